@@ -1,0 +1,76 @@
+package dev.accrete.core.event;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record in a source's journal: the compacted topic in which capture says what it has published. Capture
+ * commits each mark in one Kafka transaction with the row events and entries before it, and resumes from there.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = JournalEntry.Mark.class, name = "mark/1"),
+    @JsonSubTypes.Type(value = JournalEntry.Tail.class, name = "tail/1"),
+    @JsonSubTypes.Type(value = JournalEntry.Shadow.class, name = "shadow/1"),
+    @JsonSubTypes.Type(value = JournalEntry.Detached.class, name = "detached/1"),
+    @JsonSubTypes.Type(value = SchemaEvent.class, name = "schema/1")
+})
+public sealed interface JournalEntry
+        permits JournalEntry.Mark, JournalEntry.Tail, JournalEntry.Shadow, JournalEntry.Detached, SchemaEvent {
+    /** Kafka keeps the last entry of each key. */
+    String key();
+
+    static String topic(String source) {
+        return "accrete." + source + ".journal";
+    }
+
+    /**
+     * Everything up to {@code position}, the end of a transaction, is in Kafka.
+     *
+     * @param serial counts marks
+     *
+     * @param resume where to read from after a restart, which is earlier while an XA transaction is undecided
+     * @param server the identity of the log that the positions are in
+     * @param time the source's clock at that position, in epoch milliseconds
+     */
+    record Mark(long serial, Position position, Position resume, String server, long time) implements JournalEntry {
+        @Override
+        public String key() {
+            return "mark";
+        }
+    }
+
+    /** The last row event in each partition of a table's topic. */
+    record Tail(TableName table, Map<Integer, Last> partitions) implements JournalEntry {
+        public record Last(Position position, long offset) {}
+
+        public Position last() {
+            return partitions.values().stream().map(Last::position).reduce(Position.START, Position::max);
+        }
+
+        @Override
+        public String key() {
+            return "tail/" + table.quoted();
+        }
+    }
+
+    /** A table that is not copied, but may be renamed into the place of one that is. No shape means that it is gone. */
+    record Shadow(TableName table, @Nullable Shape shape) implements JournalEntry {
+        @Override
+        public String key() {
+            return "shadow/" + table.quoted();
+        }
+    }
+
+    /** Capture stopped following a table, whose last schema event had this number. */
+    record Detached(TableName table, long number) implements JournalEntry {
+        @Override
+        public String key() {
+            return "detached/" + table.quoted();
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.accrete.core.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.settings.Treatment;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.util.Map;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a layout's exclusions and masks to values on their way out of the source. Not for several threads. */
+public final class Redactor {
+    private static final String ALGORITHM = "HmacSHA256";
+
+    private final @Nullable Mac mac;
+
+    public Redactor(@Nullable String maskKey) {
+        try {
+            mac = maskKey == null ? null : Mac.getInstance(ALGORITHM);
+            if (mac != null && maskKey != null) {
+                mac.init(new SecretKeySpec(maskKey.getBytes(UTF_8), ALGORITHM));
+            }
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Tells keys apart without giving one away, so that a change of key is seen as a change of values. */
+    public String keyId() {
+        return hash("the id of this mask key").substring(0, 8);
+    }
+
+    public void put(Map<String, @Nullable Object> row, String column, Treatment treatment, @Nullable Object value) {
+        switch (treatment) {
+            case CLEAR -> row.put(column, value);
+            case NULL -> row.put(column, null);
+            case HASH -> row.put(column, value == null ? null : hash(WireValues.text(value)));
+            case EXCLUDE -> {}
+        }
+    }
+
+    private String hash(String text) {
+        if (mac == null) {
+            throw AccreteException.usage(
+                    "a column is masked with a hash, and there is no key", "set mask-key: ${NAME} in accrete.yaml");
+        }
+        return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)));
+    }
+}

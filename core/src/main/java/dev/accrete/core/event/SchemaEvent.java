@@ -1,0 +1,33 @@
+package dev.accrete.core.event;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.schema.TableName;
+
+/**
+ * Something that happened to a table other than a change of rows.
+ *
+ * @param number counts the table's schema events, several of which can share a position
+ * @param start the last boundary at which the table was as before
+ * @param end the first boundary at which it is as after
+ * @param statement the DDL, or words for what capture saw
+ * @param layout how rows are published from here on
+ */
+public record SchemaEvent(
+        TableName table,
+        long number,
+        Position start,
+        Position end,
+        long time,
+        String statement,
+        Change change,
+        Layout layout)
+        implements JournalEntry {
+    public SchemaEvent endingAt(Position boundary) {
+        return new SchemaEvent(table, number, start, boundary, time, statement, change, layout);
+    }
+
+    @Override
+    public String key() {
+        return "schema/" + table.quoted() + "/" + number;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.accrete.core.event;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.accrete.core.text.Json;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A row's values as JSON, the same from the log and from a read of the source. */
+public final class WireValues {
+    private WireValues() {}
+
+    public static String encode(Map<String, @Nullable Object> values) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+            write(json, values);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    public static Map<String, @Nullable Object> decode(String text) {
+        try (JsonParser json = Json.MAPPER.createParser(text)) {
+            json.nextToken();
+            return read(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** One spelling for a value, on every Java version, since it is stored and hashed. */
+    public static String text(Object value) {
+        return value instanceof Double number
+                ? com.fasterxml.jackson.core.io.NumberOutput.toString(number, true)
+                : value.toString();
+    }
+
+    static void write(JsonGenerator json, Map<String, @Nullable Object> values) throws IOException {
+        json.writeStartObject();
+        for (Map.Entry<String, @Nullable Object> entry : values.entrySet()) {
+            json.writeFieldName(entry.getKey());
+            Object value = entry.getValue();
+            if (value instanceof Long number) {
+                json.writeNumber(number);
+            } else if (value instanceof Double number) {
+                json.writeNumber(number);
+            } else {
+                json.writeString((String) value);
+            }
+        }
+        json.writeEndObject();
+    }
+
+    static Map<String, @Nullable Object> read(JsonParser json) throws IOException {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            switch (json.nextToken()) {
+                case VALUE_NUMBER_INT -> values.put(name, json.getLongValue());
+                case VALUE_NUMBER_FLOAT -> values.put(name, json.getDoubleValue());
+                case VALUE_STRING -> values.put(name, json.getText());
+                case VALUE_NULL -> values.put(name, null);
+                default -> throw new IOException("column " + name + " has no plain value");
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.accrete.core.generate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.schema.LakeType.Kind;
+import dev.accrete.core.settings.ColumnSettings;
+import dev.accrete.core.settings.ColumnSettings.Conversion;
+
+/** What a source column becomes in the lake, once sink.yaml has had its say. */
+final class LakeColumns {
+    private LakeColumns() {}
+
+    static LakeColumn of(Subject subject, Column column, boolean inKey) {
+        ColumnSettings settings = subject.sink().column(column.name());
+        String name = subject.sink().lakeName(column.name());
+        LakeType natural = subject.dialect()
+                .types()
+                .lakeType(column.type())
+                .orElseThrow(() -> AccreteException.usage(
+                        subject.label() + "." + column.name() + ": Accrete cannot copy the type " + column.type(),
+                        "correct it in schema.yaml, or exclude the column in " + subject.sinkFile()));
+        if (settings.mask() != null) {
+            LakeType type = settings.mask() == ColumnSettings.Mask.HASH ? LakeType.of(Kind.STRING) : natural;
+            return new LakeColumn(name, type, inKey, column.name(), "mask-" + settings.mask());
+        }
+        Conversion conversion = settings.convert();
+        if (conversion != null) {
+            boolean whole = natural.isExactNumber() && natural.scale() == 0;
+            if (conversion != Conversion.STRING && !whole) {
+                throw misfit(subject, column, "convert: " + conversion + " needs an integer");
+            }
+            if (conversion == Conversion.BOOLEAN && inKey) {
+                throw misfit(subject, column, "convert: boolean would give different rows the same key");
+            }
+            Kind kind = switch (conversion) {
+                case EPOCH_SECONDS, EPOCH_MILLISECONDS -> Kind.TIMESTAMPTZ;
+                case BOOLEAN -> Kind.BOOLEAN;
+                case STRING -> Kind.STRING;
+            };
+            return new LakeColumn(
+                    name,
+                    LakeType.of(kind),
+                    inKey,
+                    column.name(),
+                    kind == Kind.TIMESTAMPTZ ? conversion.toString() : null);
+        }
+        LakeType type = requireNonNullElse(settings.type(), natural);
+        boolean related = type.kind() == Kind.STRING
+                || natural.promotesTo(type)
+                || (natural.isExactNumber() && type.isExactNumber())
+                || (natural.kind() == Kind.TIMESTAMP && type.kind() == Kind.TIMESTAMPTZ)
+                || (natural.kind() == Kind.TIMESTAMPTZ && type.kind() == Kind.TIMESTAMP);
+        if (!related) {
+            throw misfit(subject, column, "type: " + type + " cannot hold its values");
+        }
+        // Values that did not fit are null for good, so even a wider type later needs a rebuild.
+        boolean lossy = type.isExactNumber() && !natural.promotesTo(type);
+        return new LakeColumn(name, type, inKey, column.name(), lossy ? "as-" + type : null);
+    }
+
+    private static AccreteException misfit(Subject subject, Column column, String why) {
+        return AccreteException.usage(
+                subject.sinkFile() + ": column " + column.name() + " is " + column.type() + ", and " + why,
+                "change or remove that setting; docs/settings.md lists what each type can become");
+    }
+}

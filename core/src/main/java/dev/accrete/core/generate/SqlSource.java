@@ -1,0 +1,112 @@
+package dev.accrete.core.generate;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.schema.TypeSystem;
+import dev.accrete.core.text.Names;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Writes a table's SQL, one column to a line. Names appear as quoted identifiers only. */
+final class SqlSource {
+    private static final String HEAD = "-- " + Generator.NOTICE + "\n";
+
+    private SqlSource() {}
+
+    static String merge(TableDefinition base) {
+        List<String> names =
+                quoted(base.columns().stream().map(LakeColumn::name).toList());
+        return HEAD
+                + """
+                -- `changes` is the CDC table's events after the base table's watermark.
+                MERGE INTO %s AS base
+                USING (
+                %s
+                ) AS latest
+                ON %s
+                WHEN MATCHED AND latest._accrete_op = 'delete' THEN DELETE
+                WHEN MATCHED THEN UPDATE SET
+                %s
+                WHEN NOT MATCHED AND latest._accrete_op <> 'delete' THEN INSERT (
+                %s
+                ) VALUES (
+                %s
+                )
+                """.formatted(
+                                base.name().quoted(),
+                                latest(base),
+                                sameKey(base, "base", "latest"),
+                                lines(names, name -> name + " = latest." + name),
+                                lines(names, name -> name),
+                                lines(names, name -> "latest." + name));
+    }
+
+    static String publish(TableDefinition base) {
+        String columns =
+                lines(quoted(base.columns().stream().map(LakeColumn::name).toList()), name -> name);
+        return HEAD
+                + """
+                -- The table's whole content: `staged`, the rows read from the source, under `changes`, the log of that time.
+                SELECT
+                %s
+                FROM (
+                  SELECT staged.* FROM staged
+                  LEFT ANTI JOIN changes ON %s
+                  UNION ALL
+                  SELECT * EXCEPT (_accrete_op, _accrete_position, _accrete_rank) FROM (
+                %s
+                  )
+                  WHERE _accrete_op <> 'delete'
+                )
+                """.formatted(
+                                columns,
+                                sameKey(base, "staged", "changes"),
+                                "  " + latest(base).replace("\n  ", "\n    "));
+    }
+
+    static String read(Subject subject, Shape shape) {
+        TypeSystem types = subject.dialect().types();
+        TableName table = subject.id().name();
+        List<String> selected = shape.columns().stream()
+                .filter(column ->
+                        subject.sink().column(column.name()).treatment().needsValue())
+                .map(column -> types.select(column.name(), column.type()))
+                .toList();
+        return HEAD
+                + """
+                -- Runs on the source, once for each range of keys.
+                SELECT
+                %s
+                FROM %s.%s
+                """.formatted(
+                        lines(selected, item -> item), types.quote(table.database()), types.quote(table.table()));
+    }
+
+    /** The last event of each key. */
+    private static String latest(TableDefinition base) {
+        return """
+                  SELECT * FROM (
+                    SELECT *, row_number() OVER (PARTITION BY %s ORDER BY _accrete_position DESC) AS _accrete_rank
+                    FROM changes
+                  )
+                  WHERE _accrete_rank = 1\
+                """.formatted(String.join(", ", quoted(base.key())));
+    }
+
+    private static String sameKey(TableDefinition base, String left, String right) {
+        return quoted(base.key()).stream()
+                .map(name -> left + "." + name + " = " + right + "." + name)
+                .collect(joining(" AND "));
+    }
+
+    private static List<String> quoted(List<String> names) {
+        return names.stream().map(Names::backticks).toList();
+    }
+
+    private static String lines(List<String> items, UnaryOperator<String> line) {
+        return items.stream().map(item -> "  " + line.apply(item)).collect(joining(",\n"));
+    }
+}

@@ -1,0 +1,6 @@
+package dev.accrete.core.generate;
+
+import dev.accrete.core.text.Span;
+
+/** A table's Kafka topic, as topic.yaml defines it. */
+public record TopicSettings(int version, String name, int partitions, Span retention) {}

@@ -1,0 +1,37 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.schema.Shape;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one statement did to one table.
+ *
+ * @param before null if the table did not exist, or its shape was not known
+ * @param after the same, for the time after the statement
+ */
+public record Change(@Nullable Shape before, @Nullable Shape after, List<Effect> effects) {
+    public Change {
+        effects = List.copyOf(effects);
+    }
+
+    public boolean has(Effect.Kind kind) {
+        return effects.stream().anyMatch(effect -> effect.kind() == kind);
+    }
+
+    public Optional<Effect> effect(Effect.Kind kind, String column) {
+        return effects.stream()
+                .filter(effect -> effect.kind() == kind && effect.column().equals(column))
+                .findFirst();
+    }
+
+    /** Old column names to new ones. */
+    public Map<String, String> renames() {
+        return effects.stream()
+                .filter(effect -> effect.kind() == Effect.Kind.COLUMN_RENAMED)
+                .collect(Collectors.toMap(Effect::column, Effect::detail));
+    }
+}

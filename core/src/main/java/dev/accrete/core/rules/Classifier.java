@@ -1,0 +1,173 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TypeChange;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Names each part of a change by its rule. No findings means that there is nothing to do. */
+public final class Classifier {
+    private final Subject subject;
+    private final Change change;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private Classifier(Subject subject, Change change) {
+        this.subject = subject;
+        this.change = change;
+    }
+
+    public static List<Finding> classify(Subject subject, Change change) {
+        Classifier classifier = new Classifier(subject, change);
+        change.effects().forEach(classifier::tableEffect);
+        Shape before = change.before();
+        Shape after = change.after();
+        if (before != null && after != null) {
+            classifier.columns(before, after);
+            classifier.key(before, after);
+            classifier.newRefusals(before, after);
+        } else if (Verdict.of(classifier.findings) != Verdict.HOLD) {
+            classifier.add(
+                    Rule.UNKNOWN_CHANGE,
+                    null,
+                    after == null
+                            ? "the table's new columns are not known"
+                            : "the table was created again, or not followed until now");
+        }
+        return List.copyOf(classifier.findings);
+    }
+
+    private void tableEffect(Effect effect) {
+        switch (effect.kind()) {
+            case TABLE_EMPTIED, ROWS_REMOVED ->
+                add(Rule.REMOVE_ROWS, null, effect.detail() + " changes rows with no row events");
+            case TABLE_DROPPED -> add(Rule.DROP_TABLE, null, "the table was dropped");
+            case TABLE_RENAMED -> add(Rule.RENAME_TABLE, null, "the table was renamed to " + effect.detail());
+            case TABLE_SWAPPED -> add(Rule.SWAP_TABLE, null, effect.detail() + " was renamed into the table's place");
+            case TABLE_REWRITTEN -> add(Rule.REWRITE_VALUES, null, effect.detail() + " wrote every row again");
+            case LOG_INCOMPLETE -> add(Rule.INCOMPLETE_LOG, null, effect.detail());
+            case UNKNOWN -> add(Rule.UNKNOWN_CHANGE, null, effect.detail());
+            case COLUMN_RENAMED, COLUMN_DROPPED, COLUMN_FILLED, VALUES_CHANGED, NULLS_CHECKED -> {}
+        }
+    }
+
+    private void columns(Shape before, Shape after) {
+        Map<String, String> renames = change.renames();
+        Set<String> accountedFor = new HashSet<>();
+        List<String> survivors = new ArrayList<>();
+        for (Column old : before.columns()) {
+            String name = renames.getOrDefault(old.name(), old.name());
+            boolean dropped = change.effect(Kind.COLUMN_DROPPED, old.name()).isPresent();
+            Optional<Column> now = after.column(name).filter(column -> !(dropped && renames.containsValue(name)));
+            now.ifPresent(column -> accountedFor.add(name));
+            // An exclusion follows its column through a rename, so sink.yaml has it under one name or the other.
+            if (subject.sink().excludes(old.name()) || subject.sink().excludes(name)) {
+                continue;
+            }
+            if (now.isEmpty()) {
+                add(Rule.DROP_COLUMN, old.name(), "the column was dropped, and its values with it");
+            } else if (dropped) {
+                add(
+                        Rule.REPLACE_COLUMN,
+                        old.name(),
+                        "the column was dropped and added again, which discards its values");
+            } else {
+                survivors.add(name);
+                survivor(old, now.get());
+            }
+        }
+        after.columns().stream()
+                .filter(column ->
+                        !accountedFor.contains(column.name()) && !subject.sink().excludes(column.name()))
+                .forEach(this::added);
+        if (!survivors.equals(
+                after.names().stream().filter(Set.copyOf(survivors)::contains).toList())) {
+            add(Rule.MOVE_COLUMN, null, "the columns have a new order");
+        }
+    }
+
+    private void survivor(Column before, Column after) {
+        String name = before.name();
+        if (!name.equals(after.name())) {
+            add(
+                    Rule.RENAME_COLUMN,
+                    name,
+                    "the column was renamed to " + after.name() + ", which breaks the lake's readers");
+        }
+        String types = shown(before.type()) + " to " + shown(after.type());
+        TypeChange type = subject.dialect().types().compare(before.type(), after.type());
+        Optional<Effect> rewritten = change.effect(Kind.VALUES_CHANGED, name);
+        if (type == TypeChange.NARROW) {
+            add(Rule.NARROW_TYPE, name, types + " can cut or round stored values");
+        } else if (type == TypeChange.OTHER) {
+            add(
+                    Rule.CHANGE_TYPE,
+                    name,
+                    types + " changes stored values, or their Iceberg type in a way that needs a rewrite");
+        } else if (rewritten.isPresent()) {
+            add(Rule.CHANGE_TYPE, name, rewritten.get().detail());
+        } else if (type == TypeChange.WIDEN) {
+            add(Rule.WIDEN_TYPE, name, types + " keeps every value");
+        }
+        if (before.nullable() && !after.nullable()) {
+            add(Rule.TIGHTEN_NULL, name, "NOT NULL replaces any null with a zero value, with no row events");
+        } else if (!before.nullable() && after.nullable()) {
+            add(Rule.RELAX_NULL, name, "the column may now be null");
+        }
+    }
+
+    private void added(Column column) {
+        // No statement tells what the columns of a table that was swapped in were filled with.
+        boolean filled = !column.nullable()
+                || column.expression() != null
+                || change.has(Kind.TABLE_SWAPPED)
+                || change.effect(Kind.COLUMN_FILLED, column.name()).isPresent();
+        add(
+                filled ? Rule.ADD_FILLED_COLUMN : Rule.ADD_COLUMN,
+                column.name(),
+                "a new " + shown(column.type()) + " column, "
+                        + (filled ? "with a value in every old row" : "null in old rows"));
+    }
+
+    private void key(Shape before, Shape after) {
+        Map<String, String> renames = change.renames();
+        List<String> old = before.key().stream()
+                .map(name -> renames.getOrDefault(name, name))
+                .toList();
+        // A key named in sink.yaml stays the key, for as long as what was unique still is.
+        boolean pinned = !subject.sink().key().isEmpty()
+                && (old.isEmpty()
+                        || after.usableKeys().stream()
+                                .anyMatch(key -> key.columns().equals(old)));
+        if (!pinned && !old.equals(after.key())) {
+            add(Rule.CHANGE_PRIMARY_KEY, null, "the key changed from " + before.key() + " to " + after.key());
+        }
+    }
+
+    private void newRefusals(Shape before, Shape after) {
+        List<Finding> old = Refusals.of(subject, before);
+        Subject renamed = subject.withSink(subject.sink().following(change.renames()));
+        Refusals.of(renamed, after).stream()
+                .filter(refusal -> !old.contains(refusal))
+                .forEach(findings::add);
+    }
+
+    private void add(Rule rule, @Nullable String column, String message) {
+        findings.add(subject.finding(rule, column, message));
+    }
+
+    /** Type names in capitals, as people write them; labels as they are. */
+    private static String shown(String type) {
+        int labels = type.indexOf('\'');
+        return labels < 0
+                ? type.toUpperCase(Locale.ROOT)
+                : type.substring(0, labels).toUpperCase(Locale.ROOT) + type.substring(labels);
+    }
+}

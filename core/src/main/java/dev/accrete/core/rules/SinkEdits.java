@@ -1,0 +1,63 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.Contract;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Judges a new definition of a base table like a source change: by what it would do to the values that are stored. */
+public final class SinkEdits {
+    private SinkEdits() {}
+
+    /**
+     * No findings means that the table can change in place with nothing lost.
+     *
+     * @param before the contract that the stored definition was generated from
+     * @param renames the source's renames between the two
+     */
+    public static List<Finding> between(
+            Subject subject,
+            Contract before,
+            TableDefinition stored,
+            TableDefinition wanted,
+            Map<String, String> renames) {
+        List<Finding> findings = new ArrayList<>();
+        Map<LakeColumn, LakeColumn> successors = stored.successors(wanted, renames);
+        for (LakeColumn old : stored.copied()) {
+            LakeColumn next = successors.get(old);
+            if (next == null) {
+                findings.add(subject.finding(
+                        Rule.DROP_COLUMN, old.source(), "the column would leave the lake, and its values with it"));
+            } else if (!old.carriesOverTo(next)) {
+                findings.add(subject.finding(
+                        Rule.CHANGE_TYPE,
+                        old.source(),
+                        "the settings would change its stored values, from " + shown(old) + " to " + shown(next)));
+            }
+        }
+        for (LakeColumn next : wanted.copied()) {
+            if (!successors.containsValue(next) && before.shape().names().contains(next.source())) {
+                findings.add(
+                        subject.finding(Rule.ADD_FILLED_COLUMN, next.source(), "the column is no longer excluded"));
+            }
+        }
+        List<String> carried = stored.key().stream()
+                .flatMap(name -> successors.entrySet().stream()
+                        .filter(pair -> pair.getKey().name().equals(name)))
+                .map(pair -> pair.getValue().name())
+                .toList();
+        if (carried.size() < stored.key().size() || !carried.equals(wanted.key())) {
+            findings.add(subject.finding(
+                    Rule.CHANGE_PRIMARY_KEY,
+                    null,
+                    "the key would change from " + stored.key() + " to " + wanted.key()));
+        }
+        return findings;
+    }
+
+    private static String shown(LakeColumn column) {
+        return column.type() + (column.value() == null ? "" : " (" + column.value() + ")");
+    }
+}

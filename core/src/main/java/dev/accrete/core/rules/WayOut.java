@@ -1,0 +1,56 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.text.Json;
+import dev.accrete.core.text.Names;
+import org.jspecify.annotations.Nullable;
+
+/** The next step for each rule, with the command to type. */
+public final class WayOut {
+    private WayOut() {}
+
+    static String of(Subject subject, Rule rule, @Nullable String column) {
+        String approve = approve(subject, rule, column);
+        return switch (rule) {
+            case ADD_COLUMN, WIDEN_TYPE, RELAX_NULL, MOVE_COLUMN -> "nothing to do: the lake follows by itself";
+            case ADD_FILLED_COLUMN -> "nothing to do: the old rows' values are read from the source";
+            case TIGHTEN_NULL, SWAP_TABLE, REWRITE_VALUES ->
+                "the table carries on if no value changed. Otherwise accept the new values, which rebuilds it:\n"
+                        + approve;
+            case NARROW_TYPE, CHANGE_TYPE, CHANGE_PRIMARY_KEY, REPLACE_COLUMN ->
+                "accept the change, which rebuilds the table from the source:\n" + approve;
+            case DROP_COLUMN -> "accept it, which drops the column from the lake too:\n" + approve;
+            case RENAME_COLUMN -> "accept it, which renames the column in the lake too:\n" + approve;
+            case REMOVE_ROWS -> "accept it, which removes those rows from the lake too:\n" + approve;
+            case DROP_TABLE, RENAME_TABLE ->
+                "if a table of this name is back, " + rebuild(subject)
+                        + "\nor stop copying it, and keep its Iceberg tables:\n" + "accrete offboard "
+                        + Names.shell(subject.label());
+            case INCOMPLETE_LOG, UNKNOWN_CHANGE -> rebuild(subject);
+            case NO_KEY ->
+                "add a primary key, or name columns that are unique and never null in " + subject.sinkFile()
+                        + ":\nkey: [column]";
+            case UNUSABLE_REPLICA_IDENTITY ->
+                "give the table a primary key that is not deferrable, and use it as the replica identity";
+            case FOREIGN_KEY_CASCADE ->
+                "make the action RESTRICT, or accept that the copy is wrong between repairs by `accrete verify`:\n"
+                        + approve;
+            case RESERVED_NAME ->
+                "choose another name for the lake in " + subject.sinkFile() + ":\n"
+                        + (column == null
+                                ? "table: database.other_name"
+                                : "columns: {" + Json.write(column) + ": {rename: other_name}}");
+            case SENSITIVE_COLUMN ->
+                "exclude or mask it in " + subject.sinkFile() + ", or copy it as it is:\n" + approve;
+        };
+    }
+
+    public static String rebuild(Subject subject) {
+        return "rebuild the table from the source as it is now:\naccrete reonboard " + Names.shell(subject.label())
+                + " --reason \"...\"";
+    }
+
+    private static String approve(Subject subject, Rule rule, @Nullable String column) {
+        return "accrete approve " + Names.shell(subject.label()) + " " + rule
+                + (column == null ? "" : " " + Names.shell(column)) + " --reason \"...\"";
+    }
+}

@@ -1,0 +1,73 @@
+package dev.accrete.core.schema;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A source table at one moment, with all that decides how its next statement is read and judged.
+ *
+ * @param uniqueKeys the primary key among them
+ * @param cascades foreign keys whose actions change this table's rows without a trace in the log
+ * @param characterSet what new text columns get by default
+ */
+public record Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<String> cascades, String characterSet) {
+    public static final String PRIMARY = "PRIMARY";
+
+    public record UniqueKey(String name, List<String> columns) {}
+
+    public Shape {
+        columns = List.copyOf(columns);
+        uniqueKeys = List.copyOf(uniqueKeys);
+        cascades = List.copyOf(cascades);
+    }
+
+    public static Shape of(List<Column> columns, List<String> key) {
+        return new Shape(columns, key.isEmpty() ? List.of() : List.of(new UniqueKey(PRIMARY, key)), List.of(), "");
+    }
+
+    /** The primary key, else the shortest unique key that cannot be null, else nothing. */
+    public List<String> key() {
+        return usableKeys().stream()
+                .min(Comparator.<UniqueKey, Boolean>comparing(key -> !key.name().equals(PRIMARY))
+                        .thenComparing(key -> key.columns().size())
+                        .thenComparing(key -> key.columns().toString()))
+                .map(UniqueKey::columns)
+                .orElse(List.of());
+    }
+
+    /** The unique keys that cannot be null, and so tell every row apart. */
+    public List<UniqueKey> usableKeys() {
+        return uniqueKeys.stream()
+                .filter(key -> key.columns().stream()
+                        .allMatch(name -> column(name)
+                                .filter(column -> !column.nullable())
+                                .isPresent()))
+                .toList();
+    }
+
+    public Optional<Column> column(String name) {
+        return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+    }
+
+    /** By a name that a person typed, in any letter case. */
+    public Optional<Column> find(String name) {
+        return column(name)
+                .or(() -> columns.stream()
+                        .filter(column -> column.name().equalsIgnoreCase(name))
+                        .findFirst());
+    }
+
+    /** Only what a contract records. */
+    public Shape essence() {
+        return of(
+                columns.stream()
+                        .map(column -> new Column(column.name(), column.type(), column.nullable()))
+                        .toList(),
+                key());
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+}

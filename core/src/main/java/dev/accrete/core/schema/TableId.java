@@ -1,0 +1,29 @@
+package dev.accrete.core.schema;
+
+import dev.accrete.core.text.Names;
+import java.util.Comparator;
+
+/** A source table, as a project knows it. */
+public record TableId(String source, TableName name) implements Comparable<TableId> {
+    /** Its place under tables/, generated/ and the warehouse. */
+    public String folder() {
+        return source + "/" + Names.portable(name.database()) + "/" + Names.portable(name.table());
+    }
+
+    /** Tells apart tables whose names look alike once they are made fit for Kafka or Java. */
+    public String digest() {
+        return Names.digest(source + name.quoted(), 8);
+    }
+
+    @Override
+    public int compareTo(TableId other) {
+        return Comparator.comparing(TableId::source)
+                .thenComparing(TableId::name)
+                .compare(this, other);
+    }
+
+    @Override
+    public String toString() {
+        return source + ":" + name;
+    }
+}

@@ -1,0 +1,10 @@
+package dev.accrete.core.schema;
+
+/** What a change of type does to the values that are already stored. */
+public enum TypeChange {
+    NONE,
+    /** Every value is kept, and Iceberg can promote the column in place. */
+    WIDEN,
+    NARROW,
+    OTHER
+}

@@ -1,0 +1,19 @@
+package dev.accrete.core.schema;
+
+import java.util.Optional;
+
+/** All that the classifier and the generator need to know about one dialect. */
+public interface TypeSystem {
+    /** The one spelling that contracts and shapes use for this type. */
+    String normalize(String type);
+
+    /** Empty for a type that Accrete cannot copy. */
+    Optional<LakeType> lakeType(String type);
+
+    TypeChange compare(String before, String after);
+
+    String quote(String identifier);
+
+    /** The SQL that reads a column so that nothing of its value is lost on the way. */
+    String select(String column, String type);
+}

@@ -1,0 +1,152 @@
+package dev.accrete.core.settings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.text.Names;
+import dev.accrete.core.text.Span;
+import dev.accrete.core.text.YamlReader;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A project's accrete.yaml. Secrets stay here as ${NAME}, to be looked up only when they are needed. */
+public record Settings(
+        Integer version,
+        Map<String, Source> sources,
+        Span mergeInterval,
+        Span commitInterval,
+        Span driftScanInterval,
+        @Nullable Span verifyInterval,
+        Rollout rollout,
+        Review review,
+        Read read,
+        Sensitive sensitive,
+        @Nullable String maskKey,
+        Topics topics,
+        Engines engines) {
+    public static final Pattern SOURCE_NAME = Pattern.compile("[a-z][a-z0-9_]{0,31}");
+
+    /** A source server. Rows are read from its replica, if it names one, to spare the primary. */
+    public record Source(
+            String url, @Nullable String password, @Nullable String replica) {
+        public Source {
+            YamlReader.required(url, "url");
+            if (password != null && !password.matches("\\$\\{\\w+}")) {
+                throw AccreteException.usage(
+                        "password is written out in a file that git tracks",
+                        "put NAME=the-password in .env, and write password: ${NAME} here");
+            }
+        }
+    }
+
+    public enum Rollout {
+        AUTO,
+        REVIEW;
+
+        @JsonCreator
+        public static Rollout parse(String label) {
+            return Names.constant(Rollout.class, label);
+        }
+    }
+
+    /** The command opens a pull request, once {branch}, {base}, {title} and {body-file} in it are filled in. */
+    public record Review(String remote, List<String> command, Span pollInterval) {
+        static final Review DEFAULT = new Review(
+                "origin",
+                List.of(
+                        "gh",
+                        "pr",
+                        "create",
+                        "--head",
+                        "{branch}",
+                        "--base",
+                        "{base}",
+                        "--title",
+                        "{title}",
+                        "--body-file",
+                        "{body-file}"),
+                Span.parse("1m"));
+
+        @JsonCreator
+        static Review read(
+                @JsonProperty("remote") @Nullable String remote,
+                @JsonProperty("command") @Nullable List<String> command,
+                @JsonProperty("poll-interval") @Nullable Span pollInterval) {
+            if (command != null && command.isEmpty()) {
+                throw AccreteException.usage("command is empty", "list the program and its arguments");
+            }
+            return new Review(
+                    requireNonNullElse(remote, DEFAULT.remote),
+                    requireNonNullElse(command, DEFAULT.command),
+                    requireNonNullElse(pollInterval, DEFAULT.pollInterval));
+        }
+    }
+
+    /** How the source is read. The rate is for each table, and zero is no limit. */
+    public record Read(Integer parallelism, Integer chunkRows, Integer rowsPerSecond) {
+        public Read {
+            parallelism = YamlReader.between(parallelism, 4, 1, 256, "parallelism");
+            chunkRows = YamlReader.between(chunkRows, 100_000, 1, 100_000_000, "chunk-rows");
+            rowsPerSecond = YamlReader.between(rowsPerSecond, 0, 0, Integer.MAX_VALUE, "rows-per-second");
+        }
+    }
+
+    public record Topics(Integer partitions, Span retention) {
+        public static final Topics DEFAULT = new Topics(1, Span.parse("7d"));
+
+        public Topics {
+            partitions = YamlReader.between(partitions, 1, 1, 1024, "partitions");
+            retention = requireNonNullElse(retention, Span.parse("7d"));
+        }
+    }
+
+    /** The heap of each embedded engine, in MiB. */
+    public record Engines(Integer kafkaMemory, Integer captureMemory, Integer flinkMemory, Integer sparkMemory) {
+        public Engines {
+            kafkaMemory = YamlReader.between(kafkaMemory, 512, 256, 1 << 20, "kafka-memory");
+            captureMemory = YamlReader.between(captureMemory, 1024, 256, 1 << 20, "capture-memory");
+            flinkMemory = YamlReader.between(flinkMemory, 1536, 512, 1 << 20, "flink-memory");
+            sparkMemory = YamlReader.between(sparkMemory, 2048, 512, 1 << 20, "spark-memory");
+        }
+    }
+
+    public Settings {
+        version = YamlReader.version(version);
+        sources = Collections.unmodifiableMap(new TreeMap<>(YamlReader.required(sources, "sources")));
+        sources.keySet().forEach(Settings::checkSourceName);
+        mergeInterval = requireNonNullElse(mergeInterval, Span.parse("15m"));
+        commitInterval = requireNonNullElse(commitInterval, Span.parse("1m"));
+        driftScanInterval = requireNonNullElse(driftScanInterval, Span.parse("1h"));
+        rollout = requireNonNullElse(rollout, Rollout.AUTO);
+        review = requireNonNullElse(review, Review.DEFAULT);
+        read = requireNonNullElse(read, new Read(4, 100_000, 0));
+        sensitive = requireNonNullElse(sensitive, Sensitive.NONE);
+        topics = requireNonNullElse(topics, Topics.DEFAULT);
+        engines = requireNonNullElse(engines, new Engines(512, 1024, 1536, 2048));
+        if (maskKey != null && !maskKey.matches("\\$\\{\\w+}")) {
+            throw AccreteException.usage(
+                    "mask-key is written out in a file that git tracks",
+                    "put NAME=the-key in .env, and write mask-key: ${NAME} here");
+        }
+    }
+
+    public static void checkSourceName(String name) {
+        if (!SOURCE_NAME.matcher(name).matches()) {
+            throw AccreteException.usage(
+                    "'" + name + "' cannot name a source",
+                    "use up to 32 small letters, digits and _, starting with a letter");
+        }
+    }
+
+    /** A table's name on the command line, which needs its source only when there are several. */
+    public String label(TableId table) {
+        return sources.size() > 1 ? table.toString() : table.name().toString();
+    }
+}

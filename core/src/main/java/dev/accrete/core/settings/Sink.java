@@ -1,0 +1,117 @@
+package dev.accrete.core.settings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Span;
+import dev.accrete.core.text.YamlReader;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table's sink.yaml: all that a person decides about its copy. */
+public record Sink(
+        Integer version,
+        @Nullable String table,
+        List<String> key,
+        Integer buckets,
+        boolean copyOnWrite,
+        Integer formatVersion,
+        @Nullable Span mergeInterval,
+        Map<String, ColumnSettings> columns,
+        List<Approval> approvals,
+        @Nullable Reonboarding reonboard) {
+    public static final Sink NONE = new Sink(1, null, List.of(), 8, false, 2, null, Map.of(), List.of(), null);
+
+    public Sink {
+        version = YamlReader.version(version);
+        key = List.copyOf(requireNonNullElse(key, List.of()));
+        buckets = YamlReader.between(buckets, 8, 1, 65_536, "buckets");
+        formatVersion = YamlReader.between(formatVersion, 2, 2, 3, "format-version");
+        approvals = List.copyOf(requireNonNullElse(approvals, List.of()));
+        NavigableMap<String, ColumnSettings> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        anyCase.putAll(requireNonNullElse(columns, Map.of()));
+        if (columns != null && anyCase.size() < columns.size()) {
+            throw AccreteException.usage("columns lists one column twice, in different letter case", "keep one entry");
+        }
+        columns = Collections.unmodifiableNavigableMap(anyCase);
+        if (table != null && !table.matches("([^.]+\\.)?[^.]+")) {
+            throw AccreteException.usage("table is '" + table + "'", "write it as name or as database.name");
+        }
+    }
+
+    public ColumnSettings column(String name) {
+        return columns.getOrDefault(name, ColumnSettings.NONE);
+    }
+
+    public boolean excludes(String column) {
+        return column(column).exclude();
+    }
+
+    public String lakeName(String column) {
+        return requireNonNullElse(column(column).rename(), column);
+    }
+
+    public TableName lakeTable(TableName source) {
+        if (table == null) {
+            return source;
+        }
+        int dot = table.indexOf('.');
+        return new TableName(dot < 0 ? source.database() : table.substring(0, dot), table.substring(dot + 1));
+    }
+
+    public Sink named(TableName lakeTable) {
+        return new Sink(
+                version,
+                lakeTable.toString(),
+                key,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                columns,
+                approvals,
+                reonboard);
+    }
+
+    public Sink approving(Approval approval) {
+        List<Approval> more =
+                Stream.concat(approvals.stream(), Stream.of(approval)).toList();
+        return new Sink(
+                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, more, reonboard);
+    }
+
+    public Sink requesting(Reonboarding request) {
+        return new Sink(
+                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, approvals, request);
+    }
+
+    /** The same settings once the source has renamed columns: each goes with its column. */
+    public Sink following(Map<String, String> renames) {
+        NavigableMap<String, String> newNames = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        newNames.putAll(renames);
+        NavigableMap<String, ColumnSettings> moved = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        moved.putAll(columns);
+        renames.keySet().forEach(moved::remove);
+        renames.forEach((from, to) -> {
+            if (columns.containsKey(from)) {
+                moved.put(to, column(from));
+            }
+        });
+        List<Approval> standing = approvals.stream()
+                .map(old -> old.rule().isStanding() && old.column() != null && newNames.containsKey(old.column())
+                        ? new Approval(
+                                old.rule(), newNames.get(old.column()), old.always(), old.reason(), old.by(), old.at())
+                        : old)
+                .toList();
+        List<String> newKey =
+                key.stream().map(name -> newNames.getOrDefault(name, name)).toList();
+        return new Sink(
+                version, table, newKey, buckets, copyOnWrite, formatVersion, mergeInterval, moved, standing, reonboard);
+    }
+}
