@@ -1,0 +1,37 @@
+package dev.accrete.engine;
+
+import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.engine.rpc.Request;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the capture process of one source is asked. */
+public interface CaptureRequests {
+    /** Resumes from the journal's last mark, or starts at the end of the source's log. */
+    record Start(
+            String source,
+            Endpoint endpoint,
+            Map<String, String> kafka,
+            @Nullable String maskKey,
+            List<CaptureSettings> tables)
+            implements Request.Command {}
+
+    /** Sets the tables to follow. Their topics must exist. */
+    record Follow(List<CaptureSettings> tables) implements Request.Command {}
+
+    /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. */
+    record CatchUp(List<TableName> scan) implements Request<CaughtUp> {
+        @Override
+        public Class<CaughtUp> answer() {
+            return CaughtUp.class;
+        }
+    }
+
+    /** The serial of a mark that covers it all, and the tables whose catalog entry could not be read. */
+    record CaughtUp(long serial, List<Unreadable> unreadable) {}
+
+    record Unreadable(TableName table, String message, String help) {}
+}

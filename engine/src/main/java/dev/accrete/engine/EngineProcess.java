@@ -1,0 +1,63 @@
+package dev.accrete.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.engine.rpc.RpcServer;
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** The frame of each engine's main method. An engine lives exactly as long as the controller holds its input open. */
+public final class EngineProcess {
+    /** The system property that names the engine's own folder. */
+    public static final String FOLDER = "accrete.folder";
+
+    /** The system property that names its log file. */
+    public static final String LOG = "accrete.log";
+
+    /** What the last line of a log starts with when the engine knew why it had to end. */
+    public static final String LAST_WORDS = "fatal: ";
+
+    private EngineProcess() {}
+
+    public static Path folder() {
+        return Path.of(System.getProperty(FOLDER));
+    }
+
+    public static void serve(Consumer<RpcServer> handlers) throws IOException {
+        PrintStream answers =
+                new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
+        System.setOut(System.err);
+        // Held until the process ends, so that a successor waits for one that is still dying.
+        try (FileChannel lock =
+                FileChannel.open(folder().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            lock.lock();
+            RpcServer server = new RpcServer("see " + System.getProperty(LOG));
+            handlers.accept(server);
+            try {
+                server.serve(new BufferedReader(new InputStreamReader(System.in, UTF_8)), answers);
+            } finally {
+                // Every engine recovers from a kill, so that is the only way in which any of them stops.
+                Runtime.getRuntime().halt(0);
+            }
+        }
+    }
+
+    /** Ends an engine that cannot go on. The controller starts it again. */
+    public static void die(Throwable cause) {
+        LoggerFactory.getLogger(EngineProcess.class).error("cannot go on", cause);
+        System.err.println(
+                LAST_WORDS + AccreteException.from(cause, "").getMessage().replace('\n', ' '));
+        Runtime.getRuntime().halt(1);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.accrete.engine;
+
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.transform.CompiledTransform;
+import dev.accrete.engine.rpc.Request;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the Flink process is asked. */
+public interface IngestRequests {
+    /**
+     * One table's way from its topic to its CDC table.
+     *
+     * @param columns where the transform's values go
+     * @param transform absent while the CDC table does not fit the table's code; events are then kept raw
+     * @param offsets where to start in each partition
+     */
+    record Route(
+            String topic,
+            String topicId,
+            TableName cdc,
+            List<String> columns,
+            @Nullable CompiledTransform transform,
+            Map<Integer, Long> offsets)
+            implements Serializable {}
+
+    /** Starts the job. The one before must have been stopped. */
+    record Submit(Map<String, String> kafka, Map<String, String> catalog, List<Route> routes, long commitMillis)
+            implements Request.Command {}
+
+    record Stop() implements Request.Command {}
+
+    /** Has the job commit what it has read, without waiting for its interval. */
+    record Flush() implements Request.Command {}
+
+    /** Fails if the job has. */
+    record Check() implements Request.Command {}
+}

@@ -1,0 +1,111 @@
+package dev.accrete.engine;
+
+import dev.accrete.core.event.Layout;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.transform.CompiledTransform;
+import dev.accrete.engine.rpc.Request;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the Spark process is asked. */
+public interface MergeRequests {
+    record Start(Map<String, String> catalog) implements Request.Command {}
+
+    /** A CDC table's events in (after, through], as a table's generated code converts them. */
+    record Changes(
+            TableName cdc, TableDefinition definition, CompiledTransform transform, Position after, Position through) {}
+
+    /**
+     * How a write went.
+     *
+     * @param lost how many values became null because their column cannot hold them
+     * @param badKey why nothing was written, if the key cannot tell the rows apart
+     */
+    record Written(long lost, @Nullable String badKey) {}
+
+    interface Write extends Request<Written> {
+        @Override
+        default Class<Written> answer() {
+            return Written.class;
+        }
+    }
+
+    /** Runs a table's merge.sql, and commits the watermark with it. A trial takes only a sample of the events. */
+    record Merge(Changes changes, String sql, Watermark watermark, int sample) implements Write {}
+
+    /** Where rows are read. With a replica, the primary says how far that must have come. */
+    record Servers(Endpoint primary, @Nullable Endpoint replica) {}
+
+    /** Adds the next ranges of keys to a staging table, in parallel and in one commit. */
+    record Read(
+            TableName staging,
+            Servers servers,
+            TableName table,
+            Shape shape,
+            Layout layout,
+            @Nullable String maskKey,
+            String sql,
+            Settings.Read pace)
+            implements Request<ReadProgress> {
+        @Override
+        public Class<ReadProgress> answer() {
+            return ReadProgress.class;
+        }
+    }
+
+    /**
+     * A finished read, made into a state that the source had.
+     *
+     * @param changes the log from before the read began until after it ended
+     * @param sql the table's bootstrap-publish.sql, to get the state at the log's end; absent for the one at its start
+     */
+    record Staged(
+            TableName staging, Changes changes, @Nullable String sql) {}
+
+    /**
+     * Replaces a base table's schema and rows in one commit.
+     *
+     * @param backfill whether the staged rows have only the key and new columns, to be joined to the table's own rows
+     * @param checkKey whether the key is one that the source does not enforce
+     */
+    record Publish(
+            Staged rows,
+            TableDefinition definition,
+            boolean backfill,
+            boolean checkKey,
+            Watermark watermark,
+            Map<String, String> properties)
+            implements Write {}
+
+    /** Compares staged rows with a base table, on the columns that both have. */
+    record Compare(Staged rows, TableName base) implements Request<Differences> {
+        @Override
+        public Class<Differences> answer() {
+            return Differences.class;
+        }
+    }
+
+    /** How many rows the source has, how many differ, and the first of those. */
+    record Differences(long rows, long differing, List<Difference> examples) {}
+
+    /** A row that is {@code missing} from the lake, {@code extra} in it, or {@code different} in these columns. */
+    record Difference(Map<String, String> key, String kind, List<String> columns) {}
+
+    record CountNulls(TableName base, String column) implements Request<Long> {
+        @Override
+        public Class<Long> answer() {
+            return Long.class;
+        }
+    }
+
+    /** Its notes are the column names, then each row, as arrays. */
+    record Query(String sql) implements Request.Command {}
+}

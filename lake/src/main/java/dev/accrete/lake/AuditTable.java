@@ -1,0 +1,141 @@
+package dev.accrete.lake;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.PlannedDataReader;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.types.Types;
+
+/** Every schema event and decision. Its files are Avro, which the controller writes and reads without an engine. */
+@SuppressWarnings("AvoidCommonTypeNames") // Iceberg's Record.
+public final class AuditTable {
+    public static final TableName NAME = new TableName(Lake.OWN_NAMESPACE, "audit");
+
+    private static final String BOOKMARK = "accrete.audited.";
+    private static final ObjectMapper COLUMNS =
+            Json.MAPPER.copy().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+
+    private final Table table;
+
+    private AuditTable(Table table) {
+        this.table = table;
+    }
+
+    public static Optional<AuditTable> find(Lake lake) {
+        return lake.find(NAME).map(AuditTable::new);
+    }
+
+    public static AuditTable ensure(Lake lake) {
+        return find(lake)
+                .orElseGet(() -> new AuditTable(lake.newTable(NAME, schema())
+                        .withProperty("accrete.version", "1")
+                        .withProperty("write.metadata.delete-after-commit.enabled", "true")
+                        .create()));
+    }
+
+    private static Schema schema() {
+        List<Types.NestedField> fields = new ArrayList<>();
+        for (var component : AuditEntry.class.getRecordComponents()) {
+            String name = component.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT);
+            fields.add(Types.NestedField.optional(
+                    fields.size() + 1, name, isTime(name) ? Types.TimestampType.withZone() : Types.StringType.get()));
+        }
+        return new Schema(fields);
+    }
+
+    private static boolean isTime(String column) {
+        return column.endsWith("_at");
+    }
+
+    /** How far a table's story has been written down. */
+    public <T> Optional<T> bookmark(TableId source, Class<T> type) {
+        return Schemas.property(table, BOOKMARK + source.folder(), type);
+    }
+
+    /** Adds rows and moves the bookmark in one commit, so that none is lost or doubled. */
+    public void append(TableId source, List<AuditEntry> entries, Object bookmark) {
+        try {
+            DataWriter<Record> writer = Avro.writeData(table.io()
+                            .newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ".avro")))
+                    .forTable(table)
+                    .createWriterFunc(org.apache.iceberg.data.avro.DataWriter::create)
+                    .build();
+            try (writer) {
+                entries.forEach(entry -> writer.write(record(entry)));
+            }
+            Transaction change = table.newTransaction();
+            change.newAppend().appendFile(writer.toDataFile()).commit();
+            change.updateProperties()
+                    .set(BOOKMARK + source.folder(), Json.write(bookmark))
+                    .commit();
+            change.commitTransaction();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Oldest first. */
+    public List<AuditEntry> of(TableId source) {
+        List<AuditEntry> entries = new ArrayList<>();
+        try (CloseableIterable<FileScanTask> files = table.newScan().planFiles()) {
+            for (FileScanTask file : files) {
+                try (CloseableIterable<Record> records = Avro.read(table.io().newInputFile(file.file()))
+                        .project(table.schema())
+                        .createResolvingReader(PlannedDataReader::create)
+                        .build()) {
+                    records.forEach(record -> entries.add(entry(record)));
+                }
+                entries.removeIf(entry -> !entry.table().equals(source.toString()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        entries.sort(Comparator.comparing(entry -> Instant.parse(entry.recordedAt())));
+        return entries;
+    }
+
+    private Record record(AuditEntry entry) {
+        Record record = GenericRecord.create(table.schema());
+        COLUMNS.valueToTree(entry)
+                .properties()
+                .forEach(field -> record.setField(
+                        field.getKey(),
+                        isTime(field.getKey())
+                                ? OffsetDateTime.parse(field.getValue().asText())
+                                : field.getValue().asText()));
+        return record;
+    }
+
+    private AuditEntry entry(Record record) {
+        ObjectNode fields = COLUMNS.createObjectNode();
+        for (Types.NestedField column : table.schema().columns()) {
+            Object value = record.getField(column.name());
+            fields.put(
+                    column.name(),
+                    value instanceof OffsetDateTime time ? time.toInstant().toString() : (String) value);
+        }
+        return COLUMNS.convertValue(fields, AuditEntry.class);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.accrete.lake;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.text.Json;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManageSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A table of current rows. It carries all of the controller's state for it, so that none can get out of step. */
+public final class BaseTable {
+    private static final String WATERMARK = "accrete.watermark";
+    private static final String WATERMARK_TAG = "accrete_watermark";
+    private static final String LOST = "accrete.unrepresentable-values";
+
+    private static final String VERIFIED = "accrete.verified";
+
+    private final Table table;
+
+    /** The last comparison with the source: when, in ISO 8601, and how many rows it left different. */
+    public record Verified(String at, long differing) {}
+
+    public BaseTable(Table table) {
+        this.table = table;
+    }
+
+    public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
+        Schemas.commit(
+                Schemas.create(lake, definition),
+                new Applied(1, source, contract, definition, List.of(), "").asProperties());
+        return new BaseTable(lake.load(definition.name()));
+    }
+
+    /** Has {@code write} fill the table anew, under a new definition. Readers see the old table until all is done. */
+    public static void replace(
+            Lake lake, TableDefinition definition, Map<String, String> properties, Consumer<Transaction> write) {
+        Transaction change = lake.builder(definition.name(), Schemas.schema(definition))
+                .withPartitionSpec(Schemas.partitioning(definition))
+                .withProperties(definition.properties())
+                .replaceTransaction();
+        write.accept(change);
+        Schemas.commit(change, properties);
+    }
+
+    /** What a snapshot's summary says to move the watermark. */
+    public static Map<String, String> summary(Watermark watermark) {
+        return Map.of(WATERMARK, Json.write(watermark));
+    }
+
+    /** Empty if the table is not Accrete's. */
+    public Optional<Applied> applied() {
+        return Applied.of(table);
+    }
+
+    /** Empty until the first bootstrap is published. */
+    public Optional<Watermark> watermark() {
+        return lastOwnSnapshot()
+                .map(snapshot -> Json.read(requireNonNull(snapshot.summary().get(WATERMARK)), Watermark.class));
+    }
+
+    private Optional<Snapshot> lastOwnSnapshot() {
+        return Stream.concat(history(), Stream.ofNullable(table.snapshot(WATERMARK_TAG)))
+                .filter(BaseTable::isOwn)
+                .findFirst();
+    }
+
+    private Stream<Snapshot> history() {
+        return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false);
+    }
+
+    private static boolean isOwn(Snapshot snapshot) {
+        return snapshot.summary().containsKey(WATERMARK);
+    }
+
+    /** What someone else did to the table, other than compacting it. */
+    public Optional<String> outsideChange() {
+        if (Schemas.alteredOutside(table)) {
+            return Optional.of("its columns were altered");
+        }
+        return history()
+                .takeWhile(snapshot -> !isOwn(snapshot))
+                .filter(snapshot -> !DataOperations.REPLACE.equals(snapshot.operation()))
+                .findFirst()
+                .map(snapshot -> "its rows were changed by snapshot " + snapshot.snapshotId());
+    }
+
+    /**
+     * Changes the schema in place. With a watermark, the same commit moves it, and may remove every row.
+     *
+     * @param renames the source's renames since the last change, whose columns keep their Iceberg ids
+     */
+    public void evolve(Applied next, Map<String, String> renames, @Nullable Watermark watermark, boolean empty) {
+        Applied now = applied().orElseThrow();
+        Map<String, String> kept = new HashMap<>();
+        now.definition()
+                .successors(next.definition(), renames)
+                .forEach((old, column) -> kept.put(column.name(), old.name()));
+        Set<String> dropped = now.definition().columns().stream()
+                .map(LakeColumn::name)
+                .filter(name -> !kept.containsValue(name))
+                .collect(Collectors.toSet());
+        Transaction change = table.newTransaction();
+        Schemas.align(change, next.definition(), kept, dropped);
+        if (watermark != null) {
+            commit(
+                    empty ? change.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()) : change.newFastAppend(),
+                    watermark);
+        }
+        Schemas.commit(change, next.asProperties());
+        table.refresh();
+    }
+
+    /** Moves the watermark over a stretch of the log that has no rows for this table. */
+    public void advance(Watermark watermark) {
+        commit(table.newFastAppend(), watermark);
+    }
+
+    private static void commit(SnapshotUpdate<?> update, Watermark watermark) {
+        summary(watermark).forEach(update::set);
+        update.commit();
+    }
+
+    /** After a write: keeps the watermark's snapshot from expiring, and sets the count of unrepresentable values. */
+    public void settle(long lost) {
+        table.refresh();
+        Transaction change = table.newTransaction();
+        tag(change.manageSnapshots(), WATERMARK_TAG, lastOwnSnapshot().orElseThrow());
+        change.updateProperties().set(LOST, Long.toString(lost)).commit();
+        change.commitTransaction();
+    }
+
+    /** Tags the table as it is, ahead of a change that discards something. Returns the tag. */
+    public Optional<String> keepSnapshot() {
+        return Optional.ofNullable(table.currentSnapshot()).map(snapshot -> {
+            String name = "accrete_before_"
+                    + DateTimeFormatter.ofPattern("yyyyMMdd_HHmmss_SSS", Locale.ROOT)
+                            .format(Instant.ofEpochMilli(snapshot.timestampMillis())
+                                    .atOffset(ZoneOffset.UTC));
+            tag(table.manageSnapshots(), name, snapshot);
+            return name;
+        });
+    }
+
+    private void tag(ManageSnapshots refs, String name, Snapshot snapshot) {
+        (table.refs().containsKey(name)
+                        ? refs.replaceTag(name, snapshot.snapshotId())
+                        : refs.createTag(name, snapshot.snapshotId()))
+                .commit();
+    }
+
+    /** Makes the next onboarding of this table rebuild it. */
+    public void markOffboarded() {
+        table.updateProperties()
+                .set(Applied.PROPERTY, Json.write(applied().orElseThrow().reonboarded(Applied.OFFBOARDED)))
+                .commit();
+    }
+
+    public Optional<Verified> verified() {
+        return Schemas.property(table, VERIFIED, Verified.class);
+    }
+
+    public void setVerified(Verified verified) {
+        table.updateProperties().set(VERIFIED, Json.write(verified)).commit();
+    }
+
+    public long lost() {
+        return Long.parseLong(table.properties().getOrDefault(LOST, "0"));
+    }
+
+    public Optional<Hold> hold() {
+        return Schemas.property(table, Hold.PROPERTY, Hold.class);
+    }
+
+    public void setHold(Hold hold) {
+        String rules = hold.findings().stream()
+                .map(finding -> finding.rule().toString())
+                .distinct()
+                .collect(joining(","));
+        table.updateProperties()
+                .set(Hold.PROPERTY, Json.write(hold))
+                .set(Hold.RULE_PROPERTY, rules)
+                .commit();
+    }
+
+    public void release() {
+        if (hold().isPresent()) {
+            table.updateProperties()
+                    .remove(Hold.PROPERTY)
+                    .remove(Hold.RULE_PROPERTY)
+                    .commit();
+        }
+    }
+
+    public String metadataLocation() {
+        return Lake.metadataLocation(table);
+    }
+}

@@ -1,0 +1,157 @@
+package dev.accrete.lake;
+
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.text.Json;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
+
+/**
+ * A table of every change. Each append notes in the same commit how far its topic has been read, so events arrive
+ * exactly once with no state in Flink.
+ */
+public final class CdcTable {
+    private static final String DEFINITION = "accrete.definition";
+    private static final String RECEIVED = "accrete.received.";
+    private static final String RETYPED = "accrete.retyped-through";
+
+    private final Table table;
+
+    /**
+     * How far one partition has been read.
+     *
+     * @param gap events up to here may be missing, because the topic lost them unread
+     * @param lastRaw the last event that is kept raw
+     */
+    public record Received(String topicId, long nextOffset, Position last, Position gap, Position lastRaw) {
+        public static final Received NOTHING = new Received("", 0, Position.START, Position.START, Position.START);
+    }
+
+    public CdcTable(Table table) {
+        this.table = table;
+    }
+
+    public static CdcTable create(Lake lake, TableDefinition definition) {
+        Schemas.commit(Schemas.create(lake, definition), Map.of(DEFINITION, Json.write(definition)));
+        return new CdcTable(lake.load(definition.name()));
+    }
+
+    public Table iceberg() {
+        return table;
+    }
+
+    /** With the columns that the source no longer has, which stay for their history. Empty if the table is not Accrete's. */
+    public Optional<TableDefinition> definition() {
+        return Schemas.property(table, DEFINITION, TableDefinition.class);
+    }
+
+    public Received received(int partition) {
+        return Schemas.property(table, RECEIVED + partition, Received.class).orElse(Received.NOTHING);
+    }
+
+    public boolean hasReceived(JournalEntry.Tail tail) {
+        return tail.partitions().entrySet().stream()
+                .noneMatch(last -> last.getValue()
+                        .position()
+                        .isAfter(received(last.getKey()).last()));
+    }
+
+    public Position gap() {
+        return furthest(Received::gap);
+    }
+
+    public Position lastRaw() {
+        return furthest(Received::lastRaw);
+    }
+
+    /** Events up to here were written to columns that have since been replaced. */
+    public Position retyped() {
+        return Schemas.property(table, RETYPED, Position.class).orElse(Position.START);
+    }
+
+    private Position furthest(Function<Received, Position> part) {
+        return table.properties().entrySet().stream()
+                .filter(property -> property.getKey().startsWith(RECEIVED))
+                .map(property -> part.apply(Json.read(property.getValue(), Received.class)))
+                .reduce(Position.START, Position::max);
+    }
+
+    /** Fails if another writer has moved any of these partitions from {@code before}. */
+    public void append(List<DataFile> files, Map<Integer, Received> before, Map<Integer, Received> after) {
+        Transaction change = table.newTransaction();
+        AppendFiles append = change.newAppend();
+        files.forEach(append::appendFile);
+        // Iceberg runs this again, on the refreshed table, whenever it retries the commit.
+        append.validateWith(snapshots -> before.entrySet().stream()
+                .allMatch(old -> received(old.getKey()).equals(old.getValue())));
+        append.commit();
+        UpdateProperties properties = change.updateProperties();
+        after.forEach((partition, received) -> properties.set(RECEIVED + partition, Json.write(received)));
+        properties.commit();
+        change.commitTransaction();
+    }
+
+    public boolean fits(TableDefinition wanted) {
+        List<LakeColumn> columns = definition().orElseThrow().columns();
+        return !Schemas.alteredOutside(table) && Collections.indexOfSubList(columns, wanted.columns()) == 0;
+    }
+
+    /**
+     * Makes the table fit a definition, matching columns by their source. Nothing may be writing to it.
+     *
+     * @param unwanted source columns whose old values should go too
+     */
+    public void align(TableDefinition wanted, Predicate<String> unwanted) {
+        boolean tampered = Schemas.alteredOutside(table);
+        boolean retyped = tampered;
+        Map<String, String> kept = new HashMap<>();
+        List<LakeColumn> columns = new ArrayList<>(wanted.columns());
+        for (LakeColumn old : definition().orElseThrow().columns()) {
+            Optional<LakeColumn> next = old.source() == null ? Optional.of(old) : wanted.copyOf(old.source());
+            if (old.source() != null && (tampered || unwanted.test(old.source()))) {
+                continue;
+            }
+            if (next.isPresent() && old.carriesOverTo(next.get())) {
+                kept.put(next.get().name(), old.name());
+            } else if (next.isEmpty()
+                    && wanted.columns().stream()
+                            .noneMatch(column -> column.name().equalsIgnoreCase(old.name()))) {
+                columns.add(old);
+                kept.put(old.name(), old.name());
+            } else {
+                retyped = true;
+            }
+        }
+        Set<String> dropped = new HashSet<>();
+        table.schema().columns().forEach(field -> dropped.add(field.name()));
+        kept.values().retainAll(dropped);
+        dropped.removeAll(kept.values());
+        TableDefinition whole =
+                new TableDefinition(wanted.version(), wanted.name(), wanted.key(), null, wanted.properties(), columns);
+        Transaction change = table.newTransaction();
+        Schemas.align(change, whole, kept, dropped);
+        Schemas.commit(
+                change,
+                Map.of(
+                        DEFINITION,
+                        Json.write(whole),
+                        RETYPED,
+                        Json.write(retyped ? furthest(Received::last) : retyped())));
+        table.refresh();
+    }
+}

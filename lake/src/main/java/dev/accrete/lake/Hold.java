@@ -1,0 +1,16 @@
+package dev.accrete.lake;
+
+import dev.accrete.core.rules.Finding;
+import java.util.List;
+
+/**
+ * Why a base table has stopped, kept in its properties so that its readers can see it.
+ *
+ * @param statement what the source did
+ * @param disproved the schema event that a proof showed to be harmful, so that it is not tried again; else zero
+ * @param since in ISO 8601
+ */
+public record Hold(List<Finding> findings, String statement, long disproved, String since) {
+    static final String PROPERTY = "accrete.hold";
+    static final String RULE_PROPERTY = "accrete.hold.rule";
+}

@@ -1,0 +1,129 @@
+package dev.accrete.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** The Iceberg catalog. Every process opens it from the same properties. */
+public final class Lake implements AutoCloseable {
+    public static final String CATALOG = "lake";
+
+    /** The namespace of Accrete's own tables. */
+    public static final String OWN_NAMESPACE = "_accrete";
+
+    private final Catalog catalog;
+    private final String warehouse;
+
+    public Lake(Map<String, String> properties) {
+        catalog = CatalogUtil.buildIcebergCatalog(CATALOG, properties, null);
+        warehouse = requireNonNull(properties.get(CatalogProperties.WAREHOUSE_LOCATION));
+    }
+
+    /** A JDBC catalog on SQLite, with its files in the same folder. Only one process may be the first to open it. */
+    public static Map<String, String> embedded(Path folder) {
+        return Map.of(
+                CatalogProperties.CATALOG_IMPL,
+                "org.apache.iceberg.jdbc.JdbcCatalog",
+                CatalogProperties.URI,
+                "jdbc:sqlite:" + embeddedDatabase(folder).toUri(),
+                CatalogProperties.WAREHOUSE_LOCATION,
+                LocalFileIO.SCHEME + folder.resolve("warehouse"),
+                CatalogProperties.FILE_IO_IMPL,
+                LocalFileIO.class.getName(),
+                "jdbc.journal_mode",
+                "WAL",
+                "jdbc.busy_timeout",
+                "30000");
+    }
+
+    public static Path embeddedDatabase(Path folder) {
+        return folder.resolve("catalog.db");
+    }
+
+    public Optional<Table> find(TableName name) {
+        try {
+            return Optional.of(load(name));
+        } catch (NoSuchTableException e) {
+            return Optional.empty();
+        }
+    }
+
+    public Table load(TableName name) {
+        return catalog.loadTable(identifier(name));
+    }
+
+    public List<TableName> tables() {
+        return ((SupportsNamespaces) catalog)
+                .listNamespaces().stream()
+                        .flatMap(namespace -> catalog.listTables(namespace).stream())
+                        .map(table -> new TableName(table.namespace().toString(), table.name()))
+                        .toList();
+    }
+
+    public void rename(TableName from, TableName to) {
+        ensureNamespace(to);
+        catalog.renameTable(identifier(from), identifier(to));
+    }
+
+    /** With its files. */
+    public void drop(TableName name) {
+        catalog.dropTable(identifier(name), true);
+    }
+
+    /** A builder for a new table, in a folder that no name from a database can lead out of the warehouse. */
+    Catalog.TableBuilder newTable(TableName name, Schema schema) {
+        ensureNamespace(name);
+        // A table that was renamed keeps its folder, so the name alone would not be unique.
+        String folder = Names.portable(name.table()) + "-"
+                + UUID.randomUUID().toString().substring(0, 8);
+        return builder(name, schema).withLocation(warehouse + "/" + Names.portable(name.database()) + "/" + folder);
+    }
+
+    Catalog.TableBuilder builder(TableName name, Schema schema) {
+        return catalog.buildTable(identifier(name), schema);
+    }
+
+    private synchronized void ensureNamespace(TableName name) {
+        if (catalog instanceof SupportsNamespaces namespaces
+                && !namespaces.namespaceExists(Namespace.of(name.database()))) {
+            namespaces.createNamespace(Namespace.of(name.database()));
+        }
+    }
+
+    public static String metadataLocation(Table table) {
+        return ((HasTableOperations) table).operations().current().metadataFileLocation();
+    }
+
+    private static TableIdentifier identifier(TableName name) {
+        return TableIdentifier.of(Namespace.of(name.database()), name.table());
+    }
+
+    @Override
+    public void close() {
+        if (catalog instanceof java.io.Closeable closeable) {
+            try {
+                closeable.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.accrete.lake;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** Iceberg files on this machine's disk. Hadoop's would start several chmod processes for each commit. */
+public final class LocalFileIO implements FileIO {
+    public static final String SCHEME = "file://";
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public InputFile newInputFile(String location) {
+        return new LocalFile(location);
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+        return new LocalFile(location);
+    }
+
+    @Override
+    public void deleteFile(String location) {
+        try {
+            Files.deleteIfExists(file(location).toPath());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return Map.of();
+    }
+
+    private static File file(String location) {
+        return new File(location.startsWith(SCHEME) ? location.substring(SCHEME.length()) : location);
+    }
+
+    /** Iceberg's own local files, which would forget the scheme that other readers need. */
+    private record LocalFile(String location) implements InputFile, OutputFile {
+        @Override
+        public long getLength() {
+            return file(location).length();
+        }
+
+        @Override
+        public SeekableInputStream newStream() {
+            return org.apache.iceberg.Files.localInput(file(location)).newStream();
+        }
+
+        @Override
+        public boolean exists() {
+            return file(location).exists();
+        }
+
+        @Override
+        public PositionOutputStream create() {
+            return output().create();
+        }
+
+        @Override
+        public PositionOutputStream createOrOverwrite() {
+            return output().createOrOverwrite();
+        }
+
+        @Override
+        public InputFile toInputFile() {
+            return this;
+        }
+
+        private OutputFile output() {
+            try {
+                Files.createDirectories(file(location).toPath().getParent());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return org.apache.iceberg.Files.localOutput(file(location));
+        }
+    }
+}

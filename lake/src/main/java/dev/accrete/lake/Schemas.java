@@ -1,0 +1,138 @@
+package dev.accrete.lake;
+
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.rules.Refusals;
+import dev.accrete.core.text.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** From a generated table definition to Iceberg's schema, partitioning and properties. */
+final class Schemas {
+    /** The id of the last schema that Accrete gave a table. Any other is someone else's doing. */
+    private static final String SCHEMA_ID = "accrete.schema-id";
+
+    private Schemas() {}
+
+    static Schema schema(TableDefinition definition) {
+        List<Types.NestedField> fields = new ArrayList<>();
+        for (LakeColumn column : definition.columns()) {
+            int id = fields.size() + 1;
+            fields.add(
+                    column.required()
+                            ? Types.NestedField.required(id, column.name(), type(column))
+                            : Types.NestedField.optional(id, column.name(), type(column)));
+        }
+        return new Schema(fields);
+    }
+
+    static PartitionSpec partitioning(TableDefinition definition) {
+        TableDefinition.Buckets buckets = definition.buckets();
+        return buckets == null
+                ? PartitionSpec.unpartitioned()
+                : PartitionSpec.builderFor(schema(definition))
+                        .bucket(buckets.column(), buckets.count(), bucketField(buckets))
+                        .build();
+    }
+
+    static Transaction create(Lake lake, TableDefinition definition) {
+        return lake.newTable(definition.name(), schema(definition))
+                .withPartitionSpec(partitioning(definition))
+                .withProperties(definition.properties())
+                .createTransaction();
+    }
+
+    /**
+     * Changes a table in place, so that it has the definition's columns first and in their order.
+     *
+     * @param kept the name that each surviving column has now, by its name in the definition
+     * @param dropped the columns to remove, by their names now
+     */
+    static void align(Transaction change, TableDefinition definition, Map<String, String> kept, Set<String> dropped) {
+        // Through names of their own, since columns may trade names or take a dropped one's.
+        UpdateSchema aside = change.updateSchema();
+        dropped.forEach(aside::deleteColumn);
+        Map<String, String> parked = new HashMap<>();
+        kept.forEach((name, now) -> {
+            if (!name.equals(now)) {
+                parked.put(name, Refusals.OWN_PREFIX + "_moving_" + parked.size());
+                aside.renameColumn(now, parked.get(name));
+            }
+        });
+        aside.commit();
+        UpdateSchema back = change.updateSchema();
+        parked.forEach((name, now) -> back.renameColumn(now, name));
+        back.commit();
+
+        UpdateSchema types = change.updateSchema();
+        for (LakeColumn column : definition.columns()) {
+            if (kept.containsKey(column.name())) {
+                types.updateColumn(column.name(), type(column));
+            } else {
+                types.addColumn(null, column.name(), type(column));
+            }
+        }
+        for (int i = definition.columns().size() - 1; i >= 0; i--) {
+            types.moveFirst(definition.columns().get(i).name());
+        }
+        types.commit();
+
+        alignBuckets(change, definition.buckets());
+        UpdateProperties properties = change.updateProperties();
+        definition.properties().forEach(properties::set);
+        properties.commit();
+    }
+
+    private static void alignBuckets(Transaction change, TableDefinition.@Nullable Buckets buckets) {
+        List<String> fields = change.table().spec().fields().stream()
+                .map(field -> field.name())
+                .toList();
+        if (buckets != null && !fields.equals(List.of(bucketField(buckets)))) {
+            UpdatePartitionSpec spec = change.updateSpec();
+            fields.forEach(spec::removeField);
+            spec.addField(bucketField(buckets), Expressions.bucket(buckets.column(), buckets.count()))
+                    .commit();
+        }
+    }
+
+    /** Commits the change with these properties, and notes its schema as Accrete's own. */
+    static void commit(Transaction change, Map<String, String> properties) {
+        UpdateProperties update = change.updateProperties();
+        properties.forEach(update::set);
+        update.set(SCHEMA_ID, String.valueOf(change.table().schema().schemaId()))
+                .commit();
+        change.commitTransaction();
+    }
+
+    static boolean alteredOutside(Table table) {
+        return !String.valueOf(table.schema().schemaId())
+                .equals(table.properties().get(SCHEMA_ID));
+    }
+
+    static <T> Optional<T> property(Table table, String name, Class<T> type) {
+        return Optional.ofNullable(table.properties().get(name)).map(text -> Json.read(text, type));
+    }
+
+    private static Type.PrimitiveType type(LakeColumn column) {
+        return Types.fromPrimitiveString(column.type().toString());
+    }
+
+    private static String bucketField(TableDefinition.Buckets buckets) {
+        return Refusals.OWN_PREFIX + "_bucket_" + buckets.count();
+    }
+}

@@ -1,0 +1,192 @@
+package dev.accrete.source.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.mysql.MySqlType;
+import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Table shapes as the server's catalog has them now. */
+public final class MySqlCatalog {
+    private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+    private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+
+    private final MySqlConnection server;
+    private @Nullable Boolean logsCascades;
+
+    public MySqlCatalog(MySqlConnection server) {
+        this.server = server;
+    }
+
+    List<TableName> tables() {
+        return server.query(
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
+                        + " AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')",
+                row -> new TableName(row.getString(1), row.getString(2)));
+    }
+
+    public Optional<Shape> describe(TableName table) {
+        try {
+            // The catalog leaves out, without a word, the columns that the account may not read.
+            server.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
+        } catch (MySqlConnection.Refused e) {
+            if (e.lacksGrant()) {
+                throw AccreteException.usage(
+                        server.endpoint() + " may not read all of " + table,
+                        "have an administrator run: GRANT SELECT ON " + table.quoted() + " TO "
+                                + Names.backticks(server.endpoint().user()) + ";");
+            }
+            if (NO_SUCH_TABLE.contains(e.code())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+        return server
+                .strings(
+                        "SELECT table_collation FROM information_schema.tables" + OF_TABLE
+                                + " AND table_type = 'BASE TABLE'",
+                        table.database(),
+                        table.table())
+                .stream()
+                .findFirst()
+                .map(collation -> new Shape(
+                        columns(table), uniqueKeys(table), cascades(table), CharacterSets.ofCollation(collation)));
+    }
+
+    public String characterSetOf(String database) {
+        return server
+                .strings(
+                        "SELECT default_character_set_name FROM information_schema.schemata WHERE schema_name = ?",
+                        database)
+                .stream()
+                .findFirst()
+                .map(CharacterSets::canonical)
+                .orElse(CharacterSets.USUAL);
+    }
+
+    /** From 9.6 on, foreign keys can act in the SQL layer, which logs what they do. */
+    public boolean logsCascades() {
+        if (logsCascades == null) {
+            logsCascades = server.variable("innodb_native_foreign_keys").equals("OFF");
+        }
+        return logsCascades;
+    }
+
+    /** Whether a write to this table can go on to others, through a view or a trigger, as far as can be seen. */
+    public boolean mayWriteElsewhere(TableName table) {
+        boolean seesTriggers = server.strings("SHOW GRANTS").stream()
+                .anyMatch(grant -> grant.matches("GRANT .*\\b(ALL PRIVILEGES|TRIGGER)\\b.* ON (\\*|"
+                        + Pattern.quote(Names.backticks(table.database())) + ")\\.\\* TO .*"));
+        return !seesTriggers
+                || server.strings(
+                                "SELECT 1 FROM information_schema.tables" + OF_TABLE + " AND table_type = 'BASE TABLE'",
+                                table.database(),
+                                table.table())
+                        .isEmpty()
+                || !server.strings(
+                                "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
+                                table.database(),
+                                table.table())
+                        .isEmpty();
+    }
+
+    private List<Column> columns(TableName table) {
+        List<Column> columns = server.query(
+                "SELECT column_name, column_type, character_set_name, is_nullable, extra, generation_expression, column_comment"
+                        + " FROM information_schema.columns" + OF_TABLE + " ORDER BY ordinal_position",
+                row -> {
+                    String type = row.getString(2);
+                    String characterSet = row.getString(3);
+                    if (characterSet == null && type.matches("(?s)(enum|set)\\(.*")) {
+                        characterSet = CharacterSets.BINARY;
+                    }
+                    String expression = row.getString(6).replaceAll("\\\\(['\\\\])", "$1");
+                    String comment = row.getString(7);
+                    return new Column(
+                            row.getString(1),
+                            MySqlTypes.parse(type + (characterSet == null ? "" : " character set " + characterSet))
+                                    .sql(),
+                            row.getString(4).equals("YES"),
+                            row.getString(5).contains("auto_increment"),
+                            expression.isEmpty() ? null : expression,
+                            comment.isEmpty() ? null : comment);
+                },
+                table.database(),
+                table.table());
+        return columns.stream().map(column -> withTrueLabels(table, column)).toList();
+    }
+
+    /** The catalog shows an emoji in a label as '?'. Only a column of the type can tell the two apart. */
+    private Column withTrueLabels(TableName table, Column column) {
+        if (!(MySqlTypes.parse(column.type()) instanceof MySqlType.Labels type)
+                || !CharacterSets.reachesPastBasicPlane(type.characterSet())
+                || type.labels().stream().noneMatch(label -> label.contains("?"))) {
+            return column;
+        }
+        String probe = new TableName(table.database(), "_accrete_labels").quoted();
+        try {
+            server.execute("CREATE TEMPORARY TABLE " + probe + " (n INT PRIMARY KEY DEFAULT 0) SELECT "
+                    + Names.backticks(column.name()) + " AS label FROM " + table.quoted() + " LIMIT 0");
+        } catch (MySqlConnection.Refused e) {
+            throw AccreteException.usage(
+                    table + "." + column.name()
+                            + " has a label that the catalog shows with a '?', and it takes a temporary table to read it",
+                    "have an administrator run: GRANT CREATE TEMPORARY TABLES ON " + Names.backticks(table.database())
+                            + ".* TO " + Names.backticks(server.endpoint().user()) + ";");
+        }
+        server.execute("INSERT INTO " + probe + " (n, label) VALUES "
+                + IntStream.range(0, type.labels().size())
+                        .mapToObj(i -> "(" + i + ", "
+                                + (type.several() ? Long.toUnsignedString(1L << i) : Integer.toString(i + 1)) + ")")
+                        .collect(joining(", ")));
+        List<String> labels = server.strings("SELECT label FROM " + probe + " ORDER BY n");
+        server.execute("DROP TEMPORARY TABLE " + probe);
+        return column.withType(new MySqlType.Labels(type.several(), labels, type.characterSet()).sql());
+    }
+
+    private List<Shape.UniqueKey> uniqueKeys(TableName table) {
+        Map<String, List<String>> keys = new TreeMap<>();
+        // A part that is an expression has no name, which makes its key useless for telling rows apart.
+        server.query(
+                        "SELECT index_name, COALESCE(column_name, '') FROM information_schema.statistics" + OF_TABLE
+                                + " AND non_unique = 0 ORDER BY seq_in_index",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        table.database(),
+                        table.table())
+                .forEach(part -> keys.computeIfAbsent(part.getKey(), name -> new ArrayList<>())
+                        .add(part.getValue()));
+        return keys.entrySet().stream()
+                .map(key -> new Shape.UniqueKey(key.getKey(), key.getValue()))
+                .toList();
+    }
+
+    private List<String> cascades(TableName table) {
+        if (logsCascades()) {
+            return List.of();
+        }
+        // information_schema.referential_constraints hides them from an account that has only SELECT.
+        String definition = server.query("SHOW CREATE TABLE " + table.quoted(), row -> row.getString(2))
+                .get(0);
+        return Pattern.compile(
+                        "^  CONSTRAINT `((?:[^`]|``)+)` FOREIGN KEY .*\\)[A-Z ]* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)[A-Z ]*,?$",
+                        Pattern.MULTILINE)
+                .matcher(definition)
+                .results()
+                .map(found -> found.group(1).replace("``", "`"))
+                .toList();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.accrete.source.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.text.Names;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Whether a server and an account are fit for capture. */
+final class MySqlReadiness {
+    private MySqlReadiness() {}
+
+    private record Problem(String what, String remedy) {}
+
+    static void check(MySqlConnection server) {
+        String version = server.string("SELECT VERSION()");
+        if (server.version() < 80_000 || version.contains("MariaDB") || version.contains("TiDB")) {
+            throw AccreteException.usage(
+                    server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or later");
+        }
+        List<Problem> problems = new ArrayList<>();
+        if (!server.variable("log_bin").equals("ON")) {
+            problems.add(new Problem(
+                    "the binary log is off (log_bin)",
+                    "restart the server with --log-bin, and without --skip-log-bin"));
+        } else {
+            filters(server, problems);
+        }
+        setting(server, "binlog_format", "ROW", problems);
+        setting(server, "binlog_row_image", "FULL", problems);
+        setting(server, "binlog_row_value_options", "", problems);
+        if (server.variable("read_only").equals("ON")
+                && List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
+                        .contains("OFF")) {
+            problems.add(new Problem(
+                    "it is a replica that does not log what it applies", "restart it with --log-replica-updates"));
+        }
+        grants(server, problems);
+        if (!problems.isEmpty()) {
+            throw AccreteException.usage(
+                    server.endpoint() + " is not ready for capture:"
+                            + problems.stream()
+                                    .map(problem -> "\n  - " + problem.what)
+                                    .collect(joining()),
+                    "have an administrator do this, then try again:\n"
+                            + problems.stream().map(Problem::remedy).collect(joining("\n")));
+        }
+    }
+
+    private static void setting(MySqlConnection server, String name, String needed, List<Problem> problems) {
+        String value = server.variable(name);
+        if (!value.equals(needed) && !value.isEmpty()) {
+            problems.add(new Problem(
+                    name + " is " + value + ", not " + (needed.isEmpty() ? "empty" : needed),
+                    "SET PERSIST " + name + " = '" + needed + "';"));
+        }
+    }
+
+    private static void filters(MySqlConnection server, List<Problem> problems) {
+        try {
+            String filters = server.query(Binlog.statusStatement(server), row -> row.getString(3) + row.getString(4))
+                    .get(0);
+            if (!filters.isEmpty()) {
+                // They go by a session's current database, so they can hide DDL on any table.
+                problems.add(new Problem(
+                        "the binary log is filtered by database",
+                        "restart the server without --binlog-do-db and --binlog-ignore-db"));
+            }
+        } catch (MySqlConnection.Refused e) {
+            if (!e.lacksGrant()) {
+                throw e;
+            }
+        }
+    }
+
+    /** SHOW GRANTS includes what the active roles give. */
+    private static void grants(MySqlConnection server, List<Problem> problems) {
+        List<String> grants = server.strings("SHOW GRANTS").stream()
+                .filter(grant -> grant.startsWith("GRANT "))
+                .toList();
+        String account = Arrays.stream(server.string("SELECT CURRENT_USER()").split("@(?=[^@]*$)", 2))
+                .map(Names::backticks)
+                .collect(joining("@"));
+        for (String privilege : List.of("REPLICATION SLAVE", "REPLICATION CLIENT")) {
+            if (grants.stream()
+                    .noneMatch(grant ->
+                            grant.matches("GRANT .*(ALL PRIVILEGES|" + privilege + ")\\b.* ON \\*\\.\\* TO .*"))) {
+                problems.add(new Problem(
+                        "the account lacks " + privilege, "GRANT " + privilege + " ON *.* TO " + account + ";"));
+            }
+        }
+        if (grants.stream().noneMatch(grant -> grant.matches("GRANT .*\\b(ALL PRIVILEGES|SELECT)\\b.* ON .*"))) {
+            problems.add(
+                    new Problem("the account lacks SELECT", "GRANT SELECT ON your_database.* TO " + account + ";"));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.accrete.source.mysql;
+
+import dev.accrete.core.mysql.MySqlType;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** The one spelling of each kind of value, whether it came from the log or from a SELECT. */
+public final class MySqlValues {
+    private MySqlValues() {}
+
+    public static Object unsignedLong(long bits) {
+        return bits >= 0 ? (Object) bits : Long.toUnsignedString(bits);
+    }
+
+    public static String bytes(byte[] value) {
+        return Base64.getEncoder().encodeToString(value);
+    }
+
+    /** A BIT value, given in big-endian bytes. */
+    public static Object bits(MySqlType.Bit type, byte[] value) {
+        return type.bits() == 1 ? (Object) (long) value[0] : bytes(value);
+    }
+
+    /** Without trailing zeros in the fraction, so that more digits in the type change no value. */
+    public static String time(String text) {
+        if (text.indexOf('.') < 0) {
+            return text;
+        }
+        int end = text.length();
+        while (text.charAt(end - 1) == '0') {
+            end--;
+        }
+        return text.substring(0, text.charAt(end - 1) == '.' ? end - 1 : end);
+    }
+
+    /** Reads what {@link MySqlTypeSystem#select} selects. */
+    static @Nullable Object read(ResultSet row, int index, MySqlType type) throws SQLException {
+        if (type instanceof MySqlType.Int whole && whole.bytes() == 8 && whole.unsigned()) {
+            BigDecimal number = row.getBigDecimal(index);
+            return number == null ? null : unsignedLong(number.longValue());
+        }
+        if (type instanceof MySqlType.Int || type instanceof MySqlType.Year) {
+            long number = row.getLong(index);
+            return row.wasNull() ? null : number;
+        }
+        if (type instanceof MySqlType.Floating) {
+            double number = row.getDouble(index);
+            return row.wasNull() ? null : number;
+        }
+        if (type instanceof MySqlType.Decimal) {
+            BigDecimal number = row.getBigDecimal(index);
+            return number == null ? null : number.toPlainString();
+        }
+        if (type instanceof MySqlType.Textual
+                || type instanceof MySqlType.Document
+                || type instanceof MySqlType.Temporal) {
+            String text = row.getString(index);
+            return text != null && type instanceof MySqlType.Temporal ? time(text) : text;
+        }
+        byte[] value = row.getBytes(index);
+        if (value == null) {
+            return null;
+        }
+        return type instanceof MySqlType.Bit bit ? bits(bit, value) : bytes(value);
+    }
+}

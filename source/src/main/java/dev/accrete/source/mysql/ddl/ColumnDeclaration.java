@@ -1,0 +1,83 @@
+package dev.accrete.source.mysql.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.mysql.MySqlType;
+import dev.accrete.core.schema.Column;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.ColumnAttributeContext;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.FieldDefinitionContext;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as CREATE TABLE or ALTER TABLE declares it.
+ *
+ * @param hasDefault whether it has one other than NULL
+ */
+record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boolean unique) {
+    /** @param converted the character set of a CONVERT TO in the same statement, which overrules the column's own */
+    static ColumnDeclaration of(
+            Syntax syntax,
+            String name,
+            FieldDefinitionContext field,
+            String tableCharacterSet,
+            @Nullable String converted) {
+        Optional<String> own = TypeDeclarations.characterSet(syntax, field.dataType())
+                .or(() -> Stream.concat(
+                                Stream.of(field.collate()),
+                                field.columnAttribute().stream().map(ColumnAttributeContext::collate))
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .map(collate -> CharacterSets.ofCollation(syntax.name(collate.collationName()))));
+        String characterSet = own.filter(named -> converted == null || named.equals(CharacterSets.BINARY))
+                .orElse(requireNonNullElse(converted, tableCharacterSet));
+        MySqlType type = TypeDeclarations.of(syntax, field.dataType(), characterSet);
+
+        boolean identity = field.dataType().SERIAL_SYMBOL() != null;
+        boolean unique = identity;
+        boolean generated = field.exprWithParentheses() != null;
+        boolean oldStyleTimestamp = isTimestamp(type) && !syntax.statement().explicitTimestampDefaults() && !generated;
+        boolean nullable = !identity && !oldStyleTimestamp;
+        boolean hasDefault = false;
+        boolean primary = false;
+        String comment = null;
+        for (ColumnAttributeContext attribute : field.columnAttribute()) {
+            if (attribute.nullLiteral() != null) {
+                nullable = attribute.NOT_SYMBOL() == null;
+            } else if (attribute.AUTO_INCREMENT_SYMBOL() != null || attribute.SERIAL_SYMBOL() != null) {
+                identity = true;
+                nullable = false;
+                unique |= attribute.SERIAL_SYMBOL() != null;
+            } else if (attribute.DEFAULT_SYMBOL() != null) {
+                hasDefault = !attribute.getChild(1).getText().equalsIgnoreCase("null");
+            } else if (attribute.UNIQUE_SYMBOL() != null) {
+                unique = true;
+            } else if (attribute.KEY_SYMBOL() != null) {
+                primary = true;
+            } else if (attribute.COMMENT_SYMBOL() != null) {
+                List<String> parts = Syntax.all(attribute, MySqlParser.TextStringLiteralContext.class)
+                        .map(syntax::text)
+                        .toList();
+                comment = parts.isEmpty() ? attribute.textLiteral().getText() : String.join("", parts);
+            }
+        }
+        String expression = generated ? syntax.source(field.exprWithParentheses()) : null;
+        Column column = new Column(
+                name,
+                type.sql(),
+                nullable,
+                identity,
+                expression,
+                comment == null || comment.isEmpty() ? null : comment);
+        return new ColumnDeclaration(column, hasDefault || identity, primary, unique);
+    }
+
+    static boolean isTimestamp(MySqlType type) {
+        return type instanceof MySqlType.Temporal temporal && temporal.clock() == MySqlType.Clock.TIMESTAMP;
+    }
+}

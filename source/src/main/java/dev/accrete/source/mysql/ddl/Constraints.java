@@ -1,0 +1,148 @@
+package dev.accrete.source.mysql.ddl;
+
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shape.UniqueKey;
+import dev.accrete.core.schema.TableName;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
+
+/** A table's unique keys and cascading foreign keys, while a statement changes them. */
+final class Constraints {
+    private final Syntax syntax;
+    private final TableName table;
+    private final List<UniqueKey> keys;
+    private final List<String> cascades;
+
+    Constraints(Syntax syntax, TableName table, List<UniqueKey> keys, List<String> cascades) {
+        this.syntax = syntax;
+        this.table = table;
+        this.keys = new ArrayList<>(keys);
+        this.cascades = new ArrayList<>(cascades);
+    }
+
+    void add(ColumnDeclaration declared, MySqlParser.@Nullable CheckOrReferencesContext references) {
+        List<String> columns = List.of(declared.column().name());
+        if (declared.primary()) {
+            addKey(Shape.PRIMARY, columns);
+        }
+        if (declared.unique()) {
+            addKey(null, columns);
+        }
+        // Older servers read a REFERENCES on a column and ignore it.
+        if (references != null
+                && references.references() != null
+                && syntax.known().serverVersion() >= 90_000) {
+            addForeignKey(null, references.references());
+        }
+    }
+
+    void add(MySqlParser.TableConstraintDefContext constraint) {
+        String constraintName = firstName(constraint.constraintName());
+        if (constraint.PRIMARY_SYMBOL() != null) {
+            addKey(Shape.PRIMARY, constraint.keyListWithExpression());
+        } else if (constraint.UNIQUE_SYMBOL() != null) {
+            String indexName = firstName(constraint.indexNameAndType());
+            addKey(indexName != null ? indexName : constraintName, constraint.keyListWithExpression());
+        } else if (constraint.references() != null) {
+            addForeignKey(constraintName, constraint.references());
+        }
+    }
+
+    void addKey(@Nullable String name, MySqlParser.KeyListWithExpressionContext parts) {
+        addKey(
+                name,
+                parts.keyPartOrExpression().stream()
+                        .map(part -> part.keyPart() == null
+                                ? ""
+                                : syntax.name(part.keyPart().identifier()))
+                        .toList());
+    }
+
+    private void addKey(@Nullable String name, List<String> columns) {
+        String first = columns.get(0).isEmpty() ? "functional_index" : columns.get(0);
+        keys.add(new UniqueKey(
+                name != null ? name : unused(number -> number == 1 ? first : first + "_" + number), columns));
+    }
+
+    private void addForeignKey(@Nullable String name, MySqlParser.ReferencesContext references) {
+        boolean acts = references.deleteOption().stream()
+                .anyMatch(action -> action.CASCADE_SYMBOL() != null || action.nullLiteral() != null);
+        if (acts && !syntax.known().logsCascades()) {
+            cascades.add(name != null ? name : unused(number -> table.table() + "_ibfk_" + number));
+        }
+    }
+
+    /** The server's choice, unless a constraint that is not followed here has that name. The drift scan then corrects it. */
+    private String unused(IntFunction<String> candidates) {
+        List<String> taken = Stream.concat(keys.stream().map(UniqueKey::name), cascades.stream())
+                .toList();
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(candidates)
+                .filter(candidate -> taken.stream().noneMatch(candidate::equalsIgnoreCase))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    void dropKey(String name) {
+        keys.removeIf(key -> key.name().equalsIgnoreCase(name));
+    }
+
+    void dropForeignKey(String name) {
+        cascades.removeIf(name::equalsIgnoreCase);
+    }
+
+    void renameKey(String from, String to) {
+        keys.replaceAll(key -> key.name().equalsIgnoreCase(from) ? new UniqueKey(to, key.columns()) : key);
+    }
+
+    /** A key loses its dropped columns, and goes with the last of them. */
+    void follow(Set<String> dropped, Map<String, String> renamed) {
+        keys.replaceAll(key -> new UniqueKey(
+                key.name(),
+                key.columns().stream()
+                        .filter(column -> !dropped.contains(column))
+                        .map(column -> renamed.getOrDefault(column, column))
+                        .toList()));
+        keys.removeIf(key -> key.columns().isEmpty());
+    }
+
+    Shape shape(List<Column> columns, String characterSet) {
+        Shape bare = Shape.of(columns, List.of());
+        List<UniqueKey> spelled = keys.stream()
+                .map(key -> new UniqueKey(
+                        key.name(),
+                        key.columns().stream()
+                                .map(name -> bare.find(name).map(Column::name).orElse(name))
+                                .toList()))
+                .sorted(Comparator.comparing(UniqueKey::name))
+                .toList();
+        List<String> primary = spelled.stream()
+                .filter(key -> key.name().equals(Shape.PRIMARY))
+                .flatMap(key -> key.columns().stream())
+                .toList();
+        return new Shape(
+                columns.stream()
+                        .map(column -> primary.contains(column.name()) ? column.required() : column)
+                        .toList(),
+                spelled,
+                cascades,
+                characterSet);
+    }
+
+    private @Nullable String firstName(@Nullable ParseTree clause) {
+        return Syntax.all(clause, MySqlParser.IdentifierContext.class)
+                .findFirst()
+                .map(syntax::name)
+                .orElse(null);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.accrete.source.mysql.ddl;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.TableName;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+
+/** The tables that a write may have changed when it is in the log as a statement, not as rows. */
+final class LoggedWrites {
+    private static final int LONGEST_PARSED = 100_000;
+
+    private LoggedWrites() {}
+
+    static Map<TableName, Change> of(Syntax syntax) {
+        KnownTables known = syntax.known();
+        LoggedStatement statement = syntax.statement();
+        Predicate<TableName> written;
+        try {
+            written = written(syntax);
+        } catch (RuntimeException | StackOverflowError e) {
+            written = table -> statement.databases() == null
+                    || statement.databases().stream().anyMatch(table.database()::equalsIgnoreCase);
+        }
+        String verb = syntax.tokens().findFirst().map(Token::getText).orElse("").toUpperCase(Locale.ROOT);
+        Effect effect = Effect.onTable(
+                Effect.Kind.LOG_INCOMPLETE,
+                "a write (" + verb + ") was logged as a statement, so its rows are not in the log");
+        Map<TableName, Change> changes = new LinkedHashMap<>();
+        known.followed().stream()
+                .filter(written)
+                .forEach(table ->
+                        changes.put(table, new Change(known.shapeOf(table), known.shapeOf(table), List.of(effect))));
+        return changes;
+    }
+
+    /** Throws if the targets cannot be told. */
+    private static Predicate<TableName> written(Syntax syntax) {
+        LoggedStatement logged = syntax.statement();
+        if (logged.sql().length() > LONGEST_PARSED || logged.databases() == null) {
+            throw new IllegalArgumentException("too large to follow");
+        }
+        MySqlParser.SimpleStatementContext statement = syntax.parse();
+        List<TableName> named = Syntax.all(statement, MySqlParser.TableRefContext.class)
+                .map(syntax::table)
+                .toList();
+        List<TableName> targets = statement.insertStatement() != null || statement.replaceStatement() != null
+                ? named.subList(0, 1)
+                : named;
+        if (targets.isEmpty() || callsStoredFunction(statement)) {
+            throw new IllegalArgumentException("a function may write anywhere");
+        }
+        // A trigger or a view reaches the target's own database, and any that the statement used without naming it.
+        Set<String> reached = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        List<TableName> indirect =
+                targets.stream().filter(syntax.known()::mayWriteElsewhere).toList();
+        if (!indirect.isEmpty()) {
+            reached.addAll(logged.databases());
+            named.forEach(table -> reached.remove(table.database()));
+            indirect.forEach(table -> reached.add(table.database()));
+        }
+        return table -> targets.contains(table) || reached.contains(table.database());
+    }
+
+    /** The grammar cannot tell a stored function from a built-in one, so all but those of checksum tools count. */
+    private static boolean callsStoredFunction(ParseTree statement) {
+        return Syntax.all(statement, MySqlParser.FunctionCallContext.class)
+                .anyMatch(call -> !call.getChild(0)
+                                .getText()
+                                .matches(
+                                        "(?i)crc32|conv|concat|concat_ws|lower|upper|isnull|ifnull|lpad|md5|sha1|round|abs|unix_timestamp")
+                        || IntStream.range(1, call.getChildCount())
+                                .mapToObj(call::getChild)
+                                .anyMatch(LoggedWrites::callsStoredFunction));
+    }
+}

@@ -1,0 +1,238 @@
+package dev.accrete.source.mysql.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a logged statement did to each table. What it cannot follow is said to be unknown, never skipped. */
+public final class StatementInterpreter {
+    private static final Pattern TABLE_DDL = Pattern.compile(
+            "(ALTER (ONLINE |OFFLINE )?TABLE|CREATE TABLE|CREATE UNIQUE|DROP (TABLES?|INDEX|DATABASE|SCHEMA)|RENAME TABLES?|TRUNCATE) .*");
+    private static final Pattern HARMLESS = Pattern.compile(
+            "((CREATE|ALTER|DROP|RENAME|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE|REPAIR|INSTALL|UNINSTALL|SAVEPOINT|RELEASE) .*)? ?");
+
+    private final Syntax syntax;
+    private final KnownTables known;
+    private final Map<TableName, Change> changes = new LinkedHashMap<>();
+
+    private StatementInterpreter(Syntax syntax) {
+        this.syntax = syntax;
+        this.known = syntax.known();
+    }
+
+    public static Map<TableName, Change> interpret(LoggedStatement statement, KnownTables known) {
+        Syntax syntax = new Syntax(statement, known);
+        String opening = syntax.tokens()
+                .limit(3)
+                .map(token -> token.getText().toUpperCase(Locale.ROOT) + " ")
+                .collect(joining())
+                .replace('\n', ' ');
+        if (!TABLE_DDL.matcher(opening).matches()) {
+            return HARMLESS.matcher(opening).matches() ? Map.of() : LoggedWrites.of(syntax);
+        }
+        StatementInterpreter interpreter = new StatementInterpreter(syntax);
+        try {
+            interpreter.read(syntax.parse());
+        } catch (RuntimeException | StackOverflowError e) {
+            interpreter.giveUp(e instanceof IllegalArgumentException ? e.getMessage() : "it cannot be parsed");
+        }
+        return interpreter.changes;
+    }
+
+    private void giveUp(@Nullable String why) {
+        changes.clear();
+        Set<String> words = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        syntax.tokens().map(Token::getText).map(Syntax::unquote).forEach(words::add);
+        for (TableName table : known.followed()) {
+            boolean inDatabase = words.contains(table.database())
+                    || table.database().equalsIgnoreCase(syntax.statement().database());
+            if (inDatabase && words.contains(table.table())) {
+                lose(
+                        table,
+                        Effect.onTable(Kind.UNKNOWN, "a statement that names the table could not be followed: " + why));
+            }
+        }
+    }
+
+    private void read(MySqlParser.SimpleStatementContext statement) {
+        if (statement.alterStatement() != null) {
+            alter(statement.alterStatement().alterTable());
+        } else if (statement.createStatement() != null) {
+            create(statement.createStatement());
+        } else if (statement.dropStatement() != null) {
+            drop(statement.dropStatement());
+        } else if (statement.truncateTableStatement() != null) {
+            keepShape(
+                    syntax.table(statement.truncateTableStatement().tableRef()),
+                    Effect.onTable(Kind.TABLE_EMPTIED, "TRUNCATE"));
+        } else {
+            rename(statement.renameTableStatement().renamePair().stream()
+                    .map(pair -> Map.entry(syntax.table(pair.tableRef()), syntax.table(pair.tableName())))
+                    .toList());
+        }
+    }
+
+    private void alter(MySqlParser.AlterTableContext alter) {
+        TableName table = syntax.table(alter.tableRef());
+        List<Effect> effects = storageEffects(alter);
+        // EXCHANGE PARTITION replaces the rows of the other table as well.
+        Syntax.all(alter, MySqlParser.AlterPartitionContext.class)
+                .filter(partition -> partition.EXCHANGE_SYMBOL() != null)
+                .forEach(partition -> keepShape(syntax.table(partition.tableRef()), effects.get(0)));
+        List<MySqlParser.AlterListItemContext> items =
+                Syntax.all(alter, MySqlParser.AlterListItemContext.class).toList();
+        Shape before = known.shapeOf(table);
+        if (before != null) {
+            TableAlteration alteration = new TableAlteration(syntax, table, before, alter);
+            items.forEach(alteration::apply);
+            changes.put(table, alteration.result(effects));
+        }
+        items.stream()
+                .filter(item -> item.tableName() != null)
+                .reduce((earlier, later) -> later)
+                .map(item -> syntax.table(item.tableName()))
+                .filter(target -> !target.equals(table))
+                .ifPresent(target -> rename(List.of(Map.entry(table, target))));
+    }
+
+    private List<Effect> storageEffects(ParseTree alter) {
+        List<Effect> effects = new ArrayList<>();
+        Syntax.all(alter, MySqlParser.StandaloneAlterCommandsContext.class).forEach(command -> {
+            String verb = command.getStart().getText().toUpperCase(Locale.ROOT);
+            // A row whose value is in none of the new lists is deleted.
+            boolean relists = verb.equals("REORGANIZE")
+                    && Syntax.all(command, MySqlParser.PartitionValuesInContext.class)
+                            .findAny()
+                            .isPresent();
+            if (relists
+                    || Set.of("DROP", "TRUNCATE", "EXCHANGE", "DISCARD", "IMPORT")
+                            .contains(verb)) {
+                effects.add(Effect.onTable(
+                        Kind.ROWS_REMOVED, verb + (command.alterPartition() != null ? " PARTITION" : " TABLESPACE")));
+            }
+        });
+        Syntax.all(alter, MySqlParser.EngineRefContext.class)
+                .map(syntax::name)
+                .filter(engine -> !engine.equalsIgnoreCase("InnoDB") && !engine.equalsIgnoreCase("MyISAM"))
+                .forEach(engine -> effects.add(
+                        Effect.onTable(Kind.UNKNOWN, "the storage engine " + engine + " may not keep every row")));
+        return effects;
+    }
+
+    private void create(MySqlParser.CreateStatementContext statement) {
+        MySqlParser.CreateIndexContext index = statement.createIndex();
+        if (index != null) {
+            changeConstraints(
+                    index.createIndexTarget().tableRef(),
+                    keys -> keys.addKey(
+                            syntax.name(index.indexName()),
+                            index.createIndexTarget().keyListWithExpression()));
+            return;
+        }
+        MySqlParser.CreateTableContext create = statement.createTable();
+        TableName table = syntax.table(create.tableName());
+        if (create.ifNotExists() != null && known.shapeOf(table) != null) {
+            return;
+        }
+        Shape shape = null;
+        if (create.tableRef() != null) {
+            Shape model = known.shapeOf(syntax.table(create.tableRef()));
+            shape = model == null
+                    ? null
+                    : new Shape(model.columns(), model.uniqueKeys(), List.of(), model.characterSet());
+        } else if (Syntax.all(create, MySqlParser.DuplicateAsQeContext.class)
+                .findAny()
+                .isEmpty()) {
+            Shape empty = new Shape(List.of(), List.of(), List.of(), known.characterSetOf(table.database()));
+            TableAlteration alteration = new TableAlteration(syntax, table, empty, create);
+            alteration.add(create.tableElementList());
+            shape = alteration.result(List.of()).after();
+        }
+        changes.put(table, new Change(null, shape, List.of()));
+    }
+
+    private void drop(MySqlParser.DropStatementContext statement) {
+        Effect gone = Effect.onTable(Kind.TABLE_DROPPED, "");
+        if (statement.dropTable() != null) {
+            statement.dropTable().tableRefList().tableRef().forEach(table -> lose(syntax.table(table), gone));
+        } else if (statement.dropIndex() != null) {
+            changeConstraints(
+                    statement.dropIndex().tableRef(),
+                    keys -> keys.dropKey(syntax.name(statement.dropIndex().indexRef())));
+        } else {
+            String database = syntax.name(statement.dropDatabase().schemaRef());
+            known.followed().stream()
+                    .filter(table -> known.resolve(new TableName(database, table.table()))
+                            .equals(table))
+                    .forEach(table -> lose(table, gone));
+        }
+    }
+
+    /** What counts is where each table ends up, since a swap goes through a third name. */
+    private void rename(List<Map.Entry<TableName, TableName>> pairs) {
+        Map<TableName, TableName> origins = new LinkedHashMap<>();
+        Set<TableName> named = new LinkedHashSet<>();
+        for (Map.Entry<TableName, TableName> pair : pairs) {
+            origins.put(pair.getValue(), requireNonNullElse(origins.remove(pair.getKey()), pair.getKey()));
+            named.addAll(List.of(pair.getKey(), pair.getValue()));
+        }
+        Map<TableName, Change> altered = Map.copyOf(changes);
+        for (TableName name : named) {
+            TableName origin = origins.get(name);
+            if (origin == null) {
+                origins.entrySet().stream()
+                        .filter(move -> move.getValue().equals(name))
+                        .forEach(move -> lose(
+                                name,
+                                Effect.onTable(Kind.TABLE_RENAMED, move.getKey().toString())));
+            } else if (!origin.equals(name)) {
+                Change alteration = altered.get(origin);
+                Shape shape = alteration != null ? alteration.after() : known.shapeOf(origin);
+                changes.put(
+                        name,
+                        new Change(
+                                known.shapeOf(name),
+                                shape,
+                                List.of(Effect.onTable(Kind.TABLE_SWAPPED, origin.toString()))));
+            }
+        }
+    }
+
+    private void changeConstraints(ParseTree reference, Consumer<Constraints> edit) {
+        TableName table = syntax.table(reference);
+        Shape before = known.shapeOf(table);
+        if (before != null) {
+            Constraints constraints = new Constraints(syntax, table, before.uniqueKeys(), before.cascades());
+            edit.accept(constraints);
+            changes.put(
+                    table, new Change(before, constraints.shape(before.columns(), before.characterSet()), List.of()));
+        }
+    }
+
+    private void keepShape(TableName table, Effect effect) {
+        changes.put(table, new Change(known.shapeOf(table), known.shapeOf(table), List.of(effect)));
+    }
+
+    private void lose(TableName table, Effect effect) {
+        changes.put(table, new Change(known.shapeOf(table), null, List.of(effect)));
+    }
+}

@@ -1,0 +1,216 @@
+package dev.accrete.source.mysql.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterListItemContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the clauses of one ALTER TABLE as the server does: all at once, not in turn. Each names its column by the
+ * name before the statement, while AFTER goes by the names after it. CREATE TABLE is the same, on an empty table.
+ */
+final class TableAlteration {
+    private final Syntax syntax;
+    private final Shape before;
+    private final Constraints constraints;
+    private final String characterSet;
+    private final @Nullable String converted;
+
+    private final Set<String> dropped = new LinkedHashSet<>();
+    private final Map<String, Column> redefined = new LinkedHashMap<>();
+    private final List<Placement> placements = new ArrayList<>();
+    private final Set<String> defaulted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<Runnable> newConstraints = new ArrayList<>();
+
+    /** A column that is new, or that moves. */
+    private record Placement(Column column, boolean isNew, MySqlParser.@Nullable PlaceContext place) {}
+
+    TableAlteration(Syntax syntax, TableName table, Shape before, ParseTree statement) {
+        this.syntax = syntax;
+        this.before = before;
+        constraints = new Constraints(syntax, table, before.uniqueKeys(), before.cascades());
+        converted = Syntax.all(statement, AlterListItemContext.class)
+                .filter(item -> item.CONVERT_SYMBOL() != null)
+                .map(item -> item.charsetName() == null
+                                || item.charsetName().getText().equalsIgnoreCase("default")
+                        ? syntax.known().characterSetOf(table.database())
+                        : CharacterSets.canonical(syntax.name(item.charsetName())))
+                .findFirst()
+                .orElse(null);
+        characterSet = Stream.concat(
+                        Syntax.all(statement, MySqlParser.DefaultCharsetContext.class)
+                                .map(option -> CharacterSets.canonical(syntax.name(option.charsetName()))),
+                        Syntax.all(statement, MySqlParser.DefaultCollationContext.class)
+                                .map(option -> CharacterSets.ofCollation(syntax.name(option.collationName()))))
+                .findFirst()
+                .orElse(requireNonNullElse(converted, before.characterSet()));
+    }
+
+    void add(MySqlParser.TableElementListContext elements) {
+        for (MySqlParser.TableElementContext element : elements.tableElement()) {
+            MySqlParser.ColumnDefinitionContext column = element.columnDefinition();
+            if (column != null) {
+                placements.add(new Placement(
+                        declare(column.columnName(), column.fieldDefinition(), column.checkOrReferences()),
+                        true,
+                        null));
+            } else {
+                newConstraints.add(() -> constraints.add(element.tableConstraintDef()));
+            }
+        }
+    }
+
+    void apply(AlterListItemContext item) {
+        switch (item.getStart().getType()) {
+            case MySqlParser.ADD_SYMBOL -> {
+                if (item.tableElementList() != null) {
+                    add(item.tableElementList());
+                } else if (item.tableConstraintDef() != null) {
+                    newConstraints.add(() -> constraints.add(item.tableConstraintDef()));
+                } else {
+                    placements.add(new Placement(
+                            declare(item.identifier(), item.fieldDefinition(), item.checkOrReferences()),
+                            true,
+                            item.place()));
+                }
+            }
+            case MySqlParser.CHANGE_SYMBOL, MySqlParser.MODIFY_SYMBOL -> {
+                Column column = declare(
+                        item.identifier() != null ? item.identifier() : item.columnInternalRef(),
+                        item.fieldDefinition(),
+                        null);
+                redefined.put(existing(item).name(), column);
+                if (item.place() != null) {
+                    placements.add(new Placement(column, false, item.place()));
+                }
+            }
+            case MySqlParser.DROP_SYMBOL -> drop(item);
+            case MySqlParser.RENAME_SYMBOL -> {
+                if (item.COLUMN_SYMBOL() != null) {
+                    redefined.put(
+                            existing(item).name(), convert(existing(item)).withName(syntax.name(item.identifier())));
+                } else if (item.indexRef() != null) {
+                    constraints.renameKey(syntax.name(item.indexRef()), syntax.name(item.indexName()));
+                }
+            }
+            case MySqlParser.ALTER_SYMBOL -> {
+                if (item.SET_SYMBOL() != null && item.DEFAULT_SYMBOL() != null) {
+                    defaulted.add(syntax.name(item.columnInternalRef()));
+                }
+            }
+            case MySqlParser.CONVERT_SYMBOL,
+                    MySqlParser.FORCE_SYMBOL,
+                    MySqlParser.ORDER_SYMBOL,
+                    MySqlParser.ENABLE_SYMBOL,
+                    MySqlParser.DISABLE_SYMBOL -> {}
+            default -> throw new IllegalArgumentException("an unknown clause");
+        }
+    }
+
+    private void drop(AlterListItemContext item) {
+        if (item.PRIMARY_SYMBOL() != null) {
+            constraints.dropKey(Shape.PRIMARY);
+        } else if (item.FOREIGN_SYMBOL() != null) {
+            constraints.dropForeignKey(syntax.name(item.columnInternalRef()));
+        } else if (item.indexRef() != null) {
+            constraints.dropKey(syntax.name(item.indexRef()));
+        } else if (item.CONSTRAINT_SYMBOL() != null) {
+            constraints.dropKey(syntax.name(item.identifier()));
+            constraints.dropForeignKey(syntax.name(item.identifier()));
+        } else if (item.CHECK_SYMBOL() == null) {
+            dropped.add(existing(item).name());
+        }
+    }
+
+    Change result(List<Effect> onTable) {
+        List<Effect> effects = new ArrayList<>(onTable);
+        List<Column> columns = new ArrayList<>();
+        Map<String, String> renamed = new LinkedHashMap<>();
+        for (Column old : before.columns()) {
+            if (dropped.contains(old.name())) {
+                effects.add(new Effect(Kind.COLUMN_DROPPED, old.name(), ""));
+                continue;
+            }
+            Column column = redefined.getOrDefault(old.name(), convert(old));
+            columns.add(column);
+            if (!column.name().equals(old.name())) {
+                renamed.put(old.name(), column.name());
+                effects.add(new Effect(Kind.COLUMN_RENAMED, old.name(), column.name()));
+            }
+        }
+        for (Placement placement : placements) {
+            place(columns, placement);
+            if (placement.isNew && defaulted.contains(placement.column.name())) {
+                effects.add(new Effect(Kind.COLUMN_FILLED, placement.column.name(), ""));
+            }
+        }
+        constraints.follow(dropped, renamed);
+        newConstraints.forEach(Runnable::run);
+        Change change = new Change(before, constraints.shape(columns, characterSet), effects);
+        effects.addAll(SilentRewrites.of(syntax, change));
+        return new Change(before, change.after(), effects);
+    }
+
+    private void place(List<Column> columns, Placement placement) {
+        if (!placement.isNew) {
+            columns.remove(placement.column);
+        }
+        MySqlParser.PlaceContext place = placement.place;
+        int index = columns.size();
+        if (place != null) {
+            Shape soFar = Shape.of(columns, List.of());
+            index = place.identifier() == null
+                    ? 0
+                    : columns.indexOf(
+                                    soFar.find(syntax.name(place.identifier())).orElseThrow())
+                            + 1;
+        }
+        if (placement.isNew
+                && Shape.of(columns, List.of()).find(placement.column.name()).isPresent()) {
+            throw new IllegalArgumentException("column " + placement.column.name() + " was there already");
+        }
+        columns.add(index, placement.column);
+    }
+
+    private Column declare(
+            ParseTree name,
+            MySqlParser.FieldDefinitionContext field,
+            MySqlParser.@Nullable CheckOrReferencesContext references) {
+        ColumnDeclaration declared = ColumnDeclaration.of(syntax, syntax.name(name), field, characterSet, converted);
+        newConstraints.add(() -> constraints.add(declared, references));
+        if (declared.hasDefault()) {
+            defaulted.add(declared.column().name());
+        }
+        return declared.column();
+    }
+
+    private Column convert(Column column) {
+        return converted == null
+                ? column
+                : column.withType(TypeDeclarations.converted(MySqlTypes.parse(column.type()), converted)
+                        .sql());
+    }
+
+    private Column existing(AlterListItemContext item) {
+        String name = syntax.name(item.columnInternalRef());
+        return before.find(name).orElseThrow(() -> new IllegalArgumentException("column " + name + " was not known"));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.accrete.source.mysql.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.mysql.MySqlType;
+import dev.accrete.core.mysql.MySqlType.Size;
+import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.DataTypeContext;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The type that the server makes of a declaration: its synonyms, defaults and silent substitutions. */
+final class TypeDeclarations {
+    private static final int MOST_VARCHAR_BYTES = 65_535;
+
+    private TypeDeclarations() {}
+
+    /** The character set that the declaration itself names, if any. */
+    static Optional<String> characterSet(Syntax syntax, DataTypeContext type) {
+        if (type.nchar() != null
+                || type.NATIONAL_SYMBOL() != null
+                || type.NVARCHAR_SYMBOL() != null
+                || type.NCHAR_SYMBOL() != null) {
+            return Optional.of("utf8mb3");
+        }
+        MySqlParser.CharsetWithOptBinaryContext clause = type.charsetWithOptBinary();
+        if (clause == null) {
+            return Optional.empty();
+        }
+        if (clause.ascii() != null || clause.unicode() != null) {
+            return Optional.of(clause.ascii() != null ? "latin1" : "ucs2");
+        }
+        return clause.BYTE_SYMBOL() != null
+                ? Optional.of(CharacterSets.BINARY)
+                : Optional.ofNullable(clause.charsetName()).map(name -> CharacterSets.canonical(syntax.name(name)));
+    }
+
+    static MySqlType of(Syntax syntax, DataTypeContext type, String characterSet) {
+        List<Long> numbers = Stream.of(
+                        type.fieldLength(), type.precision(), type.floatOptions(), type.typeDatetimePrecision())
+                .filter(Objects::nonNull)
+                .flatMap(part ->
+                        Arrays.stream(part.getText().replaceAll("[()]", "").split(",", -1)))
+                .map(number -> new BigDecimal(number).longValue())
+                .toList();
+        long length = numbers.isEmpty() ? -1 : numbers.get(0);
+        String arguments =
+                numbers.isEmpty() ? "" : numbers.stream().map(String::valueOf).collect(joining(",", "(", ")"));
+        boolean unsigned = type.fieldOptions() != null
+                && !(type.fieldOptions().UNSIGNED_SYMBOL().isEmpty()
+                        && type.fieldOptions().ZEROFILL_SYMBOL().isEmpty());
+        String sign = unsigned ? " unsigned" : "";
+        int keyword = type.nchar() != null ? MySqlParser.CHAR_SYMBOL : type.type.getType();
+        String name = MySqlParser.VOCABULARY
+                .getSymbolicName(keyword)
+                .replace("_SYMBOL", "")
+                .toLowerCase(Locale.ROOT);
+        return switch (name) {
+            case "bool", "boolean" -> new MySqlType.Int(1, false);
+            case "serial" -> new MySqlType.Int(8, true);
+            case "numeric", "fixed" -> MySqlTypes.parse("decimal" + arguments + sign);
+            case "real" ->
+                MySqlTypes.parse((syntax.statement().has(Mode.REAL_AS_FLOAT) ? "float" : "double") + arguments + sign);
+            case "float" ->
+                numbers.size() == 1
+                        ? new MySqlType.Floating(length > 24, 0, 0, unsigned)
+                        : MySqlTypes.parse(name + arguments + sign);
+            case "char", "varchar", "national", "nvarchar", "nchar" ->
+                characters(name.equals("char") && type.VARYING_SYMBOL() == null, length < 0 ? 1 : length, characterSet);
+            case "varbinary" -> characters(false, length, CharacterSets.BINARY);
+            case "blob" -> text(length > 0 ? Size.holding(length) : Size.PLAIN, CharacterSets.BINARY);
+            case "text" ->
+                text(
+                        length > 0 ? Size.holding(length * CharacterSets.mostBytes(characterSet)) : Size.PLAIN,
+                        characterSet);
+            case "tinytext" -> text(Size.TINY, characterSet);
+            case "mediumtext" -> text(Size.MEDIUM, characterSet);
+            case "longtext" -> text(Size.LONG, characterSet);
+            case "long" -> text(Size.MEDIUM, type.VARBINARY_SYMBOL() != null ? CharacterSets.BINARY : characterSet);
+            case "enum", "set" ->
+                labels(
+                        name.equals("set"),
+                        type.stringList().textString().stream()
+                                .map(label -> label(syntax, label))
+                                .toList(),
+                        characterSet);
+            case "geometrycollection" -> MySqlTypes.parse("geomcollection");
+            default -> MySqlTypes.parse(name + arguments + sign);
+        };
+    }
+
+    /** What CONVERT TO CHARACTER SET makes of a column that the statement does not name. */
+    static MySqlType converted(MySqlType type, String characterSet) {
+        if (type instanceof MySqlType.Chars chars) {
+            return characters(chars.fixed(), chars.length(), characterSet);
+        }
+        if (type instanceof MySqlType.Text text) {
+            long characters = text.size().bytes() / CharacterSets.mostBytes(text.characterSet());
+            return text(Size.holding(characters * CharacterSets.mostBytes(characterSet)), characterSet);
+        }
+        return type instanceof MySqlType.Labels labels ? labels(labels.several(), labels.labels(), characterSet) : type;
+    }
+
+    private static MySqlType characters(boolean fixed, long length, String characterSet) {
+        long bytes = length * CharacterSets.mostBytes(characterSet);
+        if (bytes > MOST_VARCHAR_BYTES) {
+            return text(Size.holding(bytes), characterSet);
+        }
+        return characterSet.equals(CharacterSets.BINARY)
+                ? new MySqlType.Binary(fixed, (int) length)
+                : new MySqlType.Chars(fixed, (int) length, characterSet);
+    }
+
+    private static MySqlType text(Size size, String characterSet) {
+        return characterSet.equals(CharacterSets.BINARY)
+                ? new MySqlType.Blob(size)
+                : new MySqlType.Text(size, characterSet);
+    }
+
+    private static MySqlType labels(boolean several, List<String> labels, String characterSet) {
+        return MySqlTypes.parse(new MySqlType.Labels(several, labels, characterSet).sql());
+    }
+
+    private static String label(Syntax syntax, MySqlParser.TextStringContext label) {
+        if (label.textStringLiteral() == null) {
+            throw new IllegalArgumentException("a label is given in bytes");
+        }
+        return syntax.text(label).replaceFirst(" +$", "");
+    }
+}
