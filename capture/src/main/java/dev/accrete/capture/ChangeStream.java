@@ -1,0 +1,249 @@
+package dev.accrete.capture;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.capture.SourceLog.Sighting;
+import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.JournalEntry.Mark;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.BrokerRequests;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a source's transactions, in commit order, into row events, schema events and marks. The log's thread, a
+ * timer and the controller's requests all work on it, each {@link #exclusively}.
+ */
+public final class ChangeStream {
+    private static final Duration MARK_WITH_ROWS = Duration.ofMillis(100);
+    private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(2);
+    private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
+
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final Publisher publisher;
+    private final FollowedTables tables;
+    private final List<SchemaEvent> unended = new ArrayList<>();
+    private final Set<FollowedTable> touched = new HashSet<>();
+    private final List<Sighting> sightings = new ArrayList<>();
+    private final List<Map.Entry<Position, CompletableFuture<Long>>> waiting = new ArrayList<>();
+
+    private @Nullable List<CaptureSettings> newSettings;
+    private Mark mark;
+    private long markedAt = System.nanoTime();
+    private String server;
+    private Position position;
+    private Position resume;
+    private long time;
+    private boolean inTransaction;
+
+    ChangeStream(Publisher publisher, Journal journal, List<CaptureSettings> settings, @Nullable String maskKey) {
+        this.publisher = publisher;
+        tables = new FollowedTables(publisher, journal, maskKey);
+        mark = requireNonNullElse(journal.mark(), new Mark(0, Position.START, Position.START, "", 0));
+        server = mark.server();
+        position = mark.position();
+        resume = mark.resume();
+        time = mark.time();
+        newSettings = settings;
+        settings.forEach(tables::add);
+    }
+
+    public void exclusively(Runnable work) {
+        lock.lock();
+        try {
+            work.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public Mark lastMark() {
+        return mark;
+    }
+
+    public FollowedTables tables() {
+        return tables;
+    }
+
+    /** Goes on in another log, or further on in this one. Whatever lay between is lost to every table. */
+    public void startOver(String newServer, Position start, String why) {
+        server = newServer;
+        begin(System.currentTimeMillis());
+        Effect effect = Effect.onTable(Kind.LOG_INCOMPLETE, why);
+        tables.attached()
+                .forEach(table ->
+                        change(table.name(), new Change(table.shape(), null, List.of(effect)), "(a gap in the log)"));
+        tables.forgetShadows();
+        end(start, start);
+    }
+
+    public void begin(long sourceTime) {
+        inTransaction = true;
+        time = sourceTime;
+    }
+
+    public void row(FollowedTable table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+        touched.add(table);
+        if (!table.publish(position, time, before, after)) {
+            incomplete(
+                    table,
+                    "a row is larger than " + (BrokerRequests.LARGEST_EVENT >> 20)
+                            + " MiB as an event; exclude its large column");
+        }
+        // Kafka's transactions have a time limit, which the source's do not.
+        if (sinceMark().compareTo(MARK_INSIDE_TRANSACTION) > 0) {
+            mark();
+        }
+    }
+
+    public void opaque(FollowedTable table, RowEvent.Operation operation, byte[] logged) {
+        touched.add(table);
+        table.publishOpaque(position, time, operation, logged);
+    }
+
+    /** The tables that have rows in the open transaction. */
+    public Set<FollowedTable> touched() {
+        return touched;
+    }
+
+    public void incomplete(FollowedTable table, String why) {
+        change(
+                table.name(),
+                new Change(table.shape(), table.shape(), List.of(Effect.onTable(Kind.LOG_INCOMPLETE, why))),
+                "(" + why + ")");
+    }
+
+    public void change(TableName name, Change change, String statement) {
+        FollowedTable table = tables.get(name);
+        if (table == null) {
+            tables.shadow(name, change.after());
+        } else if (unended.stream()
+                .noneMatch(event -> event.table().equals(name) && event.change().equals(change))) {
+            unended.add(table.apply(change, statement, position, time));
+        }
+    }
+
+    /** The stream is at a boundary. After a restart it must read from {@code resumeAt}, which can be earlier. */
+    public void end(Position boundary, Position resumeAt) {
+        position = boundary;
+        resume = resumeAt;
+        inTransaction = false;
+        touched.clear();
+        settle();
+    }
+
+    /** The source says that it has nothing more to send. */
+    public void idle() {
+        time = inTransaction ? time : System.currentTimeMillis();
+    }
+
+    void follow(List<CaptureSettings> settings) {
+        settings.forEach(tables::add);
+        newSettings = settings;
+    }
+
+    List<TableName> unknownTables() {
+        List<TableName> unknown = new ArrayList<>();
+        exclusively(() -> {
+            tables.all().values().stream()
+                    .filter(FollowedTable::needsSighting)
+                    .forEach(table -> unknown.add(table.name()));
+            sightings.forEach(sighting -> unknown.remove(sighting.table()));
+        });
+        return unknown;
+    }
+
+    /** To be compared with the followed shape when the stream gets there, never before. */
+    void expect(Sighting sighting) {
+        sightings.add(sighting);
+    }
+
+    void markAt(Position target, CompletableFuture<Long> serial) {
+        waiting.add(Map.entry(target, serial));
+    }
+
+    /** Does what has to wait for a boundary. */
+    void settle() {
+        if (inTransaction) {
+            return;
+        }
+        publishSchemaEvents();
+        if (newSettings != null
+                && tables.all().values().stream().noneMatch(table -> table.hasPublishedPast(position))) {
+            reconfigure(newSettings);
+            newSettings = null;
+        }
+        sightings.stream()
+                .filter(sighting -> !sighting.position().isAfter(position))
+                .forEach(this::compare);
+        sightings.removeIf(sighting -> !sighting.position().isAfter(position));
+        publishSchemaEvents();
+
+        boolean awaited = waiting.stream().anyMatch(waiter -> !waiter.getKey().isAfter(position));
+        boolean moved = !position.equals(mark.position()) || time != mark.time();
+        if (awaited
+                || (publisher.hasUnmarked()
+                        ? sinceMark().compareTo(MARK_WITH_ROWS) > 0
+                        : moved && sinceMark().compareTo(MARK_WITHOUT_ROWS) > 0)) {
+            mark();
+            waiting.removeIf(waiter ->
+                    !waiter.getKey().isAfter(position) && waiter.getValue().complete(mark.serial()));
+        }
+    }
+
+    private void publishSchemaEvents() {
+        unended.forEach(event -> publisher.send(event.endingAt(position)));
+        unended.clear();
+    }
+
+    private void reconfigure(List<CaptureSettings> settings) {
+        if (publisher.hasUnmarked()) {
+            mark();
+        }
+        tables.keepOnly(settings.stream().map(CaptureSettings::table).collect(Collectors.toSet()));
+        for (CaptureSettings next : settings) {
+            FollowedTable table = requireNonNull(tables.all().get(next.table()));
+            if (table.reconfigure(next)) {
+                unended.add(table.apply(
+                        new Change(table.shape(), table.shape(), List.of()), "(new capture settings)", position, time));
+            }
+        }
+    }
+
+    private void compare(Sighting sighting) {
+        FollowedTable table = tables.all().get(sighting.table());
+        if (table != null) {
+            Drift.between(table.shape(), sighting.shape(), table.needsSighting())
+                    .ifPresent(change -> unended.add(table.apply(change, "(read from the catalog)", position, time)));
+            tables.shadow(table.name(), null);
+        }
+    }
+
+    private void mark() {
+        publisher.flush();
+        tables.all().values().forEach(FollowedTable::markTail);
+        mark = new Mark(mark.serial() + 1, position, resume, server, time);
+        publisher.commit(mark);
+        markedAt = System.nanoTime();
+    }
+
+    private Duration sinceMark() {
+        return Duration.ofNanos(System.nanoTime() - markedAt);
+    }
+}

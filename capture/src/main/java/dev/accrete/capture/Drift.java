@@ -1,0 +1,39 @@
+package dev.accrete.capture;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Shape;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog has the last word: what to publish when it differs from the shape that the log led to. */
+final class Drift {
+    private Drift() {}
+
+    static Optional<Change> between(@Nullable Shape followed, @Nullable Shape catalog, boolean unknown) {
+        if (catalog == null) {
+            return followed != null || unknown
+                    ? Optional.of(new Change(followed, null, List.of(Effect.onTable(Kind.TABLE_DROPPED, ""))))
+                    : Optional.empty();
+        }
+        if (followed == null) {
+            return Optional.of(new Change(null, catalog, List.of()));
+        }
+        if (followed.equals(catalog)) {
+            return Optional.empty();
+        }
+        // The names of constraints and the text of expressions may differ with no harm.
+        return Optional.of(
+                new Change(
+                        followed,
+                        catalog,
+                        followed.essence().equals(catalog.essence())
+                                ? List.of()
+                                : List.of(
+                                        Effect.onTable(
+                                                Kind.UNKNOWN,
+                                                "the source's catalog differs from what its log told, as after DDL with sql_log_bin=0"))));
+    }
+}

@@ -1,0 +1,237 @@
+package dev.accrete.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.JournalEntry.Tail;
+import dev.accrete.core.event.Layout;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Redactor;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.RowEvent.Operation;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.BrokerRequests;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** One table at the place that the stream has reached: its shape, and how far its topic is written. */
+public final class FollowedTable {
+    private final Publisher publisher;
+    private final Redactor redactor;
+    private final String maskKeyId;
+    private final int partitions;
+    private final Map<Integer, Tail.Last> tail;
+    private final Map<Integer, Sent> unmarked = new HashMap<>();
+
+    private CaptureSettings settings;
+    private @Nullable Shape shape;
+    private Layout layout = Layout.UNKNOWN;
+    private @Nullable SchemaEvent latest;
+    private boolean gone;
+    private long nextNumber;
+    private final Journal.TableLog earlier;
+    private Position published;
+    private Position counted = Position.START;
+
+    /** The last shape that was known, with its layout, so that masks outlast a statement that could not be followed. */
+    private @Nullable SchemaEvent lastKnown;
+
+    private record Sent(Position position, Future<RecordMetadata> receipt) {}
+
+    FollowedTable(Publisher publisher, CaptureSettings settings, Journal.TableLog log, @Nullable String maskKey) {
+        this.publisher = publisher;
+        this.settings = settings;
+        redactor = new Redactor(maskKey);
+        maskKeyId = maskKey == null ? "" : redactor.keyId();
+        partitions = publisher.partitions(settings.topic());
+        tail = new HashMap<>(log.tail().partitions());
+        published = log.tail().last();
+        nextNumber = log.nextNumber();
+        earlier = log;
+        log.events().stream()
+                .filter(event -> event.number() > log.detachedAfter())
+                .forEach(this::become);
+    }
+
+    public TableName name() {
+        return settings.table();
+    }
+
+    /** Null while it is not known, or there is no such table. */
+    public @Nullable Shape shape() {
+        return shape;
+    }
+
+    /** Until the catalog has given a first shape, the table's rows are not published. */
+    boolean isAttached() {
+        return latest != null;
+    }
+
+    boolean needsSighting() {
+        return shape == null && !gone;
+    }
+
+    /** As much of the table's journal as it takes to follow it again. All its rows must be marked. */
+    Journal.TableLog release() {
+        return latest == null ? earlier : new Journal.TableLog(List.of(latest), new Tail(name(), tail), 0);
+    }
+
+    /** Whether new settings change what is published from this boundary on. */
+    boolean reconfigure(CaptureSettings other) {
+        settings = other;
+        return shape != null && !layout.equals(settings.layout(shape, layout.inherited(), maskKeyId));
+    }
+
+    /** After a restart inside a large transaction, whose first rows are in Kafka already. */
+    boolean hasPublishedPast(Position boundary) {
+        return published.isAfter(boundary);
+    }
+
+    /** Takes on the shape after a change. The event's end is not known until its transaction's is. */
+    SchemaEvent apply(Change change, String statement, Position start, long time) {
+        Shape after = change.after();
+        Layout next = Layout.UNKNOWN;
+        if (after != null) {
+            Map<String, String> inherited = lastKnown == null
+                    ? Map.of()
+                    : lastKnown
+                            .layout()
+                            .bequest(change, requireNonNull(lastKnown.change().after()), after);
+            next = settings.layout(after, inherited, maskKeyId);
+        }
+        SchemaEvent event = new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, next);
+        become(event);
+        return event;
+    }
+
+    private void become(SchemaEvent event) {
+        shape = event.change().after();
+        layout = event.layout();
+        latest = event;
+        gone = event.change().has(Effect.Kind.TABLE_DROPPED) || event.change().has(Effect.Kind.TABLE_RENAMED);
+        lastKnown = shape == null ? lastKnown : event;
+    }
+
+    /**
+     * Publishes a change to one row, whose images have a value for each column of the shape.
+     *
+     * @return false if the row is too large for Kafka, and was published without its values
+     */
+    boolean publish(
+            Position transaction,
+            long time,
+            @Nullable Object @Nullable [] before,
+            @Nullable Object @Nullable [] after) {
+        Position position = next(transaction);
+        if (after == null || before == null) {
+            Operation operation = after == null ? Operation.DELETE : Operation.INSERT;
+            return send(
+                    operation,
+                    position,
+                    time,
+                    layout.fingerprint(),
+                    row(requireNonNull(after == null ? before : after)),
+                    Map.of());
+        }
+        Map<String, @Nullable Object> row = row(after);
+        Map<String, @Nullable Object> old = row(before);
+        if (layout.key().stream().anyMatch(column -> !Objects.equals(old.get(column), row.get(column)))) {
+            boolean deleted = send(
+                    Operation.DELETE, position.atRow(position.row() - 1), time, layout.fingerprint(), old, Map.of());
+            return send(Operation.INSERT, position, time, layout.fingerprint(), row, Map.of()) && deleted;
+        }
+        old.entrySet().removeIf(value -> Objects.equals(value.getValue(), row.get(value.getKey())));
+        return send(Operation.UPDATE, position, time, layout.fingerprint(), row, old);
+    }
+
+    /** Publishes a part of the log that cannot be read as whole rows, as its bytes. Those might hold what is masked. */
+    void publishOpaque(Position transaction, long time, Operation operation, byte[] logged) {
+        Map<String, @Nullable Object> row = settings.withholds()
+                ? Map.of()
+                : Map.of("@log", Base64.getEncoder().encodeToString(logged));
+        send(operation, next(transaction), time, Layout.UNKNOWN.fingerprint(), row, Map.of());
+    }
+
+    /** Two numbers to a row, since a change of key is two events, and a replay must count alike under any settings. */
+    private Position next(Position transaction) {
+        counted = transaction.atRow(counted.isAfter(transaction) ? counted.row() + 2 : 2);
+        return counted;
+    }
+
+    private Map<String, @Nullable Object> row(@Nullable Object[] image) {
+        List<Column> columns = requireNonNull(shape).columns();
+        Map<String, @Nullable Object> row = new LinkedHashMap<>(2 * image.length);
+        for (int i = 0; i < image.length; i++) {
+            redactor.put(
+                    row, columns.get(i).name(), layout.treatment(columns.get(i).name()), image[i]);
+        }
+        return row;
+    }
+
+    private boolean send(
+            Operation operation,
+            Position position,
+            long time,
+            String schema,
+            Map<String, @Nullable Object> row,
+            Map<String, @Nullable Object> old) {
+        int partition = partitions == 1
+                ? 0
+                : Math.floorMod(layout.key().stream().map(row::get).toList().hashCode(), partitions);
+        Sent sent = unmarked.get(partition);
+        Tail.Last marked = tail.get(partition);
+        Position previous = sent != null ? sent.position : marked != null ? marked.position() : Position.START;
+        byte[] event = new RowEvent(operation, position, previous, time, schema, row, old).encode();
+        boolean fits = event.length <= BrokerRequests.LARGEST_EVENT;
+        if (position.isAfter(published)) {
+            byte[] value = fits
+                    ? event
+                    : new RowEvent(
+                                    operation,
+                                    position,
+                                    previous,
+                                    time,
+                                    Layout.UNKNOWN.fingerprint(),
+                                    Map.of(),
+                                    Map.of())
+                            .encode();
+            unmarked.put(partition, new Sent(position, publisher.send(settings.topic(), partition, null, value)));
+            published = position;
+        }
+        return fits;
+    }
+
+    /** Notes in the journal how far the topic is written. The publisher must have been flushed. */
+    void markTail() {
+        if (unmarked.isEmpty()) {
+            return;
+        }
+        try {
+            for (Map.Entry<Integer, Sent> sent : unmarked.entrySet()) {
+                tail.put(
+                        sent.getKey(),
+                        new Tail.Last(
+                                sent.getValue().position,
+                                sent.getValue().receipt.get().offset()));
+            }
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IllegalStateException("Kafka did not take the rows of " + name(), e);
+        }
+        unmarked.clear();
+        publisher.send(new Tail(name(), tail));
+    }
+}

@@ -1,0 +1,98 @@
+package dev.accrete.capture;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of a source as of the place that the stream has reached. */
+public final class FollowedTables {
+    private final Publisher publisher;
+    private final @Nullable String maskKey;
+    private final Map<TableName, FollowedTable> followed = new LinkedHashMap<>();
+    private final Map<TableName, Journal.TableLog> idle;
+    private final Map<TableName, Shape> shadows;
+
+    FollowedTables(Publisher publisher, Journal journal, @Nullable String maskKey) {
+        this.publisher = publisher;
+        this.maskKey = maskKey;
+        idle = new HashMap<>(journal.tables());
+        shadows = new HashMap<>(journal.shadows());
+    }
+
+    /** Null unless its rows are being published. */
+    public @Nullable FollowedTable get(TableName name) {
+        FollowedTable table = followed.get(name);
+        return table != null && table.isAttached() ? table : null;
+    }
+
+    /** Those that are published, and those that may be renamed into their place. */
+    public Set<TableName> known() {
+        return Stream.concat(attached().stream().map(FollowedTable::name), shadows.keySet().stream())
+                .collect(Collectors.toSet());
+    }
+
+    public @Nullable Shape shapeOf(TableName name) {
+        FollowedTable table = get(name);
+        return table != null ? table.shape() : shadows.get(name);
+    }
+
+    public List<FollowedTable> attached() {
+        return followed.values().stream().filter(FollowedTable::isAttached).toList();
+    }
+
+    Map<TableName, FollowedTable> all() {
+        return followed;
+    }
+
+    void add(CaptureSettings settings) {
+        followed.computeIfAbsent(
+                settings.table(),
+                name -> new FollowedTable(
+                        publisher,
+                        settings,
+                        requireNonNullElse(idle.remove(name), Journal.EMPTY.table(name)),
+                        maskKey));
+    }
+
+    /** Lets go of every other table, so that one that comes back is known to have missed part of the log. */
+    void keepOnly(Set<TableName> wanted) {
+        for (FollowedTable table : List.copyOf(followed.values())) {
+            if (!wanted.contains(table.name())) {
+                followed.remove(table.name());
+                idle.put(table.name(), table.release());
+            }
+        }
+        idle.replaceAll((name, log) -> {
+            if (log.detachedAfter() < log.nextNumber() - 1) {
+                publisher.send(new JournalEntry.Detached(name, log.nextNumber() - 1));
+            }
+            return new Journal.TableLog(log.events(), Journal.EMPTY.table(name).tail(), log.nextNumber() - 1);
+        });
+    }
+
+    /** Keeps up with a table that is not copied, if it stands beside one that is. */
+    void shadow(TableName name, @Nullable Shape shape) {
+        boolean beside =
+                followed.keySet().stream().anyMatch(table -> table.database().equals(name.database()));
+        if (shadows.containsKey(name) || (beside && shape != null)) {
+            shadows.compute(name, (key, old) -> shape);
+            publisher.send(new JournalEntry.Shadow(name, shape));
+        }
+    }
+
+    void forgetShadows() {
+        List.copyOf(shadows.keySet()).forEach(name -> shadow(name, null));
+    }
+}

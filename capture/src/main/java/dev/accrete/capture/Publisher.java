@@ -1,0 +1,70 @@
+package dev.accrete.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.text.Json;
+import dev.accrete.engine.BrokerRequests;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Writes to Kafka in transactions that each end with a mark, so readers never see half of one, or any twice. */
+final class Publisher {
+    private final KafkaProducer<byte[], byte[]> producer;
+    private final String journal;
+    private boolean open;
+
+    Publisher(Map<String, String> kafka, String source) {
+        Map<String, Object> settings = new HashMap<>(kafka);
+        // One id for the source, so that Kafka fences off any earlier capture of it.
+        settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "accrete." + source);
+        settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 300_000);
+        settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 20);
+        settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, BrokerRequests.LARGEST_EVENT + (1 << 20));
+        settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, BrokerRequests.LARGEST_EVENT + (32 << 20));
+        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+        producer.initTransactions();
+        journal = JournalEntry.topic(source);
+    }
+
+    int partitions(String topic) {
+        return producer.partitionsFor(topic).size();
+    }
+
+    Future<RecordMetadata> send(String topic, int partition, byte @Nullable [] key, byte[] value) {
+        if (!open) {
+            producer.beginTransaction();
+            open = true;
+        }
+        return producer.send(new ProducerRecord<>(topic, partition, key, value));
+    }
+
+    /** A failure to send fails the commit. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void send(JournalEntry entry) {
+        send(journal, 0, entry.key().getBytes(UTF_8), Json.write(entry).getBytes(UTF_8));
+    }
+
+    boolean hasUnmarked() {
+        return open;
+    }
+
+    void flush() {
+        producer.flush();
+    }
+
+    void commit(JournalEntry.Mark mark) {
+        send(mark);
+        producer.commitTransaction();
+        open = false;
+    }
+}

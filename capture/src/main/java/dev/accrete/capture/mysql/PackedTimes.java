@@ -1,0 +1,84 @@
+package dev.accrete.capture.mysql;
+
+import dev.accrete.source.mysql.MySqlValues;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+
+/** MySQL's stored dates and times as its own text, so that zero dates and negative times survive. */
+final class PackedTimes {
+    private PackedTimes() {}
+
+    static String date(int packed) {
+        return date(new StringBuilder(), packed >> 9, (packed >> 5) & 15, packed & 31)
+                .toString();
+    }
+
+    /** Offset binary: 10 bits of hours, 6 of minutes, 6 of seconds, then the fraction. */
+    static String time(byte[] stored) {
+        int fractionBits = 8 * (stored.length - 3);
+        long signed = bigEndian(stored, 0, stored.length) - (0x80_0000L << fractionBits);
+        long size = Math.abs(signed);
+        long micros = micros(size & ((1L << fractionBits) - 1), stored.length - 3);
+        return MySqlValues.time(clock(new StringBuilder(signed < 0 ? "-" : ""), size >> fractionBits, micros)
+                .toString());
+    }
+
+    static String dateTime(byte[] stored) {
+        long micros = micros(bigEndian(stored, 5, stored.length), stored.length - 5);
+        return MySqlValues.time(dateTime(bigEndian(stored, 0, 5) - 0x80_0000_0000L, micros));
+    }
+
+    /** 17 bits of year * 13 + month, 5 of day, 17 of the time of day. With six digits of fraction. */
+    static String dateTime(long packed, long micros) {
+        long months = packed >> 22;
+        return clock(
+                        date(new StringBuilder(26), months / 13, months % 13, (packed >> 17) & 31)
+                                .append(' '),
+                        packed & 0x1_FFFF,
+                        micros)
+                .toString();
+    }
+
+    /** In UTC. */
+    static String timestamp(byte[] stored) {
+        long seconds = bigEndian(stored, 0, 4);
+        long packed = 0;
+        if (seconds != 0) {
+            LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
+            long day = ((time.getYear() * 13L + time.getMonthValue()) << 5) | time.getDayOfMonth();
+            packed = (day << 17) | (time.getHour() << 12) | (time.getMinute() << 6) | time.getSecond();
+        }
+        return MySqlValues.time(dateTime(packed, micros(bigEndian(stored, 4, stored.length), stored.length - 4)));
+    }
+
+    static StringBuilder clock(StringBuilder text, long packed, long micros) {
+        digits(text, packed >> 12, 2).append(':');
+        digits(text, (packed >> 6) & 63, 2).append(':');
+        digits(text, packed & 63, 2).append('.');
+        return digits(text, micros, 6);
+    }
+
+    private static StringBuilder date(StringBuilder text, long year, long month, long day) {
+        digits(text, year, 4).append('-');
+        digits(text, month, 2).append('-');
+        return digits(text, day, 2);
+    }
+
+    /** Each byte holds two digits. */
+    private static long micros(long fraction, int bytes) {
+        return fraction * (bytes == 1 ? 10_000 : bytes == 2 ? 100 : 1);
+    }
+
+    private static StringBuilder digits(StringBuilder text, long number, int width) {
+        String digits = Long.toString(number);
+        return text.append("000000", 0, Math.max(0, width - digits.length())).append(digits);
+    }
+
+    private static long bigEndian(byte[] bytes, int from, int to) {
+        long value = 0;
+        for (int i = from; i < to; i++) {
+            value = (value << 8) | (bytes[i] & 0xFF);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.accrete.capture.mysql;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.FollowedTable;
+import dev.accrete.core.event.RowEvent.Operation;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the rows of followed tables. Those of other tables are never decoded. */
+final class RowEvents {
+
+    private final ChangeStream stream;
+    private final TextDecoders texts;
+    private final Map<Long, Mapped> byId = new HashMap<>();
+    private final Map<TableName, RowImages> readers = new HashMap<>();
+
+    private record Mapped(FollowedTable table, TableMapEventData map) {}
+
+    RowEvents(ChangeStream stream, TextDecoders texts) {
+        this.stream = stream;
+        this.texts = texts;
+    }
+
+    /** Each statement's rows come after a description of their table, which shows DDL that the log did not. */
+    void map(TableMapEventData map, UnaryOperator<TableName> resolve) {
+        FollowedTable table = stream.tables().get(resolve.apply(new TableName(map.getDatabase(), map.getTable())));
+        if (table == null) {
+            byId.remove(map.getTableId());
+            return;
+        }
+        byId.put(map.getTableId(), new Mapped(table, map));
+        Shape shape = table.shape();
+        if (shape != null
+                && !TableMaps.describes(map, shape, images(table, shape).types())) {
+            Effect effect = Effect.onTable(
+                    Effect.Kind.UNKNOWN,
+                    "rows arrived with other columns than the log's DDL gave, as after sql_log_bin=0");
+            stream.change(table.name(), new Change(shape, null, List.of(effect)), "(rows of another shape)");
+        }
+    }
+
+    /** Ignores any event that has no rows. */
+    void publish(Event event) {
+        EventType type = event.getHeader().getEventType();
+        boolean partialJson = type == EventType.PARTIAL_UPDATE_ROWS_EVENT;
+        if (!EventType.isRowMutation(type) && !partialJson) {
+            return;
+        }
+        Operation operation = EventType.isWrite(type)
+                ? Operation.INSERT
+                : EventType.isDelete(type) ? Operation.DELETE : Operation.UPDATE;
+        byte[] bytes = UndecodedEvents.bytes(event);
+        try (ByteArrayInputStream in = new ByteArrayInputStream(bytes)) {
+            Mapped mapped = byId.get(in.readLong(6));
+            if (mapped == null) {
+                return;
+            }
+            FollowedTable table = mapped.table;
+            Shape shape = table.shape();
+            if (shape == null) {
+                stream.opaque(table, operation, bytes);
+            } else if (partialJson || !hasWholeRows(type, operation, in)) {
+                stream.opaque(table, operation, bytes);
+                stream.incomplete(
+                        table, "a session logged partial rows (binlog_row_image or binlog_row_value_options)");
+            } else {
+                publishRows(mapped, images(table, shape), operation, in, bytes);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void publishRows(
+            Mapped mapped, RowImages images, Operation operation, ByteArrayInputStream in, byte[] bytes)
+            throws IOException {
+        while (in.available() > 0) {
+            @Nullable Object[] before;
+            @Nullable Object[] after;
+            try {
+                before = operation == Operation.INSERT ? null : images.read(mapped.map, in);
+                after = operation == Operation.DELETE ? null : images.read(mapped.map, in);
+            } catch (IOException
+                    | IndexOutOfBoundsException
+                    | IllegalArgumentException
+                    | java.nio.BufferUnderflowException e) {
+                // One table's strange value must not stop the others.
+                stream.opaque(mapped.table, operation, bytes);
+                stream.incomplete(
+                        mapped.table,
+                        "a row in the log could not be decoded (" + e.getClass().getSimpleName() + ")");
+                return;
+            }
+            stream.row(mapped.table, before, after);
+        }
+    }
+
+    /** Reads the rest of the event's header. */
+    private static boolean hasWholeRows(EventType type, Operation operation, ByteArrayInputStream in)
+            throws IOException {
+        in.fastSkip(2);
+        if (type == EventType.EXT_WRITE_ROWS
+                || type == EventType.EXT_UPDATE_ROWS
+                || type == EventType.EXT_DELETE_ROWS) {
+            in.fastSkip(in.readInteger(2) - 2);
+        }
+        int columns = in.readPackedInteger();
+        return in.readBitSet(columns, true).cardinality() == columns
+                && (operation != Operation.UPDATE
+                        || in.readBitSet(columns, true).cardinality() == columns);
+    }
+
+    private RowImages images(FollowedTable table, Shape shape) {
+        RowImages images = readers.get(table.name());
+        if (images == null || !images.shape().equals(shape)) {
+            images = new RowImages(shape, texts);
+            readers.put(table.name(), images);
+        }
+        return images;
+    }
+}

@@ -1,0 +1,139 @@
+package dev.accrete.capture.mysql;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.accrete.core.mysql.MySqlType;
+import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.source.mysql.MySqlValues;
+import java.io.IOException;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the row images of one shape to the very values that a SELECT gives. */
+final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
+    private static final long ANY_ID = 0;
+
+    private final Map<Long, TableMapEventData> current;
+    private final Shape shape;
+    private final List<MySqlType> types;
+    private final List<Function<Serializable, Object>> converters;
+    private final BitSet everyColumn = new BitSet();
+
+    RowImages(Shape shape, TextDecoders texts) {
+        this(new HashMap<>(), shape, texts);
+    }
+
+    private RowImages(Map<Long, TableMapEventData> current, Shape shape, TextDecoders texts) {
+        super(current);
+        this.current = current;
+        this.shape = shape;
+        types = shape.columns().stream()
+                .map(column -> MySqlTypes.parse(column.type()))
+                .toList();
+        converters = types.stream().map(type -> converter(type, texts)).toList();
+        everyColumn.set(0, types.size());
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    List<MySqlType> types() {
+        return types;
+    }
+
+    @Nullable
+    Object[] read(TableMapEventData map, ByteArrayInputStream in) throws IOException {
+        current.put(ANY_ID, map);
+        Serializable[] cells = deserializeRow(ANY_ID, everyColumn, in);
+        @Nullable Object[] values = new Object[cells.length];
+        for (int i = 0; i < cells.length; i++) {
+            values[i] = cells[i] == null ? null : converters.get(i).apply(cells[i]);
+        }
+        return values;
+    }
+
+    /** The library's own reading of these goes through java.util.Date and the platform's character set. */
+    @Override
+    protected Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
+            throws IOException {
+        return switch (type) {
+            case DATE -> PackedTimes.date(in.readInteger(3));
+            case TIME_V2 -> PackedTimes.time(in.read(3 + (meta + 1) / 2));
+            case DATETIME_V2 -> PackedTimes.dateTime(in.read(5 + (meta + 1) / 2));
+            case TIMESTAMP_V2 -> PackedTimes.timestamp(in.read(4 + (meta + 1) / 2));
+            case YEAR -> in.readInteger(1);
+            case BIT -> in.read((meta >> 8) + ((meta & 0xFF) > 0 ? 1 : 0));
+            case STRING -> in.read(in.readInteger(length < 256 ? 1 : 2));
+            case VARCHAR -> in.read(in.readInteger(meta < 256 ? 1 : 2));
+            default -> super.deserializeCell(type, meta, length, in);
+        };
+    }
+
+    @Override
+    public EventData deserialize(ByteArrayInputStream in) {
+        throw new UnsupportedOperationException("images are read one at a time");
+    }
+
+    private static Function<Serializable, Object> converter(MySqlType type, TextDecoders texts) {
+        if (type instanceof MySqlType.Int whole) {
+            long mask = whole.bytes() == 8 ? -1 : (1L << (8 * whole.bytes())) - 1;
+            return whole.unsigned()
+                    ? cell -> MySqlValues.unsignedLong(((Number) cell).longValue() & mask)
+                    : cell -> ((Number) cell).longValue();
+        }
+        if (type instanceof MySqlType.Year) {
+            return cell -> (Integer) cell == 0 ? 0L : 1900L + (Integer) cell;
+        }
+        if (type instanceof MySqlType.Decimal decimal) {
+            return cell -> ((BigDecimal) cell)
+                    .setScale(decimal.scale(), RoundingMode.UNNECESSARY)
+                    .toPlainString();
+        }
+        if (type instanceof MySqlType.Floating) {
+            return cell -> ((Number) cell).doubleValue();
+        }
+        if (type instanceof MySqlType.Bit bit) {
+            return cell -> MySqlValues.bits(bit, (byte[]) cell);
+        }
+        if (type instanceof MySqlType.Labels labels) {
+            return cell -> label(labels, ((Number) cell).longValue());
+        }
+        if (type instanceof MySqlType.Textual text) {
+            Function<byte[], String> decoder = texts.of(text.characterSet());
+            return cell -> decoder.apply((byte[]) cell);
+        }
+        if (type instanceof MySqlType.Binary binary && binary.fixed()) {
+            // The log leaves out the padding.
+            return cell -> MySqlValues.bytes(Arrays.copyOf((byte[]) cell, binary.length()));
+        }
+        if (type instanceof MySqlType.Document) {
+            return cell -> BinaryJson.text((byte[]) cell);
+        }
+        return cell -> cell instanceof byte[] bytes ? MySqlValues.bytes(bytes) : cell.toString();
+    }
+
+    private static String label(MySqlType.Labels type, long number) {
+        if (!type.several()) {
+            return number == 0 ? "" : type.labels().get((int) number - 1);
+        }
+        // As the server prints a SET, in which an empty label at the start leaves no comma.
+        StringBuilder text = new StringBuilder();
+        BitSet.valueOf(new long[] {number}).stream()
+                .forEach(bit -> text.append(text.isEmpty() ? "" : ",")
+                        .append(type.labels().get(bit)));
+        return text.toString();
+    }
+}

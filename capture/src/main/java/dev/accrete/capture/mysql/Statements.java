@@ -1,0 +1,159 @@
+package dev.accrete.capture.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ddl.KnownTables;
+import dev.accrete.source.mysql.ddl.LoggedStatement;
+import dev.accrete.source.mysql.ddl.StatementInterpreter;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the log's statements with the settings of their sessions, and passes on what they did to tables. */
+final class Statements implements KnownTables {
+    private static final int LONGEST_KEPT = 20_000;
+    private static final int TOO_MANY_DATABASES = 254;
+
+    private final ChangeStream stream;
+    private final MySqlCatalog catalog;
+    private final TextDecoders texts;
+    private final int version;
+    private final boolean ignoresCase;
+
+    Statements(ChangeStream stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
+        this.stream = stream;
+        this.catalog = catalog;
+        this.texts = texts;
+        version = server.version();
+        ignoresCase = !server.variable("lower_case_table_names").equals("0");
+    }
+
+    void apply(Event event) {
+        LoggedStatement statement = read(event);
+        StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
+            // The text of a write has values in it, which may be masked ones.
+            String sql = change.has(Effect.Kind.LOG_INCOMPLETE)
+                    ? "(a write that was logged as a statement)"
+                    : statement.sql();
+            stream.change(table, change, sql.length() > LONGEST_KEPT ? sql.substring(0, LONGEST_KEPT) + "..." : sql);
+        });
+    }
+
+    /** A Query event: a fixed header, the session's status variables, its database, and the text. */
+    LoggedStatement read(Event event) {
+        ByteBuffer body = ByteBuffer.wrap(UndecodedEvents.bytes(event)).order(ByteOrder.LITTLE_ENDIAN);
+        int databaseLength = Byte.toUnsignedInt(body.get(8));
+        int statusLength = Short.toUnsignedInt(body.getShort(11));
+        int header = event.getHeader().getEventType() == EventType.EXECUTE_LOAD_QUERY ? 26 : 13;
+        ByteBuffer status = body.slice(header, statusLength).order(ByteOrder.LITTLE_ENDIAN);
+        long sqlMode = 0;
+        int collation = 255;
+        boolean explicitTimestampDefaults = true;
+        List<String> databases = null;
+        while (status.hasRemaining()) {
+            int code = status.get();
+            switch (code) {
+                case 1 -> sqlMode = status.getLong();
+                case 4 -> {
+                    collation = Short.toUnsignedInt(status.getShort());
+                    skip(status, 4);
+                }
+                case 12 -> databases = databases(status);
+                case 16 -> explicitTimestampDefaults = status.get() != 0;
+                case 5, 6 -> skip(status, Byte.toUnsignedInt(status.get()));
+                case 11 -> {
+                    skip(status, Byte.toUnsignedInt(status.get()));
+                    skip(status, Byte.toUnsignedInt(status.get()));
+                }
+                case 0, 3, 10 -> skip(status, 4);
+                case 7, 8 -> skip(status, 2);
+                case 9 -> skip(status, 8);
+                case 13 -> skip(status, 3);
+                // They come in the order of their age, and the newer ones do not matter here.
+                default -> skip(status, status.remaining());
+            }
+        }
+        int database = header + statusLength;
+        byte[] sql = Arrays.copyOfRange(body.array(), database + databaseLength + 1, body.limit());
+        return new LoggedStatement(
+                texts.ofCollation(collation).apply(sql),
+                new String(body.array(), database, databaseLength, UTF_8),
+                sqlMode,
+                explicitTimestampDefaults,
+                databases);
+    }
+
+    private static @Nullable List<String> databases(ByteBuffer status) {
+        int count = Byte.toUnsignedInt(status.get());
+        if (count == TOO_MANY_DATABASES) {
+            return null;
+        }
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            ByteArrayOutputStream name = new ByteArrayOutputStream();
+            for (byte next = status.get(); next != 0; next = status.get()) {
+                name.write(next);
+            }
+            names.add(name.toString(UTF_8));
+        }
+        return names;
+    }
+
+    private static void skip(ByteBuffer buffer, int bytes) {
+        buffer.position(buffer.position() + bytes);
+    }
+
+    @Override
+    public Set<TableName> followed() {
+        return stream.tables().known();
+    }
+
+    @Override
+    public @Nullable Shape shapeOf(TableName table) {
+        return stream.tables().shapeOf(table);
+    }
+
+    @Override
+    public TableName resolve(TableName written) {
+        if (!ignoresCase || stream.tables().get(written) != null) {
+            return written;
+        }
+        return followed().stream()
+                .filter(table -> table.quoted().equalsIgnoreCase(written.quoted()))
+                .findFirst()
+                .orElse(written);
+    }
+
+    @Override
+    public String characterSetOf(String database) {
+        return catalog.characterSetOf(database);
+    }
+
+    @Override
+    public boolean mayWriteElsewhere(TableName table) {
+        return catalog.mayWriteElsewhere(table);
+    }
+
+    @Override
+    public boolean logsCascades() {
+        return catalog.logsCascades();
+    }
+
+    @Override
+    public int serverVersion() {
+        return version;
+    }
+}

@@ -1,0 +1,110 @@
+package dev.accrete.capture.mysql;
+
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventMetadata;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.mysql.MySqlType;
+import dev.accrete.core.schema.Shape;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a followed shape against the log's own description of the table. */
+final class TableMaps {
+    private TableMaps() {}
+
+    static boolean describes(TableMapEventData map, Shape shape, List<MySqlType> types) {
+        if (map.getColumnTypes().length != types.size()) {
+            return false;
+        }
+        TableMapEventMetadata extra = map.getEventMetadata();
+        if (extra != null
+                && extra.getColumnNames() != null
+                && !extra.getColumnNames().equals(shape.names())) {
+            return false;
+        }
+        for (int i = 0; i < types.size(); i++) {
+            MySqlType type = types.get(i);
+            boolean wrongSign = type instanceof MySqlType.Int whole
+                    && extra != null
+                    && extra.getSignedness() != null
+                    && extra.getSignedness().get(i) != whole.unsigned();
+            if (wrongSign
+                    || map.getColumnNullability().get(i)
+                            != shape.columns().get(i).nullable()
+                    || !isLoggedAs(
+                            type, ColumnType.byCode(map.getColumnTypes()[i] & 0xFF), map.getColumnMetadata()[i])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isLoggedAs(MySqlType type, @Nullable ColumnType logged, int meta) {
+        if (type instanceof MySqlType.Int whole) {
+            return logged
+                    == switch (whole.bytes()) {
+                        case 1 -> ColumnType.TINY;
+                        case 2 -> ColumnType.SHORT;
+                        case 3 -> ColumnType.INT24;
+                        case 4 -> ColumnType.LONG;
+                        default -> ColumnType.LONGLONG;
+                    };
+        }
+        if (type instanceof MySqlType.Decimal decimal) {
+            return logged == ColumnType.NEWDECIMAL && meta == ((decimal.scale() << 8) | decimal.precision());
+        }
+        if (type instanceof MySqlType.Floating floating) {
+            return logged == (floating.isDouble() ? ColumnType.DOUBLE : ColumnType.FLOAT);
+        }
+        if (type instanceof MySqlType.Bit bit) {
+            return logged == ColumnType.BIT && (meta >> 8) * 8 + (meta & 0xFF) == bit.bits();
+        }
+        if (type instanceof MySqlType.Chars chars) {
+            return isString(
+                    chars.fixed(), chars.length() * CharacterSets.mostBytes(chars.characterSet()), logged, meta);
+        }
+        if (type instanceof MySqlType.Binary binary) {
+            return isString(binary.fixed(), binary.length(), logged, meta);
+        }
+        if (type instanceof MySqlType.Labels labels) {
+            return logged == ColumnType.STRING
+                    && meta >> 8 == (labels.several() ? ColumnType.SET : ColumnType.ENUM).getCode();
+        }
+        if (type instanceof MySqlType.Text text) {
+            return isBlob(text.size(), logged, meta);
+        }
+        if (type instanceof MySqlType.Blob blob) {
+            return isBlob(blob.size(), logged, meta);
+        }
+        if (type instanceof MySqlType.Temporal temporal) {
+            return meta == temporal.digits()
+                    && logged
+                            == switch (temporal.clock()) {
+                                case DATE -> ColumnType.DATE;
+                                case TIME -> ColumnType.TIME_V2;
+                                case DATETIME -> ColumnType.DATETIME_V2;
+                                case TIMESTAMP -> ColumnType.TIMESTAMP_V2;
+                            };
+        }
+        if (type instanceof MySqlType.Year) {
+            return logged == ColumnType.YEAR;
+        }
+        if (type instanceof MySqlType.Document) {
+            return logged == ColumnType.JSON;
+        }
+        return type instanceof MySqlType.Unsupported || logged == ColumnType.GEOMETRY || logged == ColumnType.VECTOR;
+    }
+
+    /** A fixed length above 255 borrows two bits, inverted, from the byte of the type. */
+    private static boolean isString(boolean fixed, int bytes, @Nullable ColumnType logged, int meta) {
+        return fixed
+                ? logged == ColumnType.STRING
+                        && meta == (((ColumnType.STRING.getCode() ^ ((bytes & 0x300) >> 4)) << 8) | (bytes & 0xFF))
+                : logged == ColumnType.VARCHAR && meta == bytes;
+    }
+
+    private static boolean isBlob(MySqlType.Size size, @Nullable ColumnType logged, int lengthBytes) {
+        return logged == ColumnType.BLOB && size.bytes() == (1L << (8 * lengthBytes)) - 1;
+    }
+}

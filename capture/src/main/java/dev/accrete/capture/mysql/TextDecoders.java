@@ -1,0 +1,99 @@
+package dev.accrete.capture.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.mysql.CharacterSets;
+import dev.accrete.core.text.Names;
+import dev.accrete.source.mysql.MySqlConnection;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Decodes text in the log as the server would. Java's tables for the older character sets differ from MySQL's, so the
+ * server is asked about each such character, once.
+ */
+final class TextDecoders {
+    private final MySqlConnection server;
+    private final Map<Integer, String> collations = new HashMap<>();
+    private final Map<String, Function<byte[], String>> decoders = new HashMap<>();
+
+    TextDecoders(MySqlConnection server) {
+        this.server = server;
+        server.query(
+                        "SELECT id, character_set_name FROM information_schema.collations",
+                        row -> Map.entry(row.getInt(1), row.getString(2)))
+                .forEach(
+                        collation -> collations.put(collation.getKey(), CharacterSets.canonical(collation.getValue())));
+        Map.of(
+                        "utf8mb4",
+                        UTF_8,
+                        "utf8mb3",
+                        UTF_8,
+                        CharacterSets.BINARY,
+                        UTF_8,
+                        "ucs2",
+                        StandardCharsets.UTF_16BE,
+                        "utf16",
+                        StandardCharsets.UTF_16BE,
+                        "utf16le",
+                        StandardCharsets.UTF_16LE)
+                .forEach((name, charset) -> decoders.put(name, bytes -> new String(bytes, charset)));
+        // Java's UTF-32 would take a leading U+FEFF for a byte order mark.
+        decoders.put("utf32", bytes -> {
+            int[] points = new int[bytes.length / 4];
+            ByteBuffer.wrap(bytes).asIntBuffer().get(points);
+            return new String(points, 0, points.length);
+        });
+    }
+
+    Function<byte[], String> ofCollation(int id) {
+        return of(collations.getOrDefault(id, CharacterSets.USUAL));
+    }
+
+    Function<byte[], String> of(String characterSet) {
+        return decoders.computeIfAbsent(characterSet, name -> {
+            Map<Integer, String> learnt = new HashMap<>();
+            return bytes -> decode(name, bytes, learnt);
+        });
+    }
+
+    private String decode(String characterSet, byte[] bytes, Map<Integer, String> learnt) {
+        StringBuilder text = new StringBuilder(bytes.length);
+        int at = 0;
+        while (at < bytes.length) {
+            int start = at;
+            int end = Math.min(bytes.length, start + width(characterSet, bytes, start));
+            int character = 0;
+            while (at < end) {
+                character = (character << 8) | (bytes[at++] & 0xFF);
+            }
+            text.append(learnt.computeIfAbsent(
+                    character, unknown -> ask(characterSet, Arrays.copyOfRange(bytes, start, end))));
+        }
+        return text.toString();
+    }
+
+    private String ask(String characterSet, byte[] character) {
+        return server.string(
+                "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)",
+                HexFormat.of().formatHex(character));
+    }
+
+    private static int width(String characterSet, byte[] bytes, int at) {
+        int lead = bytes[at] & 0xFF;
+        if (lead <= 0x80) {
+            return 1;
+        }
+        return switch (characterSet) {
+            case "sjis", "cp932" -> lead >= 0xA0 && lead <= 0xDF ? 1 : 2;
+            case "ujis", "eucjpms" -> lead == 0x8F ? 3 : 2;
+            case "gb18030" -> at + 1 < bytes.length && bytes[at + 1] >= '0' && bytes[at + 1] <= '9' ? 4 : 2;
+            default -> CharacterSets.mostBytes(characterSet);
+        };
+    }
+}

@@ -1,0 +1,84 @@
+package dev.accrete.ingest;
+
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.WireValues;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.transform.SourceRow;
+import dev.accrete.core.transform.Transform;
+import dev.accrete.engine.IngestRequests.Route;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a table's generated transform. An event that it was not made for, or cannot hold, is also kept whole. */
+final class CdcRows {
+    private final @Nullable Transform transform;
+    private final List<Types.NestedField> fields;
+    private final int[] targets;
+    private final int operation;
+    private final int position;
+    private final int time;
+    private final int old;
+    private final int raw;
+
+    CdcRows(Schema schema, Route route) {
+        transform = route.transform() == null ? null : route.transform().load();
+        fields = schema.columns();
+        List<String> names = fields.stream().map(Types.NestedField::name).toList();
+        targets = route.columns().stream().mapToInt(names::indexOf).toArray();
+        operation = names.indexOf(TableDefinition.OPERATION);
+        position = names.indexOf(TableDefinition.POSITION);
+        time = names.indexOf(TableDefinition.TIME);
+        old = names.indexOf(TableDefinition.OLD);
+        raw = names.indexOf(TableDefinition.RAW);
+    }
+
+    RowData convert(RowEvent event, byte[] whole) {
+        GenericRowData row = new GenericRowData(fields.size());
+        boolean complete = false;
+        if (transform != null) {
+            SourceRow source = new SourceRow(event.row());
+            @Nullable Object[] values = transform.convert(source);
+            for (int i = 0; i < values.length; i++) {
+                row.setField(targets[i], internal(values[i], fields.get(targets[i])));
+            }
+            complete = source.lost() == 0 && event.schema().equals(transform.schema());
+        }
+        row.setField(operation, StringData.fromString(event.operation().toString()));
+        row.setField(position, StringData.fromString(event.position().toString()));
+        row.setField(time, TimestampData.fromEpochMillis(event.time()));
+        row.setField(old, event.old().isEmpty() ? null : StringData.fromString(WireValues.encode(event.old())));
+        row.setField(raw, complete ? null : StringData.fromBytes(whole));
+        return row;
+    }
+
+    boolean isRaw(RowData row) {
+        return !row.isNullAt(raw);
+    }
+
+    private static @Nullable Object internal(@Nullable Object value, Types.NestedField field) {
+        if (value instanceof String text) {
+            return StringData.fromString(text);
+        }
+        if (value instanceof BigDecimal number && field.type() instanceof Types.DecimalType type) {
+            return DecimalData.fromBigDecimal(number, type.precision(), type.scale());
+        }
+        if (value instanceof LocalDate date) {
+            return (int) date.toEpochDay();
+        }
+        if (value instanceof LocalDateTime timestamp) {
+            return TimestampData.fromLocalDateTime(timestamp);
+        }
+        return value instanceof Instant instant ? TimestampData.fromInstant(instant) : value;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.accrete.ingest;
+
+import dev.accrete.engine.IngestRequests;
+import dev.accrete.engine.IngestRequests.Route;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** One job for many tables: a Kafka source chained to one sink, so that a table adds no operator. */
+final class IngestJob {
+    private IngestJob() {}
+
+    static JobGraph graph(IngestRequests.Submit request) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        for (Route route : request.routes()) {
+            route.offsets()
+                    .forEach((partition, offset) -> offsets.put(new TopicPartition(route.topic(), partition), offset));
+        }
+        Properties kafka = new Properties();
+        kafka.putAll(request.kafka());
+        kafka.putAll(Map.of(
+                "isolation.level", "read_committed",
+                "commit.offsets.on.checkpoint", "false",
+                "partition.discovery.interval.ms", "0",
+                "register.consumer.metrics", "false",
+                "max.poll.records", "5000"));
+        KafkaSource<Message> source = KafkaSource.<Message>builder()
+                .setProperties(kafka)
+                .setPartitions(new HashSet<>(offsets.keySet()))
+                .setStartingOffsets(OffsetsInitializer.offsets(offsets))
+                .setDeserializer(new Messages())
+                .build();
+
+        // The controller submits a failed job again, from the offsets in the CDC tables.
+        StreamExecutionEnvironment flink = new StreamExecutionEnvironment(Configuration.fromMap(
+                Map.of("restart-strategy.type", "none", "pipeline.object-reuse", "true", "pipeline.name", "accrete")));
+        flink.setParallelism(
+                Math.max(1, Math.min(offsets.size(), Runtime.getRuntime().availableProcessors() / 2)));
+        flink.enableCheckpointing(request.commitMillis());
+        flink.fromSource(source, WatermarkStrategy.noWatermarks(), "topics")
+                .sinkTo(new CdcSink(request.catalog(), request.routes()))
+                .name("CDC tables");
+        return flink.getStreamGraph().getJobGraph();
+    }
+
+    private static final class Messages implements KafkaRecordDeserializationSchema<Message> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Message> out) {
+            if (record.value() != null) {
+                out.collect(new Message(record.topic(), record.partition(), record.offset(), record.value()));
+            }
+        }
+
+        @Override
+        public TypeInformation<Message> getProducedType() {
+            return TypeInformation.of(Message.class);
+        }
+    }
+}

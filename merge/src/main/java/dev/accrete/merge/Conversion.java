@@ -1,0 +1,171 @@
+package dev.accrete.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.WireValues;
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.transform.CompiledTransform;
+import dev.accrete.core.transform.SourceRow;
+import dev.accrete.core.transform.Transform;
+import dev.accrete.engine.MergeRequests;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a table's generated transform in Spark, on raw events and on rows read from the source. */
+final class Conversion implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final List<LakeColumn> columns;
+    private final CompiledTransform transform;
+    private final boolean strictKey;
+    private final CollectionAccumulator<Lost> lost;
+    private int steps;
+
+    /** Spark can compute a partition twice, and equal counts then collapse. */
+    private record Lost(int step, int partition, long values) implements Serializable {}
+
+    /** A row whose key has no value in the lake. */
+    static final class BadKey extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        BadKey(String message) {
+            super(message);
+        }
+    }
+
+    @FunctionalInterface
+    private interface Step extends Serializable {
+        Row convert(Row input, Function<Map<String, @Nullable Object>, @Nullable Object[]> converter);
+    }
+
+    /** {@code strictKey} fails the job at a key that cannot be converted. Otherwise such a key is null. */
+    Conversion(Job job, MergeRequests.Changes changes, boolean strictKey) {
+        columns = changes.definition().columns();
+        transform = changes.transform();
+        this.strictKey = strictKey;
+        lost = job.spark().sparkContext().collectionAccumulator();
+    }
+
+    long lost() {
+        return lost.value().stream().distinct().mapToLong(Lost::values).sum();
+    }
+
+    /** From a staging table's rows to the table's columns. */
+    Dataset<Row> ofStaged(Dataset<Row> staged) {
+        return map(
+                staged,
+                schema(),
+                (row, converter) -> RowFactory.create(withKey(converter.apply(WireValues.decode(row.getString(0))))));
+    }
+
+    /** From a raw event and other strings to the table's columns and those strings. */
+    Dataset<Row> ofRaw(Dataset<Row> events) {
+        StructType schema = schema();
+        for (int i = 1; i < events.columns().length; i++) {
+            schema = schema.add(events.columns()[i], DataTypes.StringType);
+        }
+        return map(events, schema, (row, converter) -> {
+            @Nullable
+            Object[] converted = withKey(converter.apply(
+                    RowEvent.decode(row.getString(0).getBytes(UTF_8)).row()));
+            @Nullable Object[] values = Arrays.copyOf(converted, converted.length + row.size() - 1);
+            for (int i = 1; i < row.size(); i++) {
+                values[converted.length + i - 1] = row.get(i);
+            }
+            return RowFactory.create(values);
+        });
+    }
+
+    /** From the table's columns and an update's old values to the row before that update. */
+    Dataset<Row> undo(Dataset<Row> updates) {
+        return map(updates, schema(), (row, converter) -> {
+            Map<String, @Nullable Object> old =
+                    row.isNullAt(columns.size()) ? Map.of() : WireValues.decode(row.getString(columns.size()));
+            @Nullable Object[] values = converter.apply(old);
+            for (int i = 0; i < values.length; i++) {
+                values[i] = old.containsKey(columns.get(i).source()) ? values[i] : row.get(i);
+            }
+            return RowFactory.create(values);
+        });
+    }
+
+    private @Nullable Object[] withKey(@Nullable Object[] values) {
+        for (int i = 0; strictKey && i < values.length; i++) {
+            LakeColumn column = columns.get(i);
+            if (column.required() && values[i] == null) {
+                throw new BadKey("key column " + column.source() + " has a value that is null, or that " + column.type()
+                        + " cannot hold");
+            }
+        }
+        return values;
+    }
+
+    private Dataset<Row> map(Dataset<Row> input, StructType schema, Step step) {
+        int number = steps++;
+        return input.mapPartitions(
+                (MapPartitionsFunction<Row, Row>) rows -> new Converted(rows, step, number), Encoders.row(schema));
+    }
+
+    private StructType schema() {
+        StructType schema = new StructType();
+        for (LakeColumn column : columns) {
+            schema = schema.add(column.name(), sparkType(column.type()));
+        }
+        return schema;
+    }
+
+    static DataType sparkType(LakeType type) {
+        return org.apache.iceberg.spark.SparkSchemaUtil.convert(
+                org.apache.iceberg.types.Types.fromPrimitiveString(type.toString()));
+    }
+
+    private final class Converted implements Iterator<Row> {
+        private final Transform code = transform.load();
+        private final Iterator<Row> rows;
+        private final Step step;
+        private final int number;
+        private long count;
+
+        Converted(Iterator<Row> rows, Step step, int number) {
+            this.rows = rows;
+            this.step = step;
+            this.number = number;
+        }
+
+        @Override
+        public boolean hasNext() {
+            boolean more = rows.hasNext();
+            if (!more && count > 0) {
+                lost.add(new Lost(number, TaskContext.getPartitionId(), count));
+            }
+            return more;
+        }
+
+        @Override
+        public Row next() {
+            return step.convert(rows.next(), values -> {
+                SourceRow source = new SourceRow(values);
+                @Nullable Object[] converted = code.convert(source);
+                count += source.lost();
+                return converted;
+            });
+        }
+    }
+}

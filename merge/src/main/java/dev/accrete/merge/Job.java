@@ -1,0 +1,38 @@
+package dev.accrete.merge;
+
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
+import dev.accrete.lake.Lake;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+
+/** What one request works with. No other uses its session meanwhile, so its views can have plain names. */
+record Job(SparkSession spark, Lake lake) {
+    Dataset<Row> table(TableName name) {
+        return spark.table(Lake.CATALOG + "." + name.quoted());
+    }
+
+    static org.apache.spark.sql.Column column(String name) {
+        return functions.col(Names.backticks(name));
+    }
+
+    /** The column of a dataset that was given an alias. */
+    static org.apache.spark.sql.Column column(String alias, String name) {
+        return functions.col(alias + "." + Names.backticks(name));
+    }
+
+    static org.apache.spark.sql.Column sameKey(List<String> key, String left, String right) {
+        return key.stream()
+                .map(name -> column(left, name).equalTo(column(right, name)))
+                .reduce((a, b) -> a.and(b))
+                .orElseThrow();
+    }
+
+    static org.apache.spark.sql.Column[] columns(Stream<org.apache.spark.sql.Column> columns) {
+        return columns.toArray(org.apache.spark.sql.Column[]::new);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.accrete.merge;
+
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.lake.Lake;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.spark.SparkCatalog;
+import org.apache.spark.sql.SparkSession;
+
+/** Local Spark, kept warm, with a session for each request that is running. */
+final class Sessions {
+    private final SparkSession root;
+    private final Lake lake;
+    private final Queue<SparkSession> idle = new ConcurrentLinkedQueue<>();
+
+    @FunctionalInterface
+    interface Work<T> {
+        T run(Job job) throws Exception;
+    }
+
+    Sessions(Map<String, String> catalog) {
+        lake = new Lake(catalog);
+        int cores = Runtime.getRuntime().availableProcessors();
+        SparkSession.Builder builder = SparkSession.builder()
+                .appName("accrete")
+                // More threads than cores, since tasks that read the source mostly wait.
+                .master("local[" + (cores + 4) + "]")
+                .config("spark.ui.enabled", false)
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.driver.bindAddress", "127.0.0.1")
+                .config("spark.scheduler.mode", "FAIR")
+                .config("spark.default.parallelism", cores)
+                .config("spark.sql.shuffle.partitions", 4L * cores)
+                .config("spark.sql.ui.retainedExecutions", 10)
+                .config("spark.ui.retainedJobs", 10)
+                .config("spark.ui.retainedStages", 10)
+                .config("spark.sql.artifact.isolation.enabled", false)
+                .config(
+                        "spark.sql.warehouse.dir",
+                        EngineProcess.folder().resolve("tmp/warehouse").toString())
+                .config("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
+                .config("spark.sql.session.timeZone", "UTC")
+                .config("spark.sql.datetime.java8API.enabled", true)
+                // Or Spark would replace ${...} in a column's name.
+                .config("spark.sql.variable.substitute", false)
+                .config("spark.sql.defaultCatalog", Lake.CATALOG)
+                .config("spark.sql.catalog." + PendingCatalog.NAME, PendingCatalog.class.getName())
+                .config("spark.sql.catalog." + Lake.CATALOG, SparkCatalog.class.getName())
+                .config("spark.sql.catalog." + Lake.CATALOG + ".cache-enabled", false);
+        catalog.forEach((name, value) -> builder.config("spark.sql.catalog." + Lake.CATALOG + "." + name, value));
+        root = builder.getOrCreate();
+    }
+
+    <T> T run(Work<T> work) throws Exception {
+        SparkSession session = idle.poll();
+        if (session == null) {
+            session = root.newSession();
+        }
+        SparkSession.setActiveSession(session);
+        // Pools share the cores fairly, so that one table's long job does not stop the others' merges.
+        session.sparkContext().setLocalProperty("spark.scheduler.pool", "session-" + System.identityHashCode(session));
+        try {
+            return work.run(new Job(session, lake));
+        } finally {
+            idle.add(session);
+        }
+    }
+}

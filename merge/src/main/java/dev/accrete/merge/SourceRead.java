@@ -1,0 +1,148 @@
+package dev.accrete.merge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.Redactor;
+import dev.accrete.core.event.WireValues;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.text.Json;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.Lake;
+import dev.accrete.lake.StagingTable;
+import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.TableReader;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.iceberg.spark.CommitMetadata;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/** One round of a read: the next ranges of keys, each read by a task with a connection of its own. */
+final class SourceRead {
+    private static final Duration REPLICA_WAIT = Duration.ofMinutes(1);
+
+    /** Under a rate limit ranges shrink to about this long, so that progress is kept and shown often. */
+    private static final int SECONDS_A_ROUND = 5;
+
+    private SourceRead() {}
+
+    private record Range(List<String> after, List<String> through) implements Serializable {}
+
+    static ReadProgress advance(Job job, MergeRequests.Read request) {
+        ReadProgress before = new StagingTable(job.lake().load(request.staging())).progress();
+        Settings.Read pace = request.pace();
+        long limited = Math.max(1, (long) pace.rowsPerSecond() * SECONDS_A_ROUND / pace.parallelism());
+        int rows = pace.rowsPerSecond() == 0 ? pace.chunkRows() : (int) Math.min(pace.chunkRows(), limited);
+        // Boundaries are stored, so they stop short of any masked column.
+        List<String> key = rangeKey(request);
+        try (SourceDatabase source = open(request.servers())) {
+            TableReader reader = source.reader(request.table(), request.shape());
+            String ordering = reader.ordering(key);
+            boolean restart = !before.after().isEmpty() && !before.ordering().equals(ordering);
+            List<String> after = restart ? List.of() : before.after();
+            List<Range> ranges = new ArrayList<>();
+            do {
+                ranges.add(new Range(after, reader.boundary(key, after, rows)));
+                after = ranges.get(ranges.size() - 1).through;
+            } while (!after.isEmpty() && ranges.size() < pace.parallelism());
+
+            String task = Json.write(request);
+            var writer = job.spark()
+                    .createDataset(
+                            JavaSparkContext.fromSparkContext(job.spark().sparkContext())
+                                    .parallelize(ranges, ranges.size())
+                                    .flatMap(range -> read(
+                                            Json.read(task, MergeRequests.Read.class), range, ordering, ranges.size()))
+                                    .rdd(),
+                            Encoders.STRING())
+                    .toDF(StagingTable.ROW)
+                    .writeTo(Lake.CATALOG + "." + request.staging().quoted());
+            ReadProgress next = new ReadProgress(after, ordering, 0, reader.estimatedRows(), after.isEmpty());
+            CommitMetadata.withCommitProperties(
+                    StagingTable.summary(next),
+                    () -> {
+                        if (restart) {
+                            writer.overwrite(org.apache.spark.sql.functions.lit(true));
+                        } else {
+                            writer.append();
+                        }
+                        return next;
+                    },
+                    RuntimeException.class);
+        }
+        return new StagingTable(job.lake().load(request.staging())).progress();
+    }
+
+    private static List<String> rangeKey(MergeRequests.Read request) {
+        return request.shape().key().stream()
+                .takeWhile(column -> request.layout().treatment(column) == Treatment.CLEAR)
+                .toList();
+    }
+
+    /** A replica that lags would give rows from before the log that is applied over them. */
+    private static SourceDatabase open(MergeRequests.Servers servers) {
+        SourceDatabase source = SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
+        if (servers.replica() != null) {
+            try (SourceDatabase primary = SourceDatabase.open(servers.primary())) {
+                source.awaitApplied(primary.appliedChanges(), REPLICA_WAIT);
+            } catch (RuntimeException e) {
+                source.close();
+                throw e;
+            }
+        }
+        return source;
+    }
+
+    private static Iterator<String> read(MergeRequests.Read request, Range range, String ordering, int tasks) {
+        SourceDatabase source = SourceDatabase.open(requireNonNullElse(
+                request.servers().replica(), request.servers().primary()));
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> source.close());
+        TableReader reader = source.reader(request.table(), request.shape());
+        List<String> key = rangeKey(request);
+        Iterator<Map<String, @Nullable Object>> rows = reader.read(request.sql(), key, range.after, range.through);
+        Redactor redactor = new Redactor(request.maskKey());
+        long nanosARow = request.pace().rowsPerSecond() == 0
+                ? 0
+                : 1_000_000_000L * tasks / request.pace().rowsPerSecond();
+        return new Iterator<>() {
+            private long due = System.nanoTime();
+            private boolean ended;
+
+            @Override
+            public boolean hasNext() {
+                if (!ended && !rows.hasNext()) {
+                    ended = true;
+                    if (!reader.ordering(key).equals(ordering)) {
+                        throw AccreteException.broken(
+                                "the collation of the key changed during the read", "the read starts again by itself");
+                    }
+                }
+                return !ended;
+            }
+
+            @Override
+            public String next() {
+                due += nanosARow;
+                if (nanosARow > 0 && due - System.nanoTime() > 10_000_000) {
+                    LockSupport.parkNanos(due - System.nanoTime());
+                }
+                Map<String, @Nullable Object> row = rows.next();
+                request.layout()
+                        .treatments()
+                        .forEach((column, treatment) -> redactor.put(row, column, treatment, row.remove(column)));
+                return WireValues.encode(row);
+            }
+        };
+    }
+}

@@ -1,0 +1,119 @@
+package dev.accrete.merge;
+
+import static dev.accrete.merge.Job.column;
+import static dev.accrete.merge.Job.columns;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.MergeRequests.Written;
+import dev.accrete.lake.BaseTable;
+import java.util.List;
+import org.apache.iceberg.spark.CommitMetadata;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/** The two ways in which a base table's rows change. Each commits the watermark in the snapshot with the rows. */
+final class Writes {
+    private Writes() {}
+
+    static Written merge(Job job, MergeRequests.Merge request) {
+        MergeRequests.Changes changes = request.changes();
+        TableName name = changes.definition().name();
+        Position found =
+                new BaseTable(job.lake().load(name)).watermark().orElseThrow().reached();
+        if (found.isAfter(changes.through()) || changes.after().isAfter(found)) {
+            throw AccreteException.broken(
+                    name + " was moved by another writer", "stop the other controller of this project");
+        }
+        States states = new States(job, changes, true);
+        states.createChangesView(request.sample());
+        return write(states, () -> {
+            CommitMetadata.withCommitProperties(
+                    BaseTable.summary(request.watermark()),
+                    () -> job.spark().sql(request.sql()),
+                    RuntimeException.class);
+            // Spark commits nothing if it can tell that there is nothing to write.
+            BaseTable base = new BaseTable(job.lake().load(name));
+            if (!base.watermark().orElseThrow().equals(request.watermark())) {
+                base.advance(request.watermark());
+            }
+        });
+    }
+
+    static Written publish(Job job, MergeRequests.Publish request) {
+        States states = States.of(job, request.rows());
+        Dataset<Row> staged = states.rows(request.rows());
+        Dataset<Row> rows = request.backfill() ? filled(job, request.definition(), staged) : staged;
+        return write(states, () -> {
+            List<String> key = request.definition().key();
+            if (request.checkKey()
+                    && !rows.groupBy(columns(key.stream().map(Job::column)))
+                            .agg(functions.count("*").as("_accrete_rows"))
+                            .where("_accrete_rows > 1")
+                            .isEmpty()) {
+                throw new Conversion.BadKey("several rows have the same key " + key);
+            }
+            BaseTable.replace(
+                    job.lake(),
+                    request.definition(),
+                    request.properties(),
+                    transaction -> CommitMetadata.withCommitProperties(
+                            BaseTable.summary(request.watermark()),
+                            () -> {
+                                PendingCatalog.append(transaction, rows);
+                                return transaction;
+                            },
+                            RuntimeException.class));
+        });
+    }
+
+    /** The table's rows with the columns that were read for them. */
+    private static Dataset<Row> filled(Job job, TableDefinition definition, Dataset<Row> read) {
+        Dataset<Row> base = job.table(definition.name());
+        List<String> had = List.of(base.columns());
+        List<String> got = List.of(read.columns());
+        String first = definition.key().get(0);
+        return base.as("base")
+                .join(read.as("read"), Job.sameKey(definition.key(), "base", "read"), "full_outer")
+                .where(functions
+                        .assert_true(
+                                column("base", first)
+                                        .isNotNull()
+                                        .and(column("read", first).isNotNull()),
+                                functions.lit(ROWS_DIFFER))
+                        .isNull())
+                .select(columns(definition.columns().stream()
+                        .map(wanted -> (got.contains(wanted.name())
+                                        ? column("read", wanted.name())
+                                        : had.contains(wanted.name())
+                                                ? column("base", wanted.name())
+                                                : functions.lit(null))
+                                .cast(Conversion.sparkType(wanted.type()))
+                                .as(wanted.name()))));
+    }
+
+    private static final String ROWS_DIFFER = "the source and the lake do not have the same keys";
+
+    private static Written write(States states, Runnable write) {
+        try {
+            write.run();
+            return new Written(states.lost(), null);
+        } catch (Exception failure) {
+            // Spark's Scala code throws checked exceptions without declaring them.
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause instanceof Conversion.BadKey) {
+                    return new Written(0, cause.getMessage());
+                }
+                if (cause instanceof org.apache.spark.SparkRuntimeException
+                        && String.valueOf(cause.getMessage()).contains(ROWS_DIFFER)) {
+                    return new Written(0, ROWS_DIFFER);
+                }
+            }
+            throw failure;
+        }
+    }
+}
