@@ -1,0 +1,128 @@
+package dev.accrete.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.control.Controller;
+import dev.accrete.control.project.Initialization;
+import dev.accrete.control.project.Onboarding;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.Repository;
+import dev.accrete.control.project.Workspace;
+import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.mysql.MySqlConnection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The demo's story. After each part the lake is read through Spark and compared with the source through JDBC. */
+final class Demo {
+    private static final String CUSTOMERS = "SELECT id, name, city FROM shop.customers ORDER BY id";
+    private static final String ORDERS = "SELECT id, customer_id, total, note FROM shop.orders ORDER BY id";
+    private static final String NEW_ORDERS = "SELECT id, customer_id, total, coupon, note FROM shop.orders ORDER BY id";
+
+    private final Path root;
+    private final MySqlConnection shop;
+    private boolean allEqual = true;
+
+    Demo(Path root, MySqlConnection shop) {
+        this.root = root;
+        this.shop = shop;
+    }
+
+    void onboard(Endpoint source) {
+        heading("1. A small shop in MySQL is onboarded");
+        sql("CREATE DATABASE shop");
+        sql("CREATE TABLE shop.customers (id INT PRIMARY KEY, name VARCHAR(50) NOT NULL, city VARCHAR(50))");
+        sql(
+                "CREATE TABLE shop.orders (id INT PRIMARY KEY, customer_id INT NOT NULL, total DECIMAL(6,2), note VARCHAR(200))");
+        sql("INSERT INTO shop.customers VALUES (1, 'Corner Bakery', 'Lyon'), (2, 'Harbour Books', 'Cork')");
+        sql("INSERT INTO shop.orders VALUES (1, 1, 24.50, 'leave it with the neighbours'), (2, 2, 9.99, NULL)");
+        Initialization.addSource(root, "main", source);
+        Terminal.result("$ accrete onboard 'shop.*'");
+        OnboardCommand.print(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of("shop.*"))));
+    }
+
+    /** Whether everything came out as it should. */
+    boolean play(Controller controller) {
+        sync(controller);
+        compare(controller, ORDERS, source(ORDERS));
+
+        heading("2. Writes flow through Debezium, Kafka, Flink and Spark");
+        sql("INSERT INTO shop.orders VALUES (3, 1, 112.00, 'gift wrap')");
+        sql("UPDATE shop.orders SET total = 19.50 WHERE id = 1");
+        sql("DELETE FROM shop.orders WHERE id = 2");
+        sync(controller);
+        compare(controller, ORDERS, source(ORDERS));
+
+        heading("3. A new column and a wider type flow by themselves");
+        try (Repository repository = Repository.open(root)) {
+            String before = repository.lastChange("generated").orElseThrow();
+            sql("ALTER TABLE shop.orders ADD COLUMN coupon VARCHAR(20) AFTER total, MODIFY total DECIMAL(12,2)");
+            sql("INSERT INTO shop.orders VALUES (4, 2, 1250000.00, 'WINTER', 'the whole shelf')");
+            sync(controller);
+            Terminal.result("$ git diff " + before.substring(0, 7) + " generated/");
+            Terminal.result(repository
+                            .diff(before, "generated", 0)
+                            .lines()
+                            .filter(line -> line.matches("[+-](?!-- a/).*"))
+                            .collect(joining("\n"))
+                    + "\n");
+        }
+        compare(controller, NEW_ORDERS, source(NEW_ORDERS));
+
+        heading("4. A narrowing holds its table, and the others go on");
+        List<List<String>> beforeNarrowing = source(NEW_ORDERS);
+        sql("ALTER TABLE shop.orders MODIFY note VARCHAR(10)");
+        sql("INSERT INTO shop.orders VALUES (5, 1, 3.20, NULL, 'later')");
+        sql("INSERT INTO shop.customers VALUES (3, 'Hill Cycles', 'Graz')");
+        sync(controller);
+        Project project = Project.open(root);
+        List<TableStatus> tables = TableStatus.of(project, project.tables());
+        StatusCommand.print(tables);
+        allEqual &= tables.stream().map(TableStatus::state).toList().equals(List.of(State.CURRENT, State.HELD));
+        Terminal.result("\nMySQL has cut the notes to 10 characters. The lake has the table from just before that:");
+        compare(controller, NEW_ORDERS, beforeNarrowing);
+        compare(controller, CUSTOMERS, source(CUSTOMERS));
+        return allEqual;
+    }
+
+    private static void heading(String text) {
+        Terminal.result("\n== " + text + "\n");
+    }
+
+    private void sql(String statement) {
+        Terminal.result("mysql> " + statement + ";");
+        shop.execute(statement);
+    }
+
+    private static void sync(Controller controller) {
+        Terminal.result("$ accrete sync");
+        controller.sync(shownAlready -> {});
+    }
+
+    private List<List<String>> source(String query) {
+        return shop.query(query, row -> {
+            List<String> values = new ArrayList<>();
+            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                values.add(requireNonNullElse(row.getString(i), "NULL"));
+            }
+            return values;
+        });
+    }
+
+    private void compare(Controller controller, String query, List<List<String>> expected) {
+        List<List<String>> lines = new ArrayList<>();
+        controller.query(
+                query,
+                line -> lines.add(
+                        line.valueStream().map(value -> value.asText("NULL")).toList()));
+        boolean equal = lines.subList(1, lines.size()).equals(expected);
+        allEqual &= equal;
+        Terminal.result("$ accrete query '" + query + "'\n" + Terminal.table(lines));
+        Terminal.result(
+                equal ? "(equal to the source)\n" : "(DIFFERENT from the source, which has " + expected + ")\n");
+    }
+}

@@ -1,0 +1,69 @@
+package dev.accrete.cli;
+
+import dev.accrete.control.Lease;
+import dev.accrete.control.project.Project;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.Folders;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ScratchMySql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description = {
+            "Tells the whole story on a sample shop, with a real MySQL, Kafka, Flink and Spark on this machine.",
+            "Exits 0 only if the lake equalled the source at every step."
+        },
+        footer = "  accrete demo --keep")
+final class DemoCommand implements Callable<Integer> {
+    @Option(names = "--keep", description = "Leave the project and its lake to explore.")
+    boolean keep;
+
+    private final Deque<AutoCloseable> running = new ArrayDeque<>();
+
+    @Override
+    public Integer call() throws Exception {
+        Path folder = Files.createTempDirectory("accrete-demo-");
+        Path root = Files.createDirectory(folder.resolve("project"));
+        started(() -> Folders.delete(keep ? folder.resolve("mysql") : folder));
+        Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp));
+
+        Terminal.progress("Starting MySQL");
+        Endpoint source = started(ScratchMySql.start(folder.resolve("mysql"), Terminal::progress))
+                .endpoint();
+        Demo demo = new Demo(root, started(new MySqlConnection(source)));
+        demo.onboard(source);
+        boolean equal =
+                demo.play(started(Lease.take(Project.open(root)).orElseThrow()).start(Terminal::progress));
+
+        cleanUp();
+        Terminal.result(equal ? "\nThe lake equalled the source at every step." : "\nThe demo FAILED: see above.");
+        if (keep) {
+            Terminal.result(
+                    "\nThe project is in " + root + ". Its MySQL is gone; there, try:\n  git log -p\n  accrete status\n"
+                            + "  accrete history shop.orders\n  accrete query 'SELECT * FROM shop_cdc.orders'");
+        }
+        return equal ? 0 : Main.FINDING;
+    }
+
+    private synchronized <T extends AutoCloseable> T started(T thing) {
+        running.push(thing);
+        return thing;
+    }
+
+    private synchronized void cleanUp() {
+        while (!running.isEmpty()) {
+            try {
+                running.pop().close();
+            } catch (Exception e) {
+                Terminal.progress("warning: could not clean up: " + e.getMessage());
+            }
+        }
+    }
+}

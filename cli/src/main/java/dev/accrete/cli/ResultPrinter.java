@@ -1,0 +1,83 @@
+package dev.accrete.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.accrete.core.text.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Prints a query's column names and rows as they come. Only a table, which needs its widths, is held back. */
+final class ResultPrinter implements Consumer<JsonNode> {
+    private static final int MOST_TABLE_ROWS = 1_000;
+
+    enum Format {
+        TABLE,
+        CSV,
+        JSON
+    }
+
+    private final Format format;
+    private final List<List<String>> table = new ArrayList<>();
+    private final List<String> names = new ArrayList<>();
+    private long rows = -1;
+    private String heldBack = "[";
+
+    ResultPrinter(Format format) {
+        this.format = format;
+    }
+
+    @Override
+    public void accept(JsonNode line) {
+        boolean header = rows++ < 0;
+        switch (format) {
+            case TABLE -> {
+                if (rows <= MOST_TABLE_ROWS) {
+                    table.add(line.valueStream()
+                            .map(value -> value.isNull()
+                                    ? "NULL"
+                                    : text(value).replace("\n", "\\n").replace("\t", "\\t"))
+                            .toList());
+                }
+            }
+            case CSV -> Terminal.data(line.valueStream().map(ResultPrinter::csv).collect(joining(",")));
+            case JSON -> {
+                if (header) {
+                    // A JSON object cannot have a name twice.
+                    line.forEach(name -> names.add(
+                            names.contains(name.asText()) ? name.asText() + "_" + (names.size() + 1) : name.asText()));
+                } else {
+                    ObjectNode row = Json.MAPPER.createObjectNode();
+                    IntStream.range(0, names.size()).forEach(i -> row.set(names.get(i), line.get(i)));
+                    Terminal.data(heldBack + (rows > 1 ? "," : ""));
+                    heldBack = "  " + row;
+                }
+            }
+        }
+    }
+
+    void finish() {
+        switch (format) {
+            case TABLE -> {
+                Terminal.result(Terminal.table(table));
+                Terminal.progress(Terminal.count(rows, "row")
+                        + (rows > MOST_TABLE_ROWS ? ", of which the first are shown; --format csv gives all" : ""));
+            }
+            case JSON -> Terminal.data(heldBack + (rows > 0 ? "\n]" : "]"));
+            case CSV -> {}
+        }
+    }
+
+    private static String text(JsonNode value) {
+        return value.isContainerNode() ? value.toString() : value.asText();
+    }
+
+    /** Null is an empty field, and an empty string is "". */
+    private static String csv(JsonNode value) {
+        String text = value.isNull() ? "" : text(value);
+        return value.isNull() || text.matches("[^\",\r\n]+") ? text : '"' + text.replace("\"", "\"\"") + '"';
+    }
+}

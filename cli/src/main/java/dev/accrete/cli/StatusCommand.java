@@ -1,0 +1,90 @@
+package dev.accrete.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.control.project.TablePatterns;
+import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.text.Span;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "status",
+        description = "Shows each table's state, lag and findings. It needs nothing to be running.",
+        footer = "  accrete status --json | jq '.tables[] | select(.state == \"held\")'")
+final class StatusCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "TABLE", arity = "0..*", description = "Only these tables.")
+    List<String> patterns = new ArrayList<>();
+
+    @Option(names = "--json", description = "For programs.")
+    boolean json;
+
+    @Override
+    public Integer call() {
+        List<TableStatus> tables = read(patterns);
+        if (json) {
+            Terminal.json(Map.of("tables", tables));
+        } else {
+            print(tables);
+        }
+        return 0;
+    }
+
+    static List<TableStatus> read(List<String> patterns) {
+        return TableStatus.of(
+                Main.project(), Main.withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns)));
+    }
+
+    static void print(List<TableStatus> tables) {
+        if (tables.isEmpty()) {
+            Terminal.result("No table is onboarded. Start with: accrete onboard 'database.*'");
+            return;
+        }
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("TABLE", "STATE", "LAG", "NOTE")));
+        for (TableStatus table : tables) {
+            String lag = table.lagSeconds() == null ? "-" : Span.roughly(Duration.ofSeconds(table.lagSeconds()));
+            rows.add(List.of(table.name(), table.state().toString(), lag, note(table)));
+        }
+        Terminal.result(Terminal.table(rows));
+        for (TableStatus table : tables) {
+            if (table.error() != null) {
+                Terminal.result("\n"
+                        + Terminal.error(
+                                table.name() + ": " + table.error().message(),
+                                table.error().help()));
+            }
+            if (table.state() == State.HELD) {
+                table.findings()
+                        .forEach(finding -> Terminal.result("\n" + finding.headline() + "\n  --> "
+                                + requireNonNullElse(table.heldAt(), "").replaceAll("\\s+", " ")
+                                + finding.toString()
+                                        .substring(finding.headline().length())));
+            }
+        }
+    }
+
+    private static String note(TableStatus table) {
+        List<String> notes = new ArrayList<>(List.of(table.detail()));
+        notes.add(table.findings().stream()
+                .map(finding -> finding.rule().toString())
+                .distinct()
+                .collect(joining(", ")));
+        if (table.unrepresentableValues() > 0) {
+            notes.add(Terminal.count(table.unrepresentableValues(), "value")
+                    + " that Iceberg cannot hold, stored as null");
+        }
+        if (table.verified() != null && table.verified().differing() > 0) {
+            notes.add(Terminal.count(table.verified().differing(), "row") + " differed from the source at "
+                    + table.verified().at());
+        }
+        return notes.stream().filter(note -> !note.isEmpty()).collect(joining("; "));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.accrete.cli;
+
+import dev.accrete.control.ControlRequests;
+import dev.accrete.control.Holder;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableStatus;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "sync",
+        description = {
+            "Does all that is pending, brings each table up to its source or to its hold, and exits.",
+            "It starts the engines and stops them again, or asks the `accrete run` that is up. Exits 1 if a table is held."
+        },
+        footer = "  accrete sync")
+final class SyncCommand implements Callable<Integer> {
+    @Override
+    public Integer call() throws IOException {
+        Project project = Main.project();
+        if (!Main.withFiles(workspace -> project.contractFiles()).isEmpty()) {
+            Holder.ask(project, new ControlRequests.Sync(), Terminal::progress);
+        }
+        List<TableStatus> tables = StatusCommand.read(List.of());
+        StatusCommand.print(tables);
+        return tables.stream()
+                .mapToInt(table -> table.error() != null
+                        ? table.error().kind().exitCode()
+                        : table.state() == State.HELD ? Main.FINDING : 0)
+                .max()
+                .orElse(0);
+    }
+}

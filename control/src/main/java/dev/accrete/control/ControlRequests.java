@@ -1,0 +1,22 @@
+package dev.accrete.control;
+
+import dev.accrete.control.table.Verification;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.engine.rpc.Request;
+import java.util.List;
+
+/** What the holder of a project's lease is asked by other commands. Notes are lines of progress, or a query's rows. */
+public interface ControlRequests {
+    record Sync() implements Request.Command {}
+
+    record Offboard(List<TableId> tables) implements Request.Command {}
+
+    record Verify(List<TableId> tables, boolean repair) implements Request<Verified> {
+        @Override
+        public Class<Verified> answer() {
+            return Verified.class;
+        }
+    }
+
+    record Verified(List<Verification.Report> reports) {}
+}

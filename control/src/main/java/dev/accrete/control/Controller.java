@@ -1,0 +1,227 @@
+package dev.accrete.control;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.accrete.control.engines.Engine;
+import dev.accrete.control.engines.Ingestion;
+import dev.accrete.control.engines.Kafka;
+import dev.accrete.control.engines.SourceLink;
+import dev.accrete.control.engines.Supervisor;
+import dev.accrete.control.engines.TransformCompiler;
+import dev.accrete.control.project.Onboarding;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.project.Workspace;
+import dev.accrete.control.table.Audit;
+import dev.accrete.control.table.LakeTables;
+import dev.accrete.control.table.Services;
+import dev.accrete.control.table.TableRunner;
+import dev.accrete.control.table.Verification;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.engine.CaptureRequests;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.Threads;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Lake;
+import dev.accrete.lake.StagingTable;
+import dev.accrete.source.SourceDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Compares what git wants with what is, and does what is missing. It has no state of its own, and the engines live
+ * as long as it does. Its caller holds the project's {@link Lease}.
+ */
+public final class Controller implements AutoCloseable {
+    private static final Duration TICK = Duration.ofMillis(50);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+    private static final int WORKERS = 4;
+    private static final int LONG_JOBS = 2;
+
+    private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+    private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.daemons("table"));
+    private final Services services;
+    private final Fleet fleet;
+    private volatile boolean closed;
+
+    /** Starts nothing unless the project's files are in order and its sources are ready. */
+    public Controller(Path root, Consumer<String> progress) throws IOException {
+        listeners.add(progress);
+        Snapshot files = Snapshot.read(root);
+        files.requireUsable();
+        Project project = files.project();
+        files.sources().forEach(source -> {
+            try (SourceDatabase database = SourceDatabase.open(
+                    SourceLink.Access.of(project, source).servers().primary())) {
+                database.checkReady();
+            }
+        });
+        Files.createDirectories(project.state().resolve("lake"));
+        Lake lake = new Lake(project.catalog());
+        Audit audit = new Audit(lake);
+        say("Starting Kafka, Debezium, Flink and Spark; their logs are in "
+                + project.state().resolve("logs"));
+        Kafka kafka = new Kafka(project, this::say);
+        TransformCompiler compiler = new TransformCompiler();
+        services = new Services(
+                lake,
+                kafka,
+                new Ingestion(project, lake, kafka, compiler, this::say),
+                new Supervisor(
+                        Engine.SPARK,
+                        "spark",
+                        project,
+                        this::say,
+                        spark -> spark.call(new MergeRequests.Start(project.catalog()))),
+                compiler,
+                new LakeTables(lake),
+                audit,
+                new Semaphore(LONG_JOBS),
+                this::say);
+        fleet = new Fleet(services, files);
+        Threads.start(
+                "schedule", () -> repeat(TICK, () -> fleet.runners().forEach(runner -> runner.schedule(workers))));
+        Threads.start("watch", () -> repeat(TICK, () -> fleet.watch(BETWEEN_LOOKS)));
+    }
+
+    /** Does all that is pending, and brings each table to where its source is now, or to its hold. */
+    public void sync(Consumer<String> progress) {
+        listeners.add(progress);
+        try {
+            fleet.refresh();
+            Map<TableRunner, Long> goals = new HashMap<>();
+            fleet.catchUp(true).forEach((source, caughtUp) -> {
+                CaptureRequests.CaughtUp answer = await(caughtUp);
+                fleet.runners().stream()
+                        .filter(runner -> runner.inputs().table().id().source().equals(source))
+                        .forEach(runner -> goals.put(runner, answer.serial()));
+            });
+            awaitUntil(() -> goals.entrySet().stream()
+                    .allMatch(goal -> goal.getKey().hasReached(goal.getValue()) || !fleet.has(goal.getKey())));
+            fleet.writeBoard();
+        } finally {
+            listeners.remove(progress);
+        }
+    }
+
+    public List<Verification.Report> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
+        sync(progress);
+        listeners.add(progress);
+        try {
+            List<CompletableFuture<Verification.Report>> reports = fleet.runners().stream()
+                    .filter(runner -> tables.contains(runner.inputs().table().id()))
+                    .map(runner -> runner.verify(repair))
+                    .toList();
+            List<Verification.Report> done = reports.stream().map(this::await).toList();
+            fleet.writeBoard();
+            return done;
+        } finally {
+            listeners.remove(progress);
+        }
+    }
+
+    /** Takes the tables out of the project, and removes their topics once capture and Flink have let go of them. */
+    public void offboard(List<TableId> ids) {
+        Path root = fleet.project().root();
+        List<ProjectTable> tables = Workspace.locked(root, workspace -> {
+            List<ProjectTable> found = workspace.project().tables().stream()
+                    .filter(table -> ids.contains(table.id()))
+                    .toList();
+            Onboarding.offboard(workspace, found);
+            return found;
+        });
+        fleet.refresh();
+        fleet.catchUp(false).values().forEach(this::await);
+        awaitUntil(() -> ids.stream().noneMatch(services.ingestion()::isReading));
+        services.kafka()
+                .delete(tables.stream().map(table -> table.topic().name()).toList());
+        for (ProjectTable table : tables) {
+            services.lake()
+                    .find(table.base().name())
+                    .map(BaseTable::new)
+                    .filter(base -> base.applied().isPresent())
+                    .ifPresent(BaseTable::markOffboarded);
+            Stream.of("read", "verify").forEach(kind -> services.lake().drop(StagingTable.nameFor(table.id(), kind)));
+        }
+        fleet.writeBoard();
+    }
+
+    public void query(String sql, Consumer<JsonNode> lines) {
+        await(CompletableFuture.supplyAsync(services.spark()::awaitClient, task -> Threads.start("query", task)))
+                .call(new MergeRequests.Query(sql), lines);
+    }
+
+    private <T> T await(CompletableFuture<T> result) {
+        awaitUntil(result::isDone);
+        return Threads.join(result);
+    }
+
+    /** Gives up if an engine keeps failing. */
+    private void awaitUntil(BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            Optional<AccreteException> trouble = closed
+                    ? Optional.of(Holder.stopped())
+                    : services.kafka()
+                            .trouble()
+                            .or(fleet::trouble)
+                            .or(services.ingestion()::trouble)
+                            .or(services.spark()::trouble);
+            if (trouble.isPresent()) {
+                throw trouble.get();
+            }
+            Threads.pause(TICK);
+        }
+    }
+
+    private void repeat(Duration pause, Runnable task) {
+        String reported = "";
+        while (!closed) {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                AccreteException failure = AccreteException.from(e, "see the logs");
+                if (!closed && !failure.getMessage().equals(reported)) {
+                    reported = failure.getMessage();
+                    say("error: " + reported + "\n  help: " + failure.help());
+                }
+            }
+            Threads.pause(pause);
+        }
+    }
+
+    private void say(String message) {
+        // One whose caller has gone must not disturb the work.
+        listeners.forEach(listener -> {
+            try {
+                listener.accept(message);
+            } catch (AccreteException gone) {
+                listeners.remove(listener);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        listeners.clear();
+        workers.shutdown();
+        fleet.close();
+        services.ingestion().close();
+        services.spark().close();
+        services.kafka().close();
+    }
+}

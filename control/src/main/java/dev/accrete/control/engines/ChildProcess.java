@@ -1,0 +1,84 @@
+package dev.accrete.control.engines;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.core.AccreteException;
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.source.Folders;
+import dev.accrete.source.Loopback;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/** One run of an engine. It ends when its input closes, as that does when this process ends in any way. */
+public final class ChildProcess implements AutoCloseable {
+    private static final long LARGEST_LOG = 20 << 20;
+
+    private final Process process;
+    private final RpcClient client;
+    private final Path log;
+    private final long logStart;
+
+    public ChildProcess(Engine engine, String folderName, String name, Project project) throws IOException {
+        Path folder = project.state().resolve(folderName);
+        log = Files.createDirectories(project.state().resolve("logs")).resolve(name + ".log");
+        if (log.toFile().length() > LARGEST_LOG) {
+            Files.move(log, log.resolveSibling(name + ".log.1"), StandardCopyOption.REPLACE_EXISTING);
+        }
+        logStart = log.toFile().length();
+        Folders.delete(folder.resolve("tmp"));
+        Files.createDirectories(folder.resolve("tmp"));
+        // In a file, since the class path is too long to read in a process list.
+        List<String> arguments = engine.arguments(project.settings().engines(), folder, log);
+        Path argumentFile = Files.write(
+                folder.resolve("java.args"),
+                arguments.stream()
+                        .map(argument -> '"' + argument.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                        .toList());
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@" + argumentFile)
+                .directory(folder.toFile())
+                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        builder.environment()
+                .keySet()
+                .removeIf(variable -> variable.startsWith("SPARK_") || variable.startsWith("HADOOP_"));
+        builder.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
+        process = builder.start();
+        client = new RpcClient(process.getInputStream(), process.getOutputStream(), () -> new EngineDown(name));
+    }
+
+    public RpcClient client() {
+        return client;
+    }
+
+    /** Waits for the end, and says why it came. */
+    AccreteException awaitEnd() {
+        int exitCode = process.onExit().join().exitValue();
+        String why = "it ended with code " + exitCode;
+        try (InputStream written = Files.newInputStream(log)) {
+            written.skipNBytes(Math.max(logStart, Files.size(log) - 4096));
+            why = new String(written.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> line.startsWith(EngineProcess.LAST_WORDS))
+                    .map(line -> line.substring(EngineProcess.LAST_WORDS.length()))
+                    .findFirst()
+                    .orElse(
+                            exitCode == 3
+                                    ? "it ran out of memory; raise its share under `engines` in accrete.yaml"
+                                    : why);
+        } catch (IOException e) {
+            why += ", and its log cannot be read";
+        }
+        return AccreteException.broken(why, "see " + log);
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

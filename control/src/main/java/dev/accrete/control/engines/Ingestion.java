@@ -1,0 +1,225 @@
+package dev.accrete.control.engines;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.GeneratedFiles;
+import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.engine.IngestRequests;
+import dev.accrete.engine.IngestRequests.Route;
+import dev.accrete.engine.Threads;
+import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.Lake;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the one Flink job running each table's code, with many tables to a restart. CDC tables change their schema
+ * only here, while the job is stopped.
+ */
+public final class Ingestion implements AutoCloseable {
+    private static final Duration TICK = Duration.ofMillis(200);
+    private static final int MOST_TICKS_TO_GATHER = 15;
+    private static final int FAILURES_TO_GIVE_UP = 4;
+
+    private final Project project;
+    private final Lake lake;
+    private final Kafka kafka;
+    private final TransformCompiler compiler;
+    private final Consumer<String> progress;
+    private final Supervisor flink;
+    private final Map<TableId, Offer> offers = new ConcurrentHashMap<>();
+    private final AtomicBoolean flushWanted = new AtomicBoolean();
+    private volatile Map<TableId, Offer> deployed = Map.of();
+    private volatile Map<TableId, AccreteException> refused = Map.of();
+    private volatile boolean stale = true;
+    private volatile boolean closed;
+    private volatile @Nullable AccreteException trouble;
+
+    /** Unless it is {@code accepted}, the code runs only if the CDC table fits it already, and events are kept raw if not. */
+    private record Offer(GeneratedFiles files, boolean accepted, ProjectTable table) {
+        boolean runsLike(@Nullable Offer other) {
+            return other != null && accepted == other.accepted && files.equals(other.files);
+        }
+    }
+
+    public Ingestion(Project project, Lake lake, Kafka kafka, TransformCompiler compiler, Consumer<String> progress) {
+        this.project = project;
+        this.lake = lake;
+        this.kafka = kafka;
+        this.compiler = compiler;
+        this.progress = progress;
+        flink = new Supervisor(Engine.FLINK, "flink", project, progress, client -> {
+            client.call(new IngestRequests.Stop());
+            stale = true;
+        });
+        Threads.start("ingestion", this::run);
+    }
+
+    /** Makes sure that the table's events reach its CDC table, with whatever code that takes. */
+    public void include(ProjectTable table, CdcTable cdc) {
+        offers.compute(
+                table.id(),
+                (id, old) ->
+                        old != null && old.table.cdc().name().equals(table.cdc().name())
+                                ? old
+                                : new Offer(table.files(), cdc.fits(table.cdc()), table));
+    }
+
+    /** Asks for this code to run, and says whether it does. */
+    public boolean deploy(ProjectTable table, CdcTable cdc) {
+        Offer offer = new Offer(table.files(), true, table);
+        offers.put(table.id(), offer);
+        if (!offer.runsLike(deployed.get(table.id()))) {
+            return false;
+        }
+        AccreteException refusal = refused.get(table.id());
+        if (refusal != null || !cdc.fits(table.cdc())) {
+            stale |= refusal != null || !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc());
+            if (refusal != null) {
+                throw refusal;
+            }
+            return false;
+        }
+        return true;
+    }
+
+    public void keepOnly(Set<TableId> tables) {
+        offers.keySet().retainAll(tables);
+    }
+
+    public boolean isReading(TableId table) {
+        return deployed.containsKey(table);
+    }
+
+    /** Has the job commit soon, for someone who is waiting. */
+    public void flush() {
+        flushWanted.set(true);
+    }
+
+    /** Starts the job again, from what the CDC tables say now. */
+    public void restart() {
+        stale = true;
+    }
+
+    public Optional<AccreteException> trouble() {
+        return flink.trouble().or(() -> Optional.ofNullable(trouble));
+    }
+
+    private void run() {
+        Map<TableId, Offer> seen = Map.of();
+        int gathering = 0;
+        int failures = 0;
+        Instant failedAt = Instant.EPOCH;
+        while (!closed) {
+            Threads.pause(TICK);
+            Map<TableId, Offer> wanted = Map.copyOf(offers);
+            try {
+                RpcClient client = flink.client();
+                if (stale || !same(wanted, deployed)) {
+                    // While offers keep coming, wait for more of them.
+                    if (same(wanted, seen) || ++gathering > MOST_TICKS_TO_GATHER) {
+                        gathering = 0;
+                        restart(client, wanted);
+                    }
+                } else if (flushWanted.getAndSet(false)) {
+                    client.call(new IngestRequests.Flush());
+                }
+                client.call(new IngestRequests.Check());
+                if (failedAt.plusSeconds(15).isBefore(Instant.now())) {
+                    failures = 0;
+                    trouble = null;
+                }
+            } catch (EngineDown e) {
+                stale = true;
+            } catch (RuntimeException e) {
+                AccreteException failure = AccreteException.from(
+                                e, "see the logs in " + project.state().resolve("logs"))
+                        .about("the Flink job");
+                progress.accept(failure.getMessage() + ". Submitting it again");
+                stale = true;
+                trouble = ++failures >= FAILURES_TO_GIVE_UP ? failure : null;
+                Threads.pause(Duration.ofSeconds(Math.min(30, failures - 1)));
+                failedAt = Instant.now();
+            }
+            seen = wanted;
+        }
+    }
+
+    private static boolean same(Map<TableId, Offer> some, Map<TableId, Offer> others) {
+        return some.size() == others.size()
+                && some.entrySet().stream().allMatch(offer -> offer.getValue().runsLike(others.get(offer.getKey())));
+    }
+
+    private void restart(RpcClient client, Map<TableId, Offer> wanted) {
+        stale = false;
+        client.call(new IngestRequests.Stop());
+        compiler.compile(
+                wanted.values().stream().map(offer -> offer.files.transform()).toList());
+        Map<String, Kafka.Topic> topics = kafka.describe(wanted.values().stream()
+                .map(offer -> offer.table.topic().name())
+                .toList());
+        Map<TableId, AccreteException> failed = new HashMap<>();
+        List<Route> routes = new ArrayList<>();
+        wanted.forEach((id, offer) -> {
+            try {
+                routes.add(route(
+                        offer, requireNonNull(topics.get(offer.table.topic().name()), "its topic is gone")));
+            } catch (RuntimeException e) {
+                failed.put(
+                        id,
+                        AccreteException.from(e, "check the table's topic and CDC table")
+                                .about("its events cannot be ingested"));
+            }
+        });
+        if (!routes.isEmpty()) {
+            client.call(new IngestRequests.Submit(
+                    kafka.clientSettings(),
+                    project.catalog(),
+                    routes,
+                    project.settings().commitInterval().duration().toMillis()));
+        }
+        refused = failed;
+        deployed = wanted;
+    }
+
+    private Route route(Offer offer, Kafka.Topic topic) {
+        ProjectTable table = offer.table;
+        CdcTable cdc = new CdcTable(lake.load(table.cdc().name()));
+        if (offer.accepted && !cdc.fits(table.cdc())) {
+            cdc.align(table.cdc(), table.subject().sink()::excludes);
+        }
+        Map<Integer, Long> offsets = new HashMap<>();
+        for (int partition = 0; partition < topic.partitions(); partition++) {
+            CdcTable.Received received = cdc.received(partition);
+            offsets.put(partition, received.topicId().equals(topic.id()) ? received.nextOffset() : 0);
+        }
+        return new Route(
+                table.topic().name(),
+                topic.id(),
+                table.cdc().name(),
+                table.cdc().copied().stream().map(LakeColumn::name).toList(),
+                cdc.fits(table.cdc()) ? compiler.of(table.files().transform()) : null,
+                offsets);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        flink.close();
+    }
+}

@@ -1,0 +1,157 @@
+package dev.accrete.control.engines;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.generate.TopicSettings;
+import dev.accrete.engine.BrokerRequests;
+import dev.accrete.engine.Threads;
+import dev.accrete.source.Loopback;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** The Kafka that a project uses, and its topics. All else knows it only by {@link #clientSettings()}. */
+public final class Kafka implements AutoCloseable {
+    private static final Map<String, String> JOURNAL = Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
+            // Small segments, since the open one is never compacted and each start reads it.
+            TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(16 << 20),
+            TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(8 << 20));
+
+    private final Supervisor broker;
+    private volatile int port;
+    private volatile boolean portIsKnown;
+    private @Nullable Admin admin;
+
+    /** A topic as it exists. Its id tells it from an earlier one of its name. */
+    public record Topic(String id, int partitions) {}
+
+    public Kafka(Project project, Consumer<String> progress) {
+        broker = new Supervisor(Engine.KAFKA, "kafka", project, progress, client -> {
+            // Once clients have the port, a broker that is started again must keep it.
+            port = portIsKnown ? port : Loopback.freePort();
+            client.call(new BrokerRequests.Start(Loopback.HOST, port, Loopback.freePort()));
+            portIsKnown = true;
+        });
+    }
+
+    /** Waits until the broker is up. */
+    public Map<String, String> clientSettings() {
+        broker.awaitClient();
+        return Map.of("bootstrap.servers", Loopback.HOST + ":" + port, "enable.metrics.push", "false");
+    }
+
+    public Optional<AccreteException> trouble() {
+        return broker.trouble();
+    }
+
+    /** Creates what is missing, and brings the rest to its settings. Partitions are added but never removed. */
+    void ensure(String source, List<TopicSettings> topics) {
+        Map<String, NewTopic> wanted = new HashMap<>();
+        String journal = JournalEntry.topic(source);
+        wanted.put(journal, new NewTopic(journal, Optional.of(1), Optional.empty()).configs(JOURNAL));
+        for (TopicSettings topic : topics) {
+            wanted.put(
+                    topic.name(),
+                    new NewTopic(topic.name(), Optional.of(topic.partitions()), Optional.empty())
+                            .configs(Map.of(
+                                    TopicConfig.RETENTION_MS_CONFIG,
+                                            String.valueOf(
+                                                    topic.retention().duration().toMillis()),
+                                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                                            String.valueOf(BrokerRequests.LARGEST_EVENT + (1 << 20)))));
+        }
+        Map<String, Topic> existing = describe(wanted.keySet());
+        Map<ConfigResource, Collection<AlterConfigOp>> settings = new HashMap<>();
+        Map<String, NewPartitions> grown = new HashMap<>();
+        existing.forEach((name, found) -> {
+            NewTopic topic = requireNonNull(wanted.remove(name));
+            settings.put(
+                    new ConfigResource(ConfigResource.Type.TOPIC, name),
+                    topic.configs().entrySet().stream()
+                            .map(setting -> new AlterConfigOp(
+                                    new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
+                            .toList());
+            if (found.partitions < topic.numPartitions()) {
+                grown.put(name, NewPartitions.increaseTo(topic.numPartitions()));
+            }
+        });
+        result(admin().createTopics(wanted.values()).all());
+        result(admin().incrementalAlterConfigs(settings).all());
+        result(admin().createPartitions(grown).all());
+    }
+
+    /** Those of the topics that exist. */
+    Map<String, Topic> describe(Collection<String> names) {
+        Map<String, Topic> topics = new HashMap<>();
+        admin().describeTopics(names).topicNameValues().forEach((name, described) -> {
+            try {
+                TopicDescription topic = result(described);
+                topics.put(
+                        name,
+                        new Topic(topic.topicId().toString(), topic.partitions().size()));
+            } catch (UnknownTopicOrPartitionException absent) {
+                topics.remove(name);
+            }
+        });
+        return topics;
+    }
+
+    /** Whether the record at this offset is still there. */
+    public boolean retains(String topic, int partition, long offset) {
+        TopicPartition which = new TopicPartition(topic, partition);
+        Function<OffsetSpec, Long> bound =
+                end -> result(admin().listOffsets(Map.of(which, end)).partitionResult(which))
+                        .offset();
+        return bound.apply(OffsetSpec.earliest()) <= offset && offset < bound.apply(OffsetSpec.latest());
+    }
+
+    public void delete(Collection<String> topics) {
+        result(admin().deleteTopics(describe(topics).keySet()).all());
+    }
+
+    private Admin admin() {
+        Map<String, String> settings = clientSettings();
+        synchronized (this) {
+            if (admin == null) {
+                admin = Admin.create(new HashMap<String, Object>(settings));
+            }
+            return admin;
+        }
+    }
+
+    private static <T> T result(KafkaFuture<T> future) {
+        return Threads.join(future.toCompletionStage().toCompletableFuture());
+    }
+
+    @Override
+    public void close() {
+        broker.close();
+        synchronized (this) {
+            if (admin != null) {
+                admin.close(Duration.ZERO);
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.accrete.control.engines;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.core.AccreteException;
+import dev.accrete.engine.Threads;
+import dev.accrete.engine.rpc.RpcClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one engine running, and starts it again when it dies. */
+public final class Supervisor implements AutoCloseable {
+    private static final int FAILURES_TO_GIVE_UP = 4;
+    private static final Duration STABLE = Duration.ofMinutes(2);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+    private final String name;
+    private final Consumer<String> progress;
+    private volatile @Nullable RpcClient ready;
+    private volatile @Nullable AccreteException lastFailure;
+    private volatile int failures;
+    private volatile Instant startedAt = Instant.now();
+    private @Nullable ChildProcess child;
+    private boolean closed;
+
+    /** {@code setUp} makes a new process ready for requests. */
+    public Supervisor(
+            Engine engine, String name, Project project, Consumer<String> progress, Consumer<RpcClient> setUp) {
+        this.name = name;
+        this.progress = progress;
+        Threads.start(name, () -> {
+            while (runOnce(engine, project, setUp)) {
+                Threads.pause(Duration.ofMillis(Math.min(LONGEST_PAUSE.toMillis(), 250L << Math.min(failures, 10))));
+            }
+        });
+    }
+
+    private boolean runOnce(Engine engine, Project project, Consumer<RpcClient> setUp) {
+        AccreteException failure;
+        try {
+            ChildProcess started;
+            synchronized (this) {
+                if (closed) {
+                    return false;
+                }
+                child = started = new ChildProcess(engine, name, name, project);
+            }
+            try (started) {
+                try {
+                    setUp.accept(started.client());
+                    startedAt = Instant.now();
+                    ready = started.client();
+                } catch (EngineDown died) {
+                    started.close();
+                }
+                failure = started.awaitEnd();
+            }
+        } catch (IOException | RuntimeException e) {
+            failure = AccreteException.from(
+                    e, "see the logs in " + project.state().resolve("logs"));
+        }
+        failures = isStable() ? 1 : failures + 1;
+        ready = null;
+        lastFailure = failure.about(name);
+        synchronized (this) {
+            if (!closed) {
+                progress.accept(name + " stopped: " + failure.getMessage() + ". Starting it again");
+            }
+            return !closed;
+        }
+    }
+
+    private boolean isStable() {
+        return ready != null && startedAt.plus(STABLE).isBefore(Instant.now());
+    }
+
+    /** Throws {@link EngineDown} unless the engine is ready. */
+    public RpcClient client() {
+        RpcClient client = ready;
+        if (client == null) {
+            throw new EngineDown(name);
+        }
+        return client;
+    }
+
+    public synchronized RpcClient awaitClient() {
+        while (ready == null && !closed) {
+            try {
+                wait(50);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                break;
+            }
+        }
+        return client();
+    }
+
+    /** Why it is no use to wait for this engine, if it keeps failing. */
+    public Optional<AccreteException> trouble() {
+        AccreteException failure = lastFailure;
+        boolean hopeless =
+                failure != null && (failures >= FAILURES_TO_GIVE_UP || failure.kind() == AccreteException.Kind.USAGE);
+        return hopeless && ready == null ? Optional.ofNullable(failure) : Optional.empty();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (child != null) {
+            child.close();
+        }
+    }
+}

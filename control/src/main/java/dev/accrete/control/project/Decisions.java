@@ -1,0 +1,45 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Reonboarding;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A person's decisions, each a commit to sink.yaml with its reason. */
+public final class Decisions {
+    private Decisions() {}
+
+    public static String user(Project project) {
+        try (Repository repository = Repository.open(project.root())) {
+            return repository.user();
+        }
+    }
+
+    /** The table need not be onboarded yet, since an approval can lift a refusal. */
+    public static Optional<String> approve(Workspace workspace, Subject subject, Approval approval) {
+        Project project = workspace.project();
+        Subject approved = subject.withSink(subject.sink().approving(approval));
+        String contract = Project.tableFile(subject.id(), Project.CONTRACT);
+        Map<String, @Nullable String> files = Files.exists(project.root().resolve(contract))
+                ? Edit.filesOf(project, project.table(contract).with(approved.sink()))
+                : new HashMap<>(Edit.sinkOf(project, approved));
+        String what =
+                approval.rule() + " on " + subject.label() + (approval.column() == null ? "" : "." + approval.column());
+        return workspace.apply(
+                new Edit(files, "Approve " + (approval.always() ? "every " : "") + what + "\n\n" + approval.reason()));
+    }
+
+    public static Optional<String> reonboard(Workspace workspace, List<ProjectTable> tables, Reonboarding request) {
+        Project project = workspace.project();
+        Map<String, @Nullable String> files = new TreeMap<>();
+        tables.forEach(table -> files.putAll(
+                Edit.filesOf(project, table.with(table.subject().sink().requesting(request)))));
+        return workspace.apply(new Edit(files, Onboarding.message("Re-onboard", tables) + "\n\n" + request.reason()));
+    }
+}

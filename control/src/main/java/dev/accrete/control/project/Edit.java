@@ -1,0 +1,58 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlEditor;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of files that change together.
+ *
+ * @param files by their paths in the project; no text deletes one
+ * @param message the commit's; absent to leave the files uncommitted
+ */
+public record Edit(
+        Map<String, @Nullable String> files, @Nullable String message) {
+    /** The table's contract and generated files, and its sink.yaml if the table's settings are no longer those on disk. */
+    public static Map<String, @Nullable String> filesOf(Project project, ProjectTable table) {
+        Map<String, @Nullable String> files = new TreeMap<>(project.stale(Map.of(), table.generatedFolder()));
+        files.putAll(table.generatedFiles());
+        files.put(
+                Project.tableFile(table.id(), Project.CONTRACT),
+                table.contract().toYaml());
+        files.putAll(sinkOf(project, table.subject()));
+        return files;
+    }
+
+    /** Rewrites only the parts of a person's file that differ. */
+    static Map<String, String> sinkOf(Project project, Subject subject) {
+        Sink now = project.subject(subject.id(), subject.dialect()).sink();
+        Sink next = subject.sink();
+        if (now.equals(next)) {
+            return Map.of();
+        }
+        YamlEditor editor = new YamlEditor(
+                TextFiles.read(project.root(), subject.sinkFile()).orElse("version: 1\n"));
+        now.columns().keySet().stream()
+                .filter(name -> !next.columns().containsKey(name))
+                .forEach(name -> editor.remove(List.of("columns", name)));
+        next.columns().forEach((name, settings) -> {
+            if (!settings.equals(now.columns().get(name))) {
+                editor.set(List.of("columns", name), settings);
+            }
+        });
+        if (!now.key().equals(next.key())) {
+            editor.set(List.of("key"), next.key());
+        }
+        if (!now.approvals().equals(next.approvals())) {
+            editor.set(List.of("approvals"), next.approvals());
+        }
+        if (next.reonboard() != null && !next.reonboard().equals(now.reonboard())) {
+            editor.set(List.of("reonboard"), next.reonboard());
+        }
+        return Map.of(subject.sinkFile(), editor.text());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.accrete.control.project;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.text.YamlEditor;
+import dev.accrete.source.SourceDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Creates a project, or adds a source to one. */
+public final class Initialization {
+    private static final String TEMPLATE = """
+            # Accrete's settings; docs/settings.md lists them all. Secrets are ${NAME}, from .env or the environment.
+            version: 1
+            merge-interval: 15m
+            rollout: auto
+            """;
+
+    private Initialization() {}
+
+    /** The variable that holds a source's password. */
+    public static String passwordVariable(String source) {
+        return "ACCRETE_" + source.toUpperCase(Locale.ROOT) + "_PASSWORD";
+    }
+
+    /** The name that a source at this endpoint has, or would get. */
+    public static String sourceName(Path root, Endpoint endpoint, @Nullable String chosen) {
+        Map<String, Settings.Source> sources = Files.exists(root.resolve(Project.SETTINGS))
+                ? Project.open(root).settings().sources()
+                : Map.of();
+        String url = endpoint.toString();
+        if (chosen == null) {
+            return sources.entrySet().stream()
+                    .filter(source -> source.getValue().url().equals(url))
+                    .map(Map.Entry::getKey)
+                    .findFirst()
+                    .orElseGet(() -> {
+                        if (!sources.isEmpty()) {
+                            throw AccreteException.usage(
+                                    "the project has a source already",
+                                    "give this one a name with --name, or use the other's name to change its URL");
+                        }
+                        return "main";
+                    });
+        }
+        Settings.checkSourceName(chosen);
+        return chosen;
+    }
+
+    /** Writes nothing unless the server is ready. */
+    public static void addSource(Path root, String name, Endpoint endpoint) {
+        try (SourceDatabase source = SourceDatabase.open(endpoint)) {
+            source.checkReady();
+        }
+        Workspace.locked(root, workspace -> {
+            YamlEditor settings =
+                    new YamlEditor(TextFiles.read(root, Project.SETTINGS).orElse(TEMPLATE));
+            settings.set(List.of("sources", name, "url"), endpoint.toString());
+            settings.set(List.of("sources", name, "password"), "${" + passwordVariable(name) + "}");
+            // Ignored before it exists, so that no kill can leave the password where git would add it.
+            String ignored = TextFiles.read(root, ".gitignore").orElse("");
+            String ignore = Stream.concat(
+                            ignored.lines(),
+                            Stream.of(".env", ".accrete/")
+                                    .filter(entry -> ignored.lines().noneMatch(entry::equals)))
+                    .collect(joining("\n", "", "\n"));
+            TextFiles.write(root.resolve(".gitignore"), ignore, false);
+            Secrets.store(root, passwordVariable(name), endpoint.password());
+            return workspace.apply(new Edit(
+                    Map.of(".gitignore", ignore, Project.SETTINGS, settings.text()), "Add the source " + name));
+        });
+    }
+}

@@ -1,0 +1,44 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.Generator;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.lake.Lake;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Keeps two source tables from one name in the lake, where catalogs may ignore case. */
+public final class LakeNames {
+    private final Map<String, Subject> owners = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    /** The refusal, if the name of the table's base or CDC table is taken. */
+    Optional<Finding> claim(Subject subject) {
+        TableName base = subject.sink().lakeTable(subject.id().name());
+        List<TableName> names = List.of(base, Generator.cdcName(base));
+        if (base.database().equalsIgnoreCase(Lake.OWN_NAMESPACE)
+                || base.database().contains(".")) {
+            return Optional.of(subject.finding(
+                    Rule.RESERVED_NAME, null, base.database() + " cannot name a namespace of the lake"));
+        }
+        for (TableName name : names) {
+            Subject owner = owners.get(name.quoted());
+            if (owner != null) {
+                return Optional.of(
+                        subject.finding(Rule.RESERVED_NAME, null, name + " in the lake belongs to " + owner.label()));
+            }
+        }
+        names.forEach(name -> owners.put(name.quoted(), subject));
+        return Optional.empty();
+    }
+
+    public void claimOrFail(Subject subject) {
+        claim(subject).ifPresent(refusal -> {
+            throw AccreteException.usage(refusal.table() + ": " + refusal.message(), refusal.help());
+        });
+    }
+}

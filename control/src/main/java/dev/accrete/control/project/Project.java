@@ -1,0 +1,185 @@
+package dev.accrete.control.project;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.text.YamlReader;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.Lake;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A project's folder, with its accrete.yaml as it was when this was opened. */
+public record Project(Path root, Settings settings) {
+    public static final String SETTINGS = "accrete.yaml";
+    public static final String CONTRACT = "schema.yaml";
+    public static final String SINK = "sink.yaml";
+
+    /** The project in this folder, or in one above it. */
+    public static Project open(Path folder) {
+        for (Path root = folder.toAbsolutePath(); root != null; root = root.getParent()) {
+            Optional<String> text = TextFiles.read(root, SETTINGS);
+            if (text.isPresent()) {
+                return new Project(root, YamlReader.read(SETTINGS, text.get(), Settings.class));
+            }
+        }
+        throw AccreteException.usage(
+                "there is no " + SETTINGS + " in " + folder,
+                "go to a project's folder, or create one here: accrete init mysql://user@host:3306");
+    }
+
+    /** The embedded engines' data, the logs and the locks. */
+    public Path state() {
+        return root.resolve(".accrete");
+    }
+
+    public Map<String, String> catalog() {
+        return Lake.embedded(state().resolve("lake"));
+    }
+
+    /** Empty until the first sync has made the catalog. */
+    public Optional<Lake> existingLake() {
+        return Files.exists(Lake.embeddedDatabase(state().resolve("lake")))
+                ? Optional.of(new Lake(catalog()))
+                : Optional.empty();
+    }
+
+    public Secrets secrets() {
+        return new Secrets(root);
+    }
+
+    public MergeRequests.Servers servers(String source) {
+        Settings.Source entry = requireNonNull(settings.sources().get(source));
+        return new MergeRequests.Servers(
+                endpoint(source, entry.url()), entry.replica() == null ? null : endpoint(source, entry.replica()));
+    }
+
+    private Endpoint endpoint(String source, String url) {
+        Secrets secrets = secrets();
+        String password = requireNonNull(settings.sources().get(source)).password();
+        try {
+            Endpoint endpoint = Endpoint.parse(secrets.expand(url));
+            if (!endpoint.password().isEmpty() && !url.contains("${")) {
+                throw AccreteException.usage(
+                        "the URL has a password in it", "move it to .env, and write password: ${NAME} beside the URL");
+            }
+            return password == null ? endpoint : endpoint.withPassword(secrets.expand(password));
+        } catch (AccreteException e) {
+            throw e.about("source " + source);
+        }
+    }
+
+    public @Nullable String maskKey() {
+        String key = settings.maskKey() == null ? null : secrets().expand(settings.maskKey());
+        if (key != null && key.length() < 16) {
+            throw AccreteException.usage(
+                    "the mask-key has fewer than 16 characters",
+                    "use a long random one, such as from `openssl rand -hex 32`");
+        }
+        return key;
+    }
+
+    public Subject subject(TableId table, Dialect dialect) {
+        String file = tableFile(table, SINK);
+        // Ignoring one of these would copy in clear what its author meant to mask.
+        TextFiles.list(root, "tables/" + table.folder()).stream()
+                .filter(other -> !other.equals(file) && other.matches("(?i).*/sink\\.ya?ml(\\.txt)?"))
+                .forEach(other -> {
+                    throw AccreteException.usage(other + " would be ignored", "name it " + SINK);
+                });
+        Sink sink = YamlReader.read(file, TextFiles.read(root, file).orElse(""), Sink.class);
+        if (settings.maskKey() == null
+                && sink.columns().values().stream().anyMatch(column -> column.treatment() == Treatment.HASH)) {
+            throw AccreteException.usage(
+                    file + " masks with a hash, and there is no key",
+                    "add mask-key: ${ACCRETE_MASK_KEY} to " + SETTINGS + ", and a long random value to .env");
+        }
+        return new Subject(table, settings.label(table), dialect, sink, settings.sensitive());
+    }
+
+    /** The paths of all contracts. */
+    public List<String> contractFiles() {
+        return TextFiles.list(root, "tables").stream()
+                .filter(file -> file.endsWith("/" + CONTRACT))
+                .toList();
+    }
+
+    /** A table with the files that the generator gives for it, which those on disk should be. */
+    public ProjectTable table(String contractFile) {
+        Contract contract =
+                YamlReader.read(contractFile, TextFiles.read(root, contractFile).orElse(""), Contract.class);
+        TableId id = new TableId(Path.of(contractFile).getName(1).toString(), contract.name());
+        if (!settings.sources().containsKey(id.source())) {
+            throw AccreteException.usage(
+                    contractFile + " is for a source that " + SETTINGS + " lacks",
+                    "add the source " + id.source() + " again, or remove the folder");
+        }
+        if (!contractFile.equals(tableFile(id, CONTRACT))) {
+            throw AccreteException.usage(
+                    contractFile + " is the contract of " + id.name(),
+                    "move it to " + tableFile(id, CONTRACT) + ", or correct its names");
+        }
+        return new ProjectTable(subject(id, contract.dialect()), contract, settings.topics());
+    }
+
+    public List<ProjectTable> tables() {
+        return contractFiles().parallelStream().map(this::table).toList();
+    }
+
+    /** Fails unless the table's files on disk, which are the ones that run, are exactly the generator's. */
+    public void checkGenerated(ProjectTable table) {
+        Map<String, @Nullable String> stale = stale(table.generatedFiles(), table.generatedFolder());
+        if (!stale.isEmpty()) {
+            throw AccreteException.usage(
+                    stale.keySet().iterator().next() + " is not what " + CONTRACT + " and " + SINK + " generate",
+                    "if it was edited by hand, put that change in "
+                            + table.subject().sinkFile() + "; then run: accrete generate");
+        }
+    }
+
+    /** What to write, or to delete where there is no text, for a folder to have just these files. */
+    Map<String, @Nullable String> stale(Map<String, String> wanted, String folder) {
+        Map<String, @Nullable String> edits = new TreeMap<>();
+        TextFiles.list(root, folder).forEach(file -> edits.put(file, null));
+        edits.putAll(wanted);
+        wanted.forEach((file, text) -> {
+            try {
+                TextFiles.read(root, file).filter(text::equals).ifPresent(same -> edits.remove(file));
+            } catch (AccreteException notText) {
+                edits.put(file, text);
+            }
+        });
+        return edits;
+    }
+
+    /** Changes whenever a file that the controller reads does. */
+    public String stamp() {
+        return Stream.of(
+                        List.of(SETTINGS, Secrets.FILE),
+                        TextFiles.list(root, "tables"),
+                        TextFiles.list(root, "generated"))
+                .flatMap(List::stream)
+                .map(file -> file + " " + root.resolve(file).toFile().lastModified() + " "
+                        + root.resolve(file).toFile().length())
+                .collect(joining("\n"));
+    }
+
+    public static String tableFile(TableId table, String name) {
+        return "tables/" + table.folder() + "/" + name;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.generate.GeneratedFiles;
+import dev.accrete.core.generate.Generator;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.generate.TopicSettings;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Sink;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A contract with its settings, and the files that they generate. */
+public final class ProjectTable {
+    private final Subject subject;
+    private final Contract contract;
+    private final Settings.Topics topics;
+    private final GeneratedFiles files;
+    private final CaptureSettings capture;
+    private final TopicSettings topic;
+    private final TableDefinition base;
+    private final TableDefinition cdc;
+
+    public ProjectTable(Subject subject, Contract contract, Settings.Topics topics) {
+        this.subject = subject;
+        this.contract = contract;
+        this.topics = topics;
+        files = Generator.generate(subject, contract, topics);
+        capture = files.capture();
+        topic = files.topic();
+        base = files.base();
+        cdc = files.cdc();
+    }
+
+    /** The table once the source has this shape. */
+    public ProjectTable evolve(Shape shape, Map<String, String> renames) {
+        return new ProjectTable(
+                subject.withSink(subject.sink().following(renames)), contract.evolve(shape, renames), topics);
+    }
+
+    public ProjectTable with(Sink sink) {
+        return new ProjectTable(subject.withSink(sink), contract, topics);
+    }
+
+    public TableId id() {
+        return subject.id();
+    }
+
+    public Subject subject() {
+        return subject;
+    }
+
+    public Contract contract() {
+        return contract;
+    }
+
+    public GeneratedFiles files() {
+        return files;
+    }
+
+    public CaptureSettings capture() {
+        return capture;
+    }
+
+    public TopicSettings topic() {
+        return topic;
+    }
+
+    public TableDefinition base() {
+        return base;
+    }
+
+    public TableDefinition cdc() {
+        return cdc;
+    }
+
+    public String generatedFolder() {
+        return "generated/" + id().folder();
+    }
+
+    /** By their paths in the project. */
+    Map<String, String> generatedFiles() {
+        Map<String, String> byPath = new TreeMap<>();
+        files.files().forEach((name, text) -> byPath.put(generatedFolder() + "/" + name, text));
+        return byPath;
+    }
+
+    /** Settings for columns that the table does not have: meant for one that is to come, or misspelt. */
+    public List<String> warnings() {
+        return subject.sink().columns().keySet().stream()
+                .filter(name -> contract.shape().find(name).isEmpty())
+                .map(name ->
+                        subject.sinkFile() + " has settings for " + name + ", which is not a column of the table now")
+                .toList();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ProjectTable table
+                && subject.equals(table.subject)
+                && contract.equals(table.contract)
+                && topics.equals(table.topics);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(subject, contract, topics);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.accrete.control.project;
+
+import org.eclipse.jgit.lib.Config;
+import org.eclipse.jgit.storage.file.FileBasedConfig;
+import org.eclipse.jgit.util.FS;
+import org.eclipse.jgit.util.SystemReader;
+
+/**
+ * Keeps JGit from timing the file system for seconds at its first use, from noting the result in the user's home, and
+ * from asking the network for this machine's name.
+ */
+final class QuietGit extends SystemReader.Delegate {
+    private QuietGit() {
+        super(SystemReader.getInstance());
+    }
+
+    static void install() {
+        SystemReader.setInstance(new QuietGit());
+    }
+
+    @Override
+    public String getHostname() {
+        return "localhost";
+    }
+
+    @Override
+    public FileBasedConfig openJGitConfig(Config parent, FS system) {
+        return new FileBasedConfig(parent, null, system) {
+            @Override
+            public void load() {}
+
+            @Override
+            public void save() {}
+
+            @Override
+            public boolean isOutdated() {
+                return false;
+            }
+
+            /** Two seconds is as coarse as any file system's clock, and so safe for all. */
+            @Override
+            public String getString(String section, String subsection, String name) {
+                return "filesystem".equals(section) ? "2 seconds" : super.getString(section, subsection, name);
+            }
+        };
+    }
+}

@@ -1,0 +1,244 @@
+package dev.accrete.control.project;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.AccreteException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.eclipse.jgit.api.Git;
+import org.eclipse.jgit.api.errors.GitAPIException;
+import org.eclipse.jgit.diff.DiffFormatter;
+import org.eclipse.jgit.dircache.DirCache;
+import org.eclipse.jgit.dircache.DirCacheEditor;
+import org.eclipse.jgit.dircache.DirCacheEntry;
+import org.eclipse.jgit.lib.CommitBuilder;
+import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.FileMode;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.PersonIdent;
+import org.eclipse.jgit.lib.RefUpdate;
+import org.eclipse.jgit.lib.UserConfig;
+import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
+import org.eclipse.jgit.treewalk.TreeWalk;
+import org.eclipse.jgit.treewalk.filter.PathFilter;
+import org.jspecify.annotations.Nullable;
+
+/** The git repository that a project is in. A commit has the given files and nothing else that is edited or staged. */
+public final class Repository implements AutoCloseable {
+    static {
+        QuietGit.install();
+    }
+
+    private final org.eclipse.jgit.lib.Repository git;
+
+    /** Where the project is in the work tree: empty, or a path that ends with a slash. */
+    private final String prefix;
+
+    private Repository(org.eclipse.jgit.lib.Repository git, Path root) throws IOException {
+        this.git = git;
+        String within = git.getWorkTree()
+                .toPath()
+                .toRealPath()
+                .relativize(root.toRealPath())
+                .toString();
+        prefix = within.isEmpty() ? "" : within + "/";
+    }
+
+    /** Creates one if the project is in none. */
+    public static Repository open(Path root) {
+        return attempt(() -> {
+            FileRepositoryBuilder found = new FileRepositoryBuilder().findGitDir(root.toFile());
+            return new Repository(
+                    found.getGitDir() != null
+                            ? found.build()
+                            : Git.init()
+                                    .setDirectory(root.toFile())
+                                    .setInitialBranch("main")
+                                    .call()
+                                    .getRepository(),
+                    root);
+        });
+    }
+
+    /** Commits on the current branch. Empty if it has these files already. */
+    Optional<String> commit(Map<String, @Nullable String> files, String message) {
+        return attempt(() -> {
+            DirCache index = git.lockDirCache();
+            try (ObjectInserter objects = git.newObjectInserter()) {
+                ObjectId head = git.resolve(Constants.HEAD);
+                Optional<ObjectId> commit = commitOn(head, files, message);
+                if (commit.isPresent()) {
+                    RefUpdate update = git.updateRef(Constants.HEAD);
+                    update.setExpectedOldObjectId(requireNonNullElse(head, ObjectId.zeroId()));
+                    update.setNewObjectId(commit.get());
+                    update.setRefLogMessage(
+                            "commit: " + message.lines().findFirst().orElse(""), false);
+                    RefUpdate.Result result = update.update();
+                    if (result != RefUpdate.Result.NEW && result != RefUpdate.Result.FAST_FORWARD) {
+                        throw new IOException("the branch could not be moved (" + result + ")");
+                    }
+                }
+                edit(index, objects, files).commit();
+                return commit.map(ObjectId::name);
+            } finally {
+                index.unlock();
+            }
+        });
+    }
+
+    /** A commit that no branch has yet. Empty if the parent has these files already. */
+    public Optional<String> draft(String parent, Map<String, @Nullable String> files, String message) {
+        return attempt(() -> commitOn(git.resolve(parent), files, message).map(ObjectId::name));
+    }
+
+    private Optional<ObjectId> commitOn(@Nullable ObjectId parent, Map<String, @Nullable String> files, String message)
+            throws IOException {
+        try (ObjectInserter objects = git.newObjectInserter();
+                ObjectReader reader = git.newObjectReader()) {
+            ObjectId before = parent == null ? null : git.parseCommit(parent).getTree();
+            DirCache content = before == null ? DirCache.newInCore() : DirCache.read(reader, before);
+            edit(content, objects, files).finish();
+            ObjectId tree = content.writeTree(objects);
+            if (tree.equals(before)) {
+                return Optional.empty();
+            }
+            CommitBuilder commit = new CommitBuilder();
+            commit.setTreeId(tree);
+            commit.setParentIds(Stream.ofNullable(parent).toList());
+            commit.setAuthor(person());
+            commit.setCommitter(person());
+            commit.setMessage(message.replace("\0", "").strip() + "\n");
+            ObjectId id = objects.insert(commit);
+            objects.flush();
+            return Optional.of(id);
+        }
+    }
+
+    private DirCacheEditor edit(DirCache content, ObjectInserter objects, Map<String, @Nullable String> files)
+            throws IOException {
+        DirCacheEditor editor = content.editor();
+        for (Map.Entry<String, @Nullable String> file : files.entrySet()) {
+            if (file.getValue() == null) {
+                editor.add(new DirCacheEditor.DeletePath(prefix + file.getKey()));
+                continue;
+            }
+            ObjectId blob = objects.insert(Constants.OBJ_BLOB, file.getValue().getBytes(UTF_8));
+            editor.add(new DirCacheEditor.PathEdit(prefix + file.getKey()) {
+                @Override
+                public void apply(DirCacheEntry entry) {
+                    entry.setFileMode(FileMode.REGULAR_FILE);
+                    entry.setObjectId(blob);
+                    entry.smudgeRacilyClean();
+                }
+            });
+        }
+        return editor;
+    }
+
+    /** As git knows the user, without the look-up of this machine's name that JGit would make up an address from. */
+    private PersonIdent person() {
+        UserConfig user = git.getConfig().get(UserConfig.KEY);
+        return new PersonIdent(
+                user.getAuthorName(), user.isAuthorEmailImplicit() ? "accrete@localhost" : user.getAuthorEmail());
+    }
+
+    public String user() {
+        return person().getName() + " <" + person().getEmailAddress() + ">";
+    }
+
+    public String branch() {
+        return attempt(git::getBranch);
+    }
+
+    public boolean has(String revision) {
+        return attempt(() -> git.resolve(revision) != null);
+    }
+
+    /** A file's text in a commit. */
+    public Optional<String> read(String revision, String file) {
+        return attempt(() -> {
+            try (TreeWalk found = TreeWalk.forPath(
+                    git, prefix + file, git.parseCommit(git.resolve(revision)).getTree())) {
+                return found == null
+                        ? Optional.empty()
+                        : Optional.of(new String(git.open(found.getObjectId(0)).getBytes(), UTF_8));
+            }
+        });
+    }
+
+    /** The last commit that changed a file. */
+    public Optional<String> lastChange(String file) {
+        return !has(Constants.HEAD)
+                ? Optional.empty()
+                : attempt(() -> StreamSupport.stream(
+                                Git.wrap(git)
+                                        .log()
+                                        .addPath(prefix + file)
+                                        .setMaxCount(1)
+                                        .call()
+                                        .spliterator(),
+                                false)
+                        .findFirst()
+                        .map(RevCommit::name));
+    }
+
+    /** What has changed in a folder since a commit, as a patch. */
+    public String diff(String since, String folder, int context) {
+        return attempt(() -> {
+            ByteArrayOutputStream patch = new ByteArrayOutputStream();
+            try (DiffFormatter formatter = new DiffFormatter(patch)) {
+                formatter.setRepository(git);
+                formatter.setContext(context);
+                formatter.setPathFilter(PathFilter.create(prefix + folder));
+                formatter.format(git.resolve(since), git.resolve(Constants.HEAD));
+            }
+            return patch.toString(UTF_8);
+        });
+    }
+
+    /** After a kill in the middle of a commit: the locks that were taken within moments of its start are ours. */
+    void removeLocksSince(Instant start) throws IOException {
+        for (Path lock : List.of(
+                git.getDirectory().toPath().resolve("index.lock"),
+                git.getCommonDirectory().toPath().resolve(git.getFullBranch() + ".lock"))) {
+            if (Files.exists(lock)) {
+                Duration later =
+                        Duration.between(start, Files.getLastModifiedTime(lock).toInstant());
+                if (!later.isNegative() && later.toSeconds() < 60) {
+                    Files.delete(lock);
+                }
+            }
+        }
+    }
+
+    private interface GitWork<T> {
+        T run() throws IOException, GitAPIException;
+    }
+
+    private static <T> T attempt(GitWork<T> work) {
+        try {
+            return work.run();
+        } catch (IOException | GitAPIException e) {
+            throw AccreteException.broken(
+                    "git: " + e.getMessage(), "mend the repository; the next command finishes what was begun");
+        }
+    }
+
+    @Override
+    public void close() {
+        git.close();
+    }
+}

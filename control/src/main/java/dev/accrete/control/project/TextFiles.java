@@ -1,0 +1,75 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.AccreteException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A project's files as text. */
+public final class TextFiles {
+    private static final long LARGEST = 3 << 20;
+
+    private TextFiles() {}
+
+    /** Without a byte order mark, and with plain line ends. Empty if there is no such file. */
+    public static Optional<String> read(Path root, String file) {
+        try {
+            Path path = root.resolve(file);
+            if (Files.size(path) > LARGEST) {
+                throw AccreteException.usage(
+                        file + " is larger than " + (LARGEST >> 20) + " MiB", "check that it is the right file");
+            }
+            return Optional.of(
+                    Files.readString(path).replaceFirst("^\uFEFF", "").replace("\r\n", "\n"));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (CharacterCodingException e) {
+            throw AccreteException.usage(file + " is not UTF-8 text", "save it as UTF-8");
+        } catch (IOException e) {
+            throw AccreteException.usage(
+                    "cannot read " + file + ": " + e, "check that it is a file, and its permissions");
+        }
+    }
+
+    /** All at once: a reader sees the old file or the new one. */
+    public static void write(Path path, String text, boolean secret) {
+        try {
+            Files.createDirectories(path.getParent());
+            Path draft = path.resolveSibling("." + path.getFileName() + ".new");
+            Files.deleteIfExists(draft);
+            Files.createFile(
+                    draft,
+                    PosixFilePermissions.asFileAttribute(
+                            PosixFilePermissions.fromString(secret ? "rw-------" : "rw-rw-rw-")));
+            Files.writeString(draft, text);
+            Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw AccreteException.broken(
+                    "cannot write " + path + ": " + e, "check the folder's permissions, and that the disk has room");
+        }
+    }
+
+    /** The files under a folder, by their paths from {@code root}. Hidden ones, which editors and systems leave, are not. */
+    static List<String> list(Path root, String folder) {
+        if (!Files.isDirectory(root.resolve(folder))) {
+            return List.of();
+        }
+        try (Stream<Path> paths = Files.walk(root.resolve(folder))) {
+            return paths.filter(Files::isRegularFile)
+                    .filter(path -> !path.getFileName().toString().startsWith("."))
+                    .map(path -> root.relativize(path).toString())
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

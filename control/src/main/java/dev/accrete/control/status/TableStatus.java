@@ -1,0 +1,105 @@
+package dev.accrete.control.status;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Hold;
+import dev.accrete.lake.Lake;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as `status --json` prints it.
+ *
+ * @param asOf the source's time of the state that the base table has
+ * @param unrepresentableValues how many values became null because their column cannot hold them, since the last rebuild
+ * @param error why the table is failed
+ */
+public record TableStatus(
+        String name,
+        String source,
+        State state,
+        String detail,
+        String generated,
+        Location base,
+        Location cdc,
+        List<Finding> findings,
+        @Nullable String position,
+        @Nullable String asOf,
+        @Nullable Long lagSeconds,
+        long unrepresentableValues,
+        @Nullable String heldSince,
+        @Nullable String heldAt,
+        BaseTable.@Nullable Verified verified,
+        Activity.@Nullable Failure error) {
+
+    /** The metadata file is null until the table exists. */
+    public record Location(
+            String table,
+
+            @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable
+            String metadata) {}
+
+    /** From the project, the catalog and the controller's notes. It needs no engine. */
+    public static List<TableStatus> of(Project project, List<ProjectTable> tables) {
+        Map<String, Activity> activities = Activity.Board.read(project).tables();
+        Optional<Lake> lake = project.existingLake();
+        try {
+            return tables.parallelStream()
+                    .map(table -> of(
+                            table,
+                            lake,
+                            Optional.ofNullable(activities.get(table.id().folder()))))
+                    .toList();
+        } finally {
+            lake.ifPresent(Lake::close);
+        }
+    }
+
+    private static TableStatus of(ProjectTable table, Optional<Lake> lake, Optional<Activity> noted) {
+        Optional<BaseTable> base =
+                lake.flatMap(open -> open.find(table.base().name())).map(BaseTable::new);
+        Optional<Watermark> watermark = base.flatMap(BaseTable::watermark);
+        Optional<Hold> hold = base.flatMap(BaseTable::hold);
+        Activity activity = noted.orElseGet(() -> new Activity(
+                hold.isPresent() ? State.HELD : watermark.isPresent() ? State.CURRENT : State.PENDING,
+                "",
+                hold.map(Hold::findings).orElse(List.of()),
+                null,
+                0));
+        Optional<Instant> asOf =
+                watermark.map(reached -> Instant.ofEpochMilli(Math.max(reached.time(), activity.asOf())));
+        return new TableStatus(
+                table.subject().label(),
+                table.id().source(),
+                activity.state(),
+                activity.detail(),
+                table.generatedFolder(),
+                new Location(
+                        table.base().name().toString(),
+                        base.map(BaseTable::metadataLocation).orElse(null)),
+                new Location(
+                        table.cdc().name().toString(),
+                        lake.flatMap(open -> open.find(table.cdc().name()))
+                                .map(Lake::metadataLocation)
+                                .orElse(null)),
+                activity.findings(),
+                watermark.map(reached -> reached.reached().toString()).orElse(null),
+                asOf.map(Instant::toString).orElse(null),
+                asOf.map(time -> Math.max(
+                                0, Duration.between(time, Instant.now()).toSeconds()))
+                        .orElse(null),
+                base.map(BaseTable::lost).orElse(0L),
+                hold.map(Hold::since).orElse(null),
+                hold.map(Hold::statement).orElse(null),
+                base.flatMap(BaseTable::verified).orElse(null),
+                activity.error());
+    }
+}

@@ -1,0 +1,261 @@
+package dev.accrete.control.table;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.control.engines.EngineDown;
+import dev.accrete.control.engines.SourceLink;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.status.Activity;
+import dev.accrete.control.status.State;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.Position;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one table's steps, one at a time, whenever something has changed for it or its merge is due. */
+public final class TableRunner {
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final int FAILURES_TO_GIVE_UP = 3;
+    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
+
+    private final Services services;
+    private final Runnable reload;
+    private final Memory memory = new Memory();
+    private final Queue<Verification> verifications = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean busy = new AtomicBoolean();
+    private volatile Inputs inputs;
+    private volatile Activity activity;
+    private volatile Instant wakeAt = Instant.EPOCH;
+
+    /** What the last step saw, and the same if it then came to rest. */
+    private volatile @Nullable Seen seen;
+
+    private volatile @Nullable Seen restedOn;
+
+    private volatile long goal;
+    private volatile @Nullable Position evenThrough;
+    private int failures;
+
+    /** {@code problem} is why the table's files cannot be used; it then stays as it last was. */
+    public record Inputs(
+            Project project,
+            ProjectTable table,
+            SourceLink source,
+            @Nullable AccreteException problem) {}
+
+    private record Seen(Inputs inputs, long serial, long events) {}
+
+    /** {@code reload} makes the controller read the project's files again. */
+    public TableRunner(Services services, Inputs inputs, @Nullable Activity last, Runnable reload) {
+        this.services = services;
+        this.inputs = inputs;
+        this.reload = reload;
+        activity = requireNonNullElse(last, new Activity(State.PENDING, "", List.of(), null, 0));
+    }
+
+    public Inputs inputs() {
+        return inputs;
+    }
+
+    public void update(Inputs next) {
+        inputs = next;
+    }
+
+    /** Has the table catch up with this mark at least, whether or not its merge is due. */
+    public synchronized void aimAt(long serial) {
+        goal = Math.max(goal, serial);
+    }
+
+    public boolean hasReached(long serial) {
+        Seen rested = restedOn;
+        return rested != null && rested.serial >= serial && rested.inputs.equals(inputs);
+    }
+
+    public CompletableFuture<Verification.Report> verify(boolean repair) {
+        Verification verification = new Verification(repair);
+        verifications.add(verification);
+        wakeAt = Instant.EPOCH;
+        return verification.report();
+    }
+
+    public Activity activity() {
+        Activity last = activity;
+        Position even = evenThrough;
+        Journal journal = inputs.source.journal();
+        Journal.TableLog log = journal.table(inputs.table.id().name());
+        Seen rested = restedOn;
+        // An idle table is as fresh as the mark, at no cost.
+        return even != null
+                        && journal.mark() != null
+                        && !log.tail().last().isAfter(even)
+                        && rested != null
+                        && rested.events == log.nextNumber()
+                ? new Activity(
+                        last.state(),
+                        last.detail(),
+                        last.findings(),
+                        last.error(),
+                        journal.mark().time())
+                : last;
+    }
+
+    /** Gives the next step to a worker, if it is time for one. */
+    public void schedule(ExecutorService workers) {
+        Seen last = seen;
+        Seen rested = restedOn;
+        boolean changed = last == null
+                || !last.inputs.equals(inputs)
+                || (rested != null
+                        && (rested.serial < goal
+                                || rested.events
+                                        != inputs.source
+                                                .journal()
+                                                .table(inputs.table.id().name())
+                                                .nextNumber()));
+        if ((changed || (rested != null && !verifications.isEmpty()) || !wakeAt.isAfter(Instant.now()))
+                && busy.compareAndSet(false, true)) {
+            workers.execute(() -> {
+                try {
+                    step();
+                } finally {
+                    busy.set(false);
+                }
+                if (!wakeAt.isAfter(Instant.now()) && !workers.isShutdown()) {
+                    schedule(workers);
+                }
+            });
+        }
+    }
+
+    private void step() {
+        Inputs given = inputs;
+        Journal journal = requireNonNullElse(memory.pinned, given.source.journal());
+        Seen looking = new Seen(
+                given,
+                SourceLink.serial(journal),
+                journal.table(given.table.id().name()).nextNumber());
+        seen = looking;
+        restedOn = null;
+        try {
+            Step step = reconcile(given, journal);
+            failures = 0;
+            activity = new Activity(
+                    step.state(),
+                    step.detail(),
+                    step.findings(),
+                    null,
+                    step.state() == State.CURRENT && step.next() == Step.Next.REST
+                            ? requireNonNull(journal.mark()).time()
+                            : activity.asOf());
+            evenThrough = step.state() == State.CURRENT ? memory.evenThrough : null;
+            switch (step.next()) {
+                case AGAIN -> wakeAt = Instant.EPOCH;
+                case WAIT -> wakeAt = Instant.now().plus(POLL);
+                case RELOAD -> {
+                    wakeAt = Instant.now().plusSeconds(2);
+                    reload.run();
+                }
+                case REST -> rest(looking, interval(given), "it is " + step.state());
+            }
+        } catch (EngineDown e) {
+            wakeAt = Instant.now().plus(POLL);
+        } catch (RuntimeException | LinkageError e) {
+            fail(looking, e);
+        }
+    }
+
+    private Step reconcile(Inputs given, Journal journal) {
+        if (given.problem != null) {
+            throw given.problem;
+        }
+        ProjectTable table = given.table;
+        if (journal.table(table.id().name()).latest().isEmpty()) {
+            memory.pinned = null;
+            return Step.waiting(
+                    activity.state() == State.FAILED ? State.PENDING : activity.state(), "waiting for capture");
+        }
+        Situation now = new Situation(
+                services,
+                given.project,
+                table,
+                given.source,
+                journal,
+                services.lakeTables().base(table),
+                services.lakeTables().cdc(table),
+                memory);
+        services.ingestion().include(table, now.cdc());
+        now.stage(1, "capture settings: Debezium follows the table");
+        now.stage(2, "Kafka topic: " + table.topic().name());
+        now.stage(3, "Flink and Spark code: " + table.generatedFolder());
+        now.stage(
+                4,
+                "Iceberg tables: " + table.cdc().name() + " and " + table.base().name());
+        services.audit().record(now);
+        Step step = Reconciler.step(now);
+        if (step.next() == Step.Next.REST) {
+            if (step.state() != State.HELD) {
+                now.base().release();
+            }
+            services.audit().record(now);
+            if (step.state() == State.CURRENT) {
+                verifications.removeIf(verification -> verification.report().isDone());
+                if (verifications.isEmpty()) {
+                    Verification.ifDue(now).ifPresent(verifications::add);
+                }
+                Verification next = verifications.peek();
+                return next == null ? step : next.step(now);
+            }
+        }
+        return step;
+    }
+
+    private void rest(Seen looking, Duration pause, String whyNotVerified) {
+        memory.pinned = null;
+        if (activity.state() != State.CURRENT) {
+            for (Verification skipped = verifications.poll(); skipped != null; skipped = verifications.poll()) {
+                skipped.report()
+                        .complete(new Verification.Report(
+                                looking.inputs.table.subject().label(), null, false, whyNotVerified));
+            }
+        }
+        wakeAt = Instant.now().plus(pause);
+        restedOn = looking;
+    }
+
+    private static Duration interval(Inputs given) {
+        return requireNonNullElse(
+                        given.table.subject().sink().mergeInterval(),
+                        given.project.settings().mergeInterval())
+                .duration();
+    }
+
+    /** Many failures pass, such as a read of a column whose removal capture has yet to report. */
+    private void fail(Seen looking, Throwable cause) {
+        Path log = looking.inputs.project.state().resolve("logs/controller.log");
+        AccreteException failure = AccreteException.from(cause, "see " + log);
+        ControllerLog.append(log, looking.inputs.table.subject().label(), cause);
+        memory.pinned = null;
+        evenThrough = null;
+        Duration backoff = Duration.ofSeconds(Math.min(LONGEST_BACKOFF.toSeconds(), 1L << Math.min(failures, 10)));
+        if (++failures < FAILURES_TO_GIVE_UP && failure.kind() != AccreteException.Kind.USAGE) {
+            wakeAt = Instant.now().plus(backoff);
+            return;
+        }
+        if (activity.state() != State.FAILED) {
+            services.progress().accept(looking.inputs.table.subject().label() + ": failed: " + failure.getMessage());
+        }
+        activity = new Activity(State.FAILED, "", List.of(), Activity.Failure.of(failure), activity.asOf());
+        rest(new Seen(looking.inputs, Math.max(looking.serial, goal), looking.events), backoff, failure.getMessage());
+    }
+}
