@@ -20,9 +20,13 @@ final class DecisionOptions {
     boolean dryRun;
 
     String reason() {
+        return checked(reason);
+    }
+
+    static String checked(String reason) {
         if (reason.isBlank() || reason.equals("...")) {
             throw AccreteException.usage(
-                    "the reason is empty", "say why in a few words, for whoever reads the audit trail");
+                    "the reason is empty", "give --reason a few words, for whoever reads the audit trail");
         }
         return reason;
     }

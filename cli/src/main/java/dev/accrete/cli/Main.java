@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             VerifyCommand.class,
             ApproveCommand.class,
             ReonboardCommand.class,
+            RestoreCommand.class,
             OffboardCommand.class
         })
 public final class Main {

@@ -29,6 +29,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ public final class Controller implements AutoCloseable {
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
         listeners.add(progress);
-        Snapshot files = Snapshot.read(root);
+        Snapshot files = Snapshot.read(root, List.of());
         files.requireUsable();
         Project project = files.project();
         files.sources().forEach(source -> {
@@ -172,14 +173,15 @@ public final class Controller implements AutoCloseable {
 
     /** Gives up if an engine keeps failing. */
     private void awaitUntil(BooleanSupplier done) {
+        Instant since = Instant.now();
         while (!done.getAsBoolean()) {
             Optional<AccreteException> trouble = closed
                     ? Optional.of(Holder.stopped())
                     : services.kafka()
-                            .trouble()
-                            .or(fleet::trouble)
-                            .or(services.ingestion()::trouble)
-                            .or(services.spark()::trouble);
+                            .trouble(since)
+                            .or(() -> fleet.trouble(since))
+                            .or(() -> services.ingestion().trouble(since))
+                            .or(() -> services.spark().trouble(since));
             if (trouble.isPresent()) {
                 throw trouble.get();
             }

@@ -65,8 +65,10 @@ final class Fleet implements AutoCloseable {
         return runners.get(runner.inputs().table().id()) == runner;
     }
 
-    Optional<AccreteException> trouble() {
-        return links.values().stream().flatMap(link -> link.trouble().stream()).findFirst();
+    Optional<AccreteException> trouble(Instant since) {
+        return links.values().stream()
+                .flatMap(link -> link.trouble(since).stream())
+                .findFirst();
     }
 
     /** Takes in the files as they are now, upstream's included, and fails if any cannot be used. */
@@ -111,11 +113,11 @@ final class Fleet implements AutoCloseable {
                             .thenApply(answer -> {
                                 if (scan) {
                                     noteUnreadable(source, tables, answer);
-                                    tables.stream()
-                                            .map(runners::get)
-                                            .filter(Objects::nonNull)
-                                            .forEach(runner -> runner.aimAt(answer.serial()));
                                 }
+                                tables.stream()
+                                        .map(runners::get)
+                                        .filter(Objects::nonNull)
+                                        .forEach(runner -> runner.caughtUp(answer.serial(), scan));
                                 return answer;
                             }));
         });
@@ -157,7 +159,7 @@ final class Fleet implements AutoCloseable {
     private void reload() {
         if (!project().stamp().equals(files.stamp())) {
 
-            files = Snapshot.read(project().root());
+            files = Snapshot.read(project().root(), files.tables());
             load();
             catchUp(false);
         }

@@ -20,7 +20,9 @@ import java.util.stream.Collectors;
  * @param problems why a table cannot be used, by its contract's path
  */
 record Snapshot(Project project, String stamp, List<ProjectTable> tables, Map<String, AccreteException> problems) {
-    static Snapshot read(Path root) {
+    /** Those of {@code known} that have not changed are not generated again. */
+    static Snapshot read(Path root, List<ProjectTable> known) {
+        Map<ProjectTable, ProjectTable> same = known.stream().collect(Collectors.toMap(table -> table, table -> table));
         return Workspace.locked(root, workspace -> {
             Project project = workspace.project();
             String stamp = project.stamp();
@@ -29,7 +31,7 @@ record Snapshot(Project project, String stamp, List<ProjectTable> tables, Map<St
             LakeNames names = new LakeNames();
             for (String file : project.contractFiles()) {
                 try {
-                    ProjectTable table = project.table(file);
+                    ProjectTable table = same.computeIfAbsent(project.table(file), changed -> changed);
                     names.claimOrFail(table.subject());
                     project.checkGenerated(table);
                     tables.add(table);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 
 /**
  * What a base table was last made to fit, kept in its properties.
@@ -22,13 +23,18 @@ public record Applied(
         Contract contract,
         TableDefinition definition,
         List<String> usedApprovals,
-        String reonboarded) {
-    /** In place of a request's id, once copying has stopped. */
-    public static final String OFFBOARDED = "offboarded";
-
+        String reonboarded,
+        Following following) {
     static final String PROPERTY = "accrete.applied";
 
-    static Optional<Applied> of(org.apache.iceberg.Table table) {
+    /** Whether the log can be merged into the table. If not, only a rebuild brings it back. */
+    public enum Following {
+        YES,
+        OFFBOARDED,
+        RESTORED
+    }
+
+    static Optional<Applied> of(Table table) {
         return Schemas.property(table, PROPERTY, Applied.class);
     }
 
@@ -38,11 +44,19 @@ public record Applied(
                         used.stream().filter(approval -> !approval.always()).map(Approval::id))
                 .distinct()
                 .toList();
-        return new Applied(version, source, newContract, newDefinition, ids, reonboarded);
+        return new Applied(version, source, newContract, newDefinition, ids, reonboarded, following);
     }
 
-    public Applied reonboarded(String request) {
-        return new Applied(version, source, contract, definition, usedApprovals, request);
+    public Applied rebuilt(String request) {
+        return new Applied(version, source, contract, definition, usedApprovals, request, Following.YES);
+    }
+
+    Applied offboarded() {
+        return new Applied(version, source, contract, definition, usedApprovals, reonboarded, Following.OFFBOARDED);
+    }
+
+    Applied restored() {
+        return new Applied(version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED);
     }
 
     public Map<String, String> asProperties() {

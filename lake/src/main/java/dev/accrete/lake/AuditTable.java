@@ -33,6 +33,7 @@ import org.apache.iceberg.types.Types;
 public final class AuditTable {
     public static final TableName NAME = new TableName(Lake.OWN_NAMESPACE, "audit");
 
+    private static final String TABLE = "table";
     private static final String BOOKMARK = "accrete.audited.";
     private static final ObjectMapper COLUMNS =
             Json.MAPPER.copy().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
@@ -50,6 +51,9 @@ public final class AuditTable {
     public static AuditTable ensure(Lake lake) {
         return find(lake)
                 .orElseGet(() -> new AuditTable(lake.newTable(NAME, schema())
+                        .withPartitionSpec(org.apache.iceberg.PartitionSpec.builderFor(schema())
+                                .identity(TABLE)
+                                .build())
                         .withProperty("accrete.version", "1")
                         .withProperty("write.metadata.delete-after-commit.enabled", "true")
                         .create()));
@@ -80,6 +84,8 @@ public final class AuditTable {
             DataWriter<Record> writer = Avro.writeData(table.io()
                             .newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ".avro")))
                     .forTable(table)
+                    .withPartition(
+                            GenericRecord.create(table.spec().partitionType()).copy(TABLE, source.toString()))
                     .createWriterFunc(org.apache.iceberg.data.avro.DataWriter::create)
                     .build();
             try (writer) {
@@ -99,7 +105,9 @@ public final class AuditTable {
     /** Oldest first. */
     public List<AuditEntry> of(TableId source) {
         List<AuditEntry> entries = new ArrayList<>();
-        try (CloseableIterable<FileScanTask> files = table.newScan().planFiles()) {
+        try (CloseableIterable<FileScanTask> files = table.newScan()
+                .filter(org.apache.iceberg.expressions.Expressions.equal(TABLE, source.toString()))
+                .planFiles()) {
             for (FileScanTask file : files) {
                 try (CloseableIterable<Record> records = Avro.read(table.io().newInputFile(file.file()))
                         .project(table.schema())
@@ -107,7 +115,6 @@ public final class AuditTable {
                         .build()) {
                     records.forEach(record -> entries.add(entry(record)));
                 }
-                entries.removeIf(entry -> !entry.table().equals(source.toString()));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,7 +1,6 @@
 package dev.accrete.lake;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.LakeColumn;
@@ -36,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class BaseTable {
     private static final String WATERMARK = "accrete.watermark";
     private static final String WATERMARK_TAG = "accrete_watermark";
+    private static final String KEPT_TAG = "accrete_before_";
     private static final String LOST = "accrete.unrepresentable-values";
 
     private static final String VERIFIED = "accrete.verified";
@@ -52,7 +52,7 @@ public final class BaseTable {
     public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
         Schemas.commit(
                 Schemas.create(lake, definition),
-                new Applied(1, source, contract, definition, List.of(), "").asProperties());
+                new Applied(1, source, contract, definition, List.of(), "", Applied.Following.YES).asProperties());
         return new BaseTable(lake.load(definition.name()));
     }
 
@@ -100,13 +100,14 @@ public final class BaseTable {
     /** What someone else did to the table, other than compacting it. */
     public Optional<String> outsideChange() {
         if (Schemas.alteredOutside(table)) {
-            return Optional.of("its columns were altered");
+            return Optional.of("the lake table's columns were altered from outside Accrete");
         }
         return history()
                 .takeWhile(snapshot -> !isOwn(snapshot))
                 .filter(snapshot -> !DataOperations.REPLACE.equals(snapshot.operation()))
                 .findFirst()
-                .map(snapshot -> "its rows were changed by snapshot " + snapshot.snapshotId());
+                .map(snapshot -> "the lake table's rows were changed from outside Accrete, by snapshot "
+                        + snapshot.snapshotId());
     }
 
     /**
@@ -157,13 +158,41 @@ public final class BaseTable {
     /** Tags the table as it is, ahead of a change that discards something. Returns the tag. */
     public Optional<String> keepSnapshot() {
         return Optional.ofNullable(table.currentSnapshot()).map(snapshot -> {
-            String name = "accrete_before_"
+            String name = KEPT_TAG
                     + DateTimeFormatter.ofPattern("yyyyMMdd_HHmmss_SSS", Locale.ROOT)
                             .format(Instant.ofEpochMilli(snapshot.timestampMillis())
                                     .atOffset(ZoneOffset.UTC));
             tag(table.manageSnapshots(), name, snapshot);
             return name;
         });
+    }
+
+    /** The tags of {@link #keepSnapshot}, oldest first. */
+    public List<String> keptSnapshots() {
+        return table.refs().keySet().stream()
+                .filter(name -> name.startsWith(KEPT_TAG))
+                .sorted()
+                .toList();
+    }
+
+    /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
+    public void restore(String tag, Hold hold) {
+        org.apache.iceberg.TableOperations operations = ((org.apache.iceberg.HasTableOperations) table).operations();
+        org.apache.iceberg.TableMetadata now = operations.refresh();
+        Snapshot snapshot = table.snapshot(tag);
+        Map<String, String> properties =
+                new HashMap<>(applied().orElseThrow().restored().asProperties());
+        properties.putAll(hold.asProperties());
+        operations.commit(
+                now,
+                org.apache.iceberg.TableMetadata.buildFrom(now)
+                        .setCurrentSchema(snapshot.schemaId())
+                        // The table's buckets may be by a column that it did not have then, and nothing is written
+                        // until the rebuild.
+                        .setDefaultPartitionSpec(org.apache.iceberg.PartitionSpec.unpartitioned())
+                        .setBranchSnapshot(snapshot.snapshotId(), org.apache.iceberg.SnapshotRef.MAIN_BRANCH)
+                        .setProperties(properties)
+                        .build());
     }
 
     private void tag(ManageSnapshots refs, String name, Snapshot snapshot) {
@@ -176,7 +205,7 @@ public final class BaseTable {
     /** Makes the next onboarding of this table rebuild it. */
     public void markOffboarded() {
         table.updateProperties()
-                .set(Applied.PROPERTY, Json.write(applied().orElseThrow().reonboarded(Applied.OFFBOARDED)))
+                .set(Applied.PROPERTY, Json.write(applied().orElseThrow().offboarded()))
                 .commit();
     }
 
@@ -197,14 +226,9 @@ public final class BaseTable {
     }
 
     public void setHold(Hold hold) {
-        String rules = hold.findings().stream()
-                .map(finding -> finding.rule().toString())
-                .distinct()
-                .collect(joining(","));
-        table.updateProperties()
-                .set(Hold.PROPERTY, Json.write(hold))
-                .set(Hold.RULE_PROPERTY, rules)
-                .commit();
+        org.apache.iceberg.UpdateProperties properties = table.updateProperties();
+        hold.asProperties().forEach(properties::set);
+        properties.commit();
     }
 
     public void release() {

@@ -1,7 +1,13 @@
 package dev.accrete.lake;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.accrete.core.rules.Finding;
+import dev.accrete.core.text.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Why a base table has stopped, kept in its properties so that its readers can see it.
@@ -13,4 +19,23 @@ import java.util.List;
 public record Hold(List<Finding> findings, String statement, long disproved, String since) {
     static final String PROPERTY = "accrete.hold";
     static final String RULE_PROPERTY = "accrete.hold.rule";
+
+    public static Hold starting(List<Finding> findings, String statement, long disproved) {
+        return new Hold(
+                findings,
+                statement,
+                disproved,
+                Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+    }
+
+    Map<String, String> asProperties() {
+        return Map.of(
+                PROPERTY,
+                Json.write(this),
+                RULE_PROPERTY,
+                findings.stream()
+                        .map(finding -> finding.rule().toString())
+                        .distinct()
+                        .collect(joining(",")));
+    }
 }

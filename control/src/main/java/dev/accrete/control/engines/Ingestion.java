@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,7 @@ public final class Ingestion implements AutoCloseable {
     private final AtomicBoolean flushWanted = new AtomicBoolean();
     private volatile Map<TableId, Offer> deployed = Map.of();
     private volatile Map<TableId, AccreteException> refused = Map.of();
+    private volatile Map<String, Integer> partitions = Map.of();
     private volatile boolean stale = true;
     private volatile boolean closed;
     private volatile @Nullable AccreteException trouble;
@@ -88,14 +90,15 @@ public final class Ingestion implements AutoCloseable {
             return false;
         }
         AccreteException refusal = refused.get(table.id());
-        if (refusal != null || !cdc.fits(table.cdc())) {
-            stale |= refusal != null || !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc());
-            if (refusal != null) {
-                throw refusal;
-            }
-            return false;
+        if (refusal != null) {
+            restart();
+            throw refusal;
         }
-        return true;
+        // The caller's view may date from just before the job was started; else the table was altered from outside.
+        if (!cdc.fits(table.cdc()) && !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc())) {
+            restart();
+        }
+        return cdc.fits(table.cdc());
     }
 
     public void keepOnly(Set<TableId> tables) {
@@ -104,6 +107,13 @@ public final class Ingestion implements AutoCloseable {
 
     public boolean isReading(TableId table) {
         return deployed.containsKey(table);
+    }
+
+    /** Starts the job again if the topic has gained this partition since it was submitted. */
+    public void requirePartition(String topic, int partition) {
+        if (partition >= partitions.getOrDefault(topic, Integer.MAX_VALUE)) {
+            restart();
+        }
     }
 
     /** Has the job commit soon, for someone who is waiting. */
@@ -116,8 +126,8 @@ public final class Ingestion implements AutoCloseable {
         stale = true;
     }
 
-    public Optional<AccreteException> trouble() {
-        return flink.trouble().or(() -> Optional.ofNullable(trouble));
+    public Optional<AccreteException> trouble(Instant since) {
+        return flink.trouble(since).or(() -> Optional.ofNullable(trouble));
     }
 
     private void run() {
@@ -193,6 +203,8 @@ public final class Ingestion implements AutoCloseable {
                     routes,
                     project.settings().commitInterval().duration().toMillis()));
         }
+        partitions = routes.stream()
+                .collect(Collectors.toMap(Route::topic, route -> route.offsets().size()));
         refused = failed;
         deployed = wanted;
     }

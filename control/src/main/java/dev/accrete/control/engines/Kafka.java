@@ -3,6 +3,7 @@ package dev.accrete.control.engines;
 import static java.util.Objects.requireNonNull;
 
 import dev.accrete.control.project.Project;
+import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.generate.TopicSettings;
@@ -10,6 +11,7 @@ import dev.accrete.engine.BrokerRequests;
 import dev.accrete.engine.Threads;
 import dev.accrete.source.Loopback;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +55,7 @@ public final class Kafka implements AutoCloseable {
             port = portIsKnown ? port : Loopback.freePort();
             client.call(new BrokerRequests.Start(Loopback.HOST, port, Loopback.freePort()));
             portIsKnown = true;
+            TextFiles.write(project.state().resolve("kafka/address"), Loopback.HOST + ":" + port + "\n", false);
         });
     }
 
@@ -62,8 +65,8 @@ public final class Kafka implements AutoCloseable {
         return Map.of("bootstrap.servers", Loopback.HOST + ":" + port, "enable.metrics.push", "false");
     }
 
-    public Optional<AccreteException> trouble() {
-        return broker.trouble();
+    public Optional<AccreteException> trouble(Instant since) {
+        return broker.trouble(since);
     }
 
     /** Creates what is missing, and brings the rest to its settings. Partitions are added but never removed. */

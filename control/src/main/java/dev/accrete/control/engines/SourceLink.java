@@ -14,6 +14,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.Threads;
 import dev.accrete.engine.rpc.RpcClient;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -107,8 +108,8 @@ public final class SourceLink implements AutoCloseable {
         return journal.mark() == null ? 0 : journal.mark().serial();
     }
 
-    public Optional<AccreteException> trouble() {
-        return Optional.ofNullable(failure).or(capture::trouble);
+    public Optional<AccreteException> trouble(Instant since) {
+        return Optional.ofNullable(failure).or(() -> capture.trouble(since));
     }
 
     private void configure(Consumer<List<CaptureSettings>> send) {

@@ -21,6 +21,7 @@ public final class Supervisor implements AutoCloseable {
     private final Consumer<String> progress;
     private volatile @Nullable RpcClient ready;
     private volatile @Nullable AccreteException lastFailure;
+    private volatile Instant failedAt = Instant.EPOCH;
     private volatile int failures;
     private volatile Instant startedAt = Instant.now();
     private @Nullable ChildProcess child;
@@ -65,6 +66,7 @@ public final class Supervisor implements AutoCloseable {
         failures = isStable() ? 1 : failures + 1;
         ready = null;
         lastFailure = failure.about(name);
+        failedAt = Instant.now();
         synchronized (this) {
             if (!closed) {
                 progress.accept(name + " stopped: " + failure.getMessage() + ". Starting it again");
@@ -98,12 +100,11 @@ public final class Supervisor implements AutoCloseable {
         return client();
     }
 
-    /** Why it is no use to wait for this engine, if it keeps failing. */
-    public Optional<AccreteException> trouble() {
-        AccreteException failure = lastFailure;
-        boolean hopeless =
-                failure != null && (failures >= FAILURES_TO_GIVE_UP || failure.kind() == AccreteException.Kind.USAGE);
-        return hopeless && ready == null ? Optional.ofNullable(failure) : Optional.empty();
+    /** Why it is no use to wait for this engine, if it keeps failing and has done so again since the wait began. */
+    public Optional<AccreteException> trouble(Instant since) {
+        return Optional.ofNullable(lastFailure)
+                .filter(failure -> failedAt.isAfter(since)
+                        && (failures >= FAILURES_TO_GIVE_UP || failure.kind() == AccreteException.Kind.USAGE));
     }
 
     @Override

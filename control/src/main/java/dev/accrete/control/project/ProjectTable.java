@@ -9,6 +9,7 @@ import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
 import java.util.List;
@@ -22,21 +23,36 @@ public final class ProjectTable {
     private final Subject subject;
     private final Contract contract;
     private final Settings.Topics topics;
-    private final GeneratedFiles files;
-    private final CaptureSettings capture;
-    private final TopicSettings topic;
-    private final TableDefinition base;
-    private final TableDefinition cdc;
+    private volatile @Nullable Generated generated;
+
+    /** The files, and what they say when they are read back. */
+    private record Generated(
+            GeneratedFiles files,
+            CaptureSettings capture,
+            TopicSettings topic,
+            TableDefinition base,
+            TableDefinition cdc) {}
 
     public ProjectTable(Subject subject, Contract contract, Settings.Topics topics) {
         this.subject = subject;
         this.contract = contract;
         this.topics = topics;
-        files = Generator.generate(subject, contract, topics);
-        capture = files.capture();
-        topic = files.topic();
-        base = files.base();
-        cdc = files.cdc();
+    }
+
+    /** On first use, since most commands need only the names of most tables. */
+    private Generated generated() {
+        Generated known = generated;
+        if (known == null) {
+            GeneratedFiles files = Generator.generate(subject, contract, topics);
+            known = new Generated(files, files.capture(), files.topic(), files.base(), files.cdc());
+            generated = known;
+        }
+        return known;
+    }
+
+    /** The base table's name. */
+    public TableName lakeName() {
+        return subject.sink().lakeTable(id().name());
     }
 
     /** The table once the source has this shape. */
@@ -62,23 +78,23 @@ public final class ProjectTable {
     }
 
     public GeneratedFiles files() {
-        return files;
+        return generated().files;
     }
 
     public CaptureSettings capture() {
-        return capture;
+        return generated().capture;
     }
 
     public TopicSettings topic() {
-        return topic;
+        return generated().topic;
     }
 
     public TableDefinition base() {
-        return base;
+        return generated().base;
     }
 
     public TableDefinition cdc() {
-        return cdc;
+        return generated().cdc;
     }
 
     public String generatedFolder() {
@@ -88,7 +104,7 @@ public final class ProjectTable {
     /** By their paths in the project. */
     Map<String, String> generatedFiles() {
         Map<String, String> byPath = new TreeMap<>();
-        files.files().forEach((name, text) -> byPath.put(generatedFolder() + "/" + name, text));
+        files().files().forEach((name, text) -> byPath.put(generatedFolder() + "/" + name, text));
         return byPath;
     }
 

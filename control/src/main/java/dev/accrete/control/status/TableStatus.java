@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.generate.Generator;
 import dev.accrete.core.rules.Finding;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Hold;
 import dev.accrete.lake.Lake;
@@ -64,16 +66,19 @@ public record TableStatus(
     }
 
     private static TableStatus of(ProjectTable table, Optional<Lake> lake, Optional<Activity> noted) {
+        TableName cdc = Generator.cdcName(table.lakeName());
         Optional<BaseTable> base =
-                lake.flatMap(open -> open.find(table.base().name())).map(BaseTable::new);
+                lake.flatMap(open -> open.find(table.lakeName())).map(BaseTable::new);
         Optional<Watermark> watermark = base.flatMap(BaseTable::watermark);
         Optional<Hold> hold = base.flatMap(BaseTable::hold);
-        Activity activity = noted.orElseGet(() -> new Activity(
-                hold.isPresent() ? State.HELD : watermark.isPresent() ? State.CURRENT : State.PENDING,
-                "",
-                hold.map(Hold::findings).orElse(List.of()),
-                null,
-                0));
+        // A hold in the lake is newer than a note that all is well.
+        Activity activity = noted.filter(note -> hold.isEmpty() || note.state() != State.CURRENT)
+                .orElseGet(() -> new Activity(
+                        hold.isPresent() ? State.HELD : watermark.isPresent() ? State.CURRENT : State.PENDING,
+                        "",
+                        hold.map(Hold::findings).orElse(List.of()),
+                        null,
+                        0));
         Optional<Instant> asOf =
                 watermark.map(reached -> Instant.ofEpochMilli(Math.max(reached.time(), activity.asOf())));
         return new TableStatus(
@@ -83,11 +88,11 @@ public record TableStatus(
                 activity.detail(),
                 table.generatedFolder(),
                 new Location(
-                        table.base().name().toString(),
+                        table.lakeName().toString(),
                         base.map(BaseTable::metadataLocation).orElse(null)),
                 new Location(
-                        table.cdc().name().toString(),
-                        lake.flatMap(open -> open.find(table.cdc().name()))
+                        cdc.toString(),
+                        lake.flatMap(open -> open.find(cdc))
                                 .map(Lake::metadataLocation)
                                 .orElse(null)),
                 activity.findings(),

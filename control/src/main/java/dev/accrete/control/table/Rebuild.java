@@ -133,7 +133,7 @@ final class Rebuild {
                 .orElseGet(() -> now.longJob(State.BOOTSTRAPPING, () -> {
                     Applied next = now.applied()
                             .with(code.contract(), code.base(), consent.used())
-                            .reonboarded(requestId);
+                            .rebuilt(requestId);
                     long rows = read.rows();
                     Optional<String> tag = now.base().keepSnapshot();
                     return now.holdIfBadKey(publish(now, code, read.forward(code, from.get()), next))

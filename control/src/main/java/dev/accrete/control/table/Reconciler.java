@@ -3,6 +3,7 @@ package dev.accrete.control.table;
 import dev.accrete.core.rules.Rule;
 import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.lake.Applied;
+import dev.accrete.lake.Hold;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,15 +15,18 @@ final class Reconciler {
         Applied applied = now.applied();
         Reonboarding request = now.subject().sink().reonboard();
         if (now.base().watermark().isEmpty()
-                || applied.reonboarded().equals(Applied.OFFBOARDED)
+                || applied.following() == Applied.Following.OFFBOARDED
                 || (request != null && !request.id().equals(applied.reonboarded()))) {
             return Rebuild.asked(now);
         }
+        if (applied.following() == Applied.Following.RESTORED) {
+            Hold restored = now.base().hold().orElseThrow();
+            return now.hold(restored.findings(), restored.statement());
+        }
         Optional<String> outside = now.base().outsideChange();
         if (outside.isPresent()) {
-            String message = "the lake table was changed from outside Accrete: " + outside.get();
             return now.hold(
-                    List.of(now.subject().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
+                    List.of(now.subject().rebuildFinding(Rule.UNKNOWN_CHANGE, null, outside.get())),
                     "(a change to the lake table)");
         }
         if (now.cdc().gap().isAfter(now.watermark().position())) {

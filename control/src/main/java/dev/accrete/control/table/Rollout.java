@@ -117,7 +117,7 @@ final class Rollout {
             BaseTable copy = BaseTable.create(
                     lake, nobody, applied.contract(), applied.definition().named(scratch));
             copy.evolve(
-                    new Applied(1, nobody, code.contract(), onScratch.base(), List.of(), ""),
+                    new Applied(1, nobody, code.contract(), onScratch.base(), List.of(), "", Applied.Following.YES),
                     Map.of(),
                     new Watermark(from, 0, 0, null),
                     false);

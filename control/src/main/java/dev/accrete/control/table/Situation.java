@@ -32,7 +32,6 @@ import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Hold;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -162,6 +161,7 @@ record Situation(
     /** Flink sees a gap by the event after it, but none may ever come. */
     private void noteExpiredTail() {
         log().tail().partitions().forEach((partition, last) -> {
+            services.ingestion().requirePartition(table.topic().name(), partition);
             CdcTable.Received had = cdc.received(partition);
             if (last.position().isAfter(had.last())
                     && !services.kafka().retains(table.topic().name(), partition, last.offset())) {
@@ -191,11 +191,7 @@ record Situation(
                 .filter(hold ->
                         hold.findings().equals(findings) && hold.statement().equals(statement));
         if (old.isEmpty()) {
-            base.setHold(new Hold(
-                    findings,
-                    statement,
-                    disproved,
-                    Instant.now().truncatedTo(ChronoUnit.MILLIS).toString()));
+            base.setHold(Hold.starting(findings, statement, disproved));
             say("held: "
                     + findings.stream()
                             .map(finding -> finding.rule().toString())

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs one table's steps, one at a time, whenever something has changed for it or its merge is due. */
 public final class TableRunner {
     private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration FIRST_CATCH_UP = Duration.ofSeconds(45);
     private static final int FAILURES_TO_GIVE_UP = 3;
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
@@ -43,6 +44,10 @@ public final class TableRunner {
 
     private volatile @Nullable Seen restedOn;
 
+    /** The last view with nothing left to merge. A verification can keep the table busy after that. */
+    private volatile @Nullable Seen reached;
+
+    private final Instant patientUntil = Instant.now().plus(FIRST_CATCH_UP);
     private volatile long goal;
     private volatile @Nullable Position evenThrough;
     private int failures;
@@ -72,14 +77,14 @@ public final class TableRunner {
         inputs = next;
     }
 
-    /** Has the table catch up with this mark at least, whether or not its merge is due. */
-    public synchronized void aimAt(long serial) {
-        goal = Math.max(goal, serial);
+    /** Capture has published up to this mark. If it is {@code urgent}, the table follows before its merge is due. */
+    public synchronized void caughtUp(long serial, boolean urgent) {
+        goal = urgent || goal == 0 ? Math.max(goal, serial) : goal;
     }
 
     public boolean hasReached(long serial) {
-        Seen rested = restedOn;
-        return rested != null && rested.serial >= serial && rested.inputs.equals(inputs);
+        Seen done = reached;
+        return done != null && done.serial >= serial && done.inputs.equals(inputs);
     }
 
     public CompletableFuture<Verification.Report> verify(boolean repair) {
@@ -148,7 +153,7 @@ public final class TableRunner {
         seen = looking;
         restedOn = null;
         try {
-            Step step = reconcile(given, journal);
+            Step step = reconcile(looking, journal);
             failures = 0;
             activity = new Activity(
                     step.state(),
@@ -175,7 +180,8 @@ public final class TableRunner {
         }
     }
 
-    private Step reconcile(Inputs given, Journal journal) {
+    private Step reconcile(Seen looking, Journal journal) {
+        Inputs given = looking.inputs;
         if (given.problem != null) {
             throw given.problem;
         }
@@ -195,6 +201,10 @@ public final class TableRunner {
                 services.lakeTables().cdc(table),
                 memory);
         services.ingestion().include(table, now.cdc());
+        // Capture soon has what happened while Accrete was stopped, and one rollout for all of it is less work.
+        if (goal == 0 && Instant.now().isBefore(patientUntil)) {
+            return Step.waiting(activity.state(), "waiting for capture");
+        }
         now.stage(1, "capture settings: Debezium follows the table");
         now.stage(2, "Kafka topic: " + table.topic().name());
         now.stage(3, "Flink and Spark code: " + table.generatedFolder());
@@ -214,7 +224,16 @@ public final class TableRunner {
                     Verification.ifDue(now).ifPresent(verifications::add);
                 }
                 Verification next = verifications.peek();
-                return next == null ? step : next.step(now);
+                if (next != null) {
+                    activity = new Activity(
+                            State.CURRENT,
+                            activity.detail(),
+                            List.of(),
+                            null,
+                            now.mark().time());
+                    reached = looking;
+                    return next.step(now);
+                }
             }
         }
         return step;
@@ -231,6 +250,7 @@ public final class TableRunner {
         }
         wakeAt = Instant.now().plus(pause);
         restedOn = looking;
+        reached = looking;
     }
 
     private static Duration interval(Inputs given) {

@@ -1,0 +1,52 @@
+package dev.accrete.control.table;
+
+import dev.accrete.control.project.Decisions;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Rule;
+import dev.accrete.core.text.Names;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Hold;
+import dev.accrete.lake.Lake;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Puts a base table back to a snapshot that was tagged before a decision. */
+public final class Restoration {
+    private Restoration() {}
+
+    /** Oldest first. */
+    public static List<String> tags(Project project, ProjectTable table) {
+        return withBase(project, table, BaseTable::keptSnapshots);
+    }
+
+    /** Returns the tag that the table's present state gets. The table no longer follows its source, so it is held. */
+    public static String restore(Project project, ProjectTable table, String tag, String reason) {
+        return withBase(project, table, base -> {
+            if (!base.keptSnapshots().contains(tag)) {
+                throw AccreteException.usage(
+                        table.subject().label() + " has no tag " + tag,
+                        "`accrete restore " + Names.shell(table.subject().label()) + "` lists them");
+            }
+            String present = base.keepSnapshot().orElseThrow();
+            String message = Decisions.user(project) + " restored the table to " + tag + ": " + reason;
+            base.restore(
+                    tag,
+                    Hold.starting(
+                            List.of(table.subject().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
+                            "(a restore)",
+                            0));
+            return present;
+        });
+    }
+
+    private static <T> T withBase(Project project, ProjectTable table, Function<BaseTable, T> work) {
+        Supplier<AccreteException> absent = () ->
+                AccreteException.usage(table.subject().label() + " is not in the lake yet", "run `accrete sync` first");
+        try (Lake lake = project.existingLake().orElseThrow(absent)) {
+            return work.apply(new BaseTable(lake.find(table.lakeName()).orElseThrow(absent)));
+        }
+    }
+}
