@@ -36,9 +36,7 @@ public record Sink(
         approvals = List.copyOf(requireNonNullElse(approvals, List.of()));
         NavigableMap<String, ColumnSettings> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         anyCase.putAll(requireNonNullElse(columns, Map.of()));
-        if (columns != null && anyCase.size() < columns.size()) {
-            throw AccreteException.usage("columns lists one column twice, in different letter case", "keep one entry");
-        }
+
         columns = Collections.unmodifiableNavigableMap(anyCase);
         if (table != null && !table.matches("([^.]+\\.)?[^.]+")) {
             throw AccreteException.usage("table is '" + table + "'", "write it as name or as database.name");

@@ -10,7 +10,6 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -25,7 +24,11 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.accrete.core.AccreteException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
@@ -37,7 +40,6 @@ public final class YamlReader {
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(MOST_NESTING)
                             .build())
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .build())
             .propertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
@@ -63,12 +65,23 @@ public final class YamlReader {
         }
     }
 
+    /** Also refuses what Jackson would read, but not as its author meant it. */
     private static boolean hasContent(String file, String text) throws IOException {
         boolean content = false;
+        Deque<Set<String>> blocks = new ArrayDeque<>();
         try (YAMLParser parser = MAPPER.getFactory().createParser(text)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 content |= token.isStructStart()
                         || (token != JsonToken.VALUE_NULL && !parser.getText().isEmpty());
+                if (token == JsonToken.START_OBJECT) {
+                    blocks.push(new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
+                } else if (token == JsonToken.END_OBJECT) {
+                    blocks.pop();
+                } else if (token == JsonToken.FIELD_NAME && !blocks.getFirst().add(parser.getText())) {
+                    throw AccreteException.usage(
+                            place(file, parser.currentTokenLocation()) + ": '" + parser.getText() + "' is set twice",
+                            "keep one of them");
+                }
                 // Jackson would take an alias for the text of its name.
                 if (parser.isCurrentAlias()) {
                     throw AccreteException.usage(

@@ -38,6 +38,10 @@ record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boo
                 .orElse(requireNonNullElse(converted, tableCharacterSet));
         MySqlType type = TypeDeclarations.of(syntax, field.dataType(), characterSet);
 
+        if (converted != null && own.isPresent() && type instanceof MySqlType.Blob) {
+            throw new IllegalArgumentException("beside CONVERT TO, the size of a binary TEXT cannot be told");
+        }
+
         boolean identity = field.dataType().SERIAL_SYMBOL() != null;
         boolean unique = identity;
         boolean generated = field.exprWithParentheses() != null;

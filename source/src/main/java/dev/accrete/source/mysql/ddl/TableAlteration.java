@@ -97,6 +97,11 @@ final class TableAlteration {
                         item.identifier() != null ? item.identifier() : item.columnInternalRef(),
                         item.fieldDefinition(),
                         null);
+                if (converted != null && item.fieldDefinition().dataType().fieldLength() == null) {
+                    column = column.withType(TypeDeclarations.redefinedUnderConvert(
+                                    MySqlTypes.parse(existing(item).type()), MySqlTypes.parse(column.type()))
+                            .sql());
+                }
                 redefined.put(existing(item).name(), column);
                 if (item.place() != null) {
                     placements.add(new Placement(column, false, item.place()));

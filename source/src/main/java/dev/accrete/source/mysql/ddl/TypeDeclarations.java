@@ -102,11 +102,29 @@ final class TypeDeclarations {
         if (type instanceof MySqlType.Chars chars) {
             return characters(chars.fixed(), chars.length(), characterSet);
         }
-        if (type instanceof MySqlType.Text text) {
-            long characters = text.size().bytes() / CharacterSets.mostBytes(text.characterSet());
-            return text(Size.holding(characters * CharacterSets.mostBytes(characterSet)), characterSet);
+        if (type instanceof MySqlType.Text) {
+            return textAsLongAs(type, characterSet);
         }
         return type instanceof MySqlType.Labels labels ? labels(labels.several(), labels.labels(), characterSet) : type;
+    }
+
+    /** Beside CONVERT TO, the server sizes a TEXT by the column that it replaces, whatever size was declared. */
+    static MySqlType redefinedUnderConvert(MySqlType old, MySqlType declared) {
+        return declared instanceof MySqlType.Text text && text.size() != Size.LONG
+                ? textAsLongAs(old, text.characterSet())
+                : declared;
+    }
+
+    private static MySqlType textAsLongAs(MySqlType old, String characterSet) {
+        long characters;
+        if (old instanceof MySqlType.Text text) {
+            characters = text.size().bytes() / CharacterSets.mostBytes(text.characterSet());
+        } else if (old instanceof MySqlType.Chars chars && chars.length() > 0) {
+            characters = chars.length();
+        } else {
+            throw new IllegalArgumentException("beside CONVERT TO, the size of a new TEXT type cannot be told");
+        }
+        return text(Size.holding(characters * CharacterSets.mostBytes(characterSet)), characterSet);
     }
 
     private static MySqlType characters(boolean fixed, long length, String characterSet) {

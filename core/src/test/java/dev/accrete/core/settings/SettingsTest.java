@@ -1,0 +1,96 @@
+package dev.accrete.core.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.Samples;
+import dev.accrete.core.text.YamlEditor;
+import dev.accrete.core.text.YamlReader;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+    private static final String CLEAN =
+            "merge-interval: 5m\nrollout: review\nsources:\n  main:\n    url: mysql://me@db:3306\n";
+
+    private static Settings read(String text) {
+        return YamlReader.read("accrete.yaml", text, Settings.class);
+    }
+
+    @Test
+    void aFileAsPeopleSaveItReadsTheSame() {
+        String saved = "\uFEFF# réglages\r\n\r\n"
+                + CLEAN.replace("merge-interval: 5m", "Merge-Interval: 5M")
+                        .replace("review", "Review")
+                        .replace("\n", "\r\n")
+                        .strip();
+        assertThat(read(saved)).isEqualTo(read(CLEAN));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            merge-intervall: 1m        | unknown setting 'merge-intervall'      | merge-interval, read, review
+            read: {speed: 1}           | unknown setting 'read.speed'           | chunk-rows, parallelism, rows-per-second
+            read: {parallelism: many}  | read.parallelism must be a whole number | correct
+            read: {parallelism: 0}     | parallelism is 0                       | from 1 to 256
+            commit-interval: soon      | 'soon' is not a length of time         | 15m
+            commit-interval: 15        | commit-interval                        | ""
+            version: 2                 | format version 2                       | upgrade
+            mask-key: hunter2          | mask-key is written out                | .env
+            rollout: auto              | :6: 'rollout' is set twice             | keep one
+            Rollout: auto              | twice                                  | ""
+            sensitive: {names: [a      | broken YAML                            | indentation
+            sensitive: {names: [*ssn]} | *ssn is a YAML alias                   | quote
+            """)
+    void badSettingsNameTheFileTheCauseAndTheNextStep(String line, String cause, String help) {
+        assertThatThrownBy(() -> read(CLEAN + line + "\n")).isInstanceOfSatisfying(AccreteException.class, failure -> {
+            assertThat(failure.getMessage())
+                    .startsWith("accrete.yaml")
+                    .contains(cause)
+                    .doesNotContain("hunter2", "dev.accrete");
+            assertThat(failure.help()).contains(help);
+            assertThat(failure.kind().exitCode()).isEqualTo(2);
+        });
+    }
+
+    @Test
+    void deepNestingIsRefused() {
+        assertThatThrownBy(() -> read("a: " + "[".repeat(10_000)))
+                .isInstanceOf(AccreteException.class)
+                .hasMessageContaining("nesting");
+    }
+
+    @Test
+    void maskNullIsAMaskNotAMissingValue() {
+        Sink sink = Samples.subject("columns: {a: {mask: null}, b: {rename: c}, d: {mask: HASH}}")
+                .sink();
+        assertThat(Stream.of("a", "b", "d").map(name -> sink.column(name).treatment()))
+                .containsExactly(Treatment.NULL, Treatment.CLEAR, Treatment.HASH);
+    }
+
+    @Test
+    void anEmptySinkHasEveryDefault() {
+        assertThat(Samples.subject("# nothing yet\n").sink()).isEqualTo(Sink.NONE);
+    }
+
+    @Test
+    void anEditKeepsAPersonsComments() {
+        String edited = new YamlEditor("# why\ncolumns:\n  a: {mask: hash} # private\n")
+                .set(List.of("key"), List.of("id"))
+                .text();
+        assertThat(edited).isEqualTo("# why\ncolumns:\n  a: {mask: hash} # private\nkey: [id]\n");
+    }
+
+    @Test
+    void anEndpointKeepsItsPasswordToItself() {
+        Endpoint endpoint = Endpoint.parse("mysql://me:p@ss:w/rd+%25@my_db.internal");
+        assertThat(endpoint.password()).isEqualTo("p@ss:w/rd+%");
+        assertThat(endpoint).hasToString("mysql://me@my_db.internal:3306");
+        assertThatThrownBy(() -> Endpoint.parse("mysql://me:secret@host:1/shop"))
+                .hasMessageNotContaining("secret");
+    }
+}

@@ -1,0 +1,269 @@
+package dev.accrete.source.mysql.ddl;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Classifier;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Sensitive;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.TestServer;
+import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each statement runs on a real server too, and the shape that it was followed to must be the catalog's. */
+class StatementsIT {
+    private static final String TABLE = """
+            CREATE TABLE t (id INT PRIMARY KEY, a INT, b VARCHAR(10) NOT NULL, c CHAR(3), x TEXT CHARACTER SET latin1,
+              f FLOAT, g DOUBLE AS (f * 2) STORED, h INT AS (a + 1) VIRTUAL)""";
+    private static final List<String> DECLARATIONS =
+            """
+            TINYINT(1);BOOL;INT1;SMALLINT UNSIGNED;MIDDLEINT;INT(5) ZEROFILL;INTEGER SIGNED;INT8;DEC;NUMERIC(7);FIXED(9,2) UNSIGNED
+            DECIMAL(65,30);FLOAT;FLOAT(10);FLOAT(30);FLOAT(7,2);REAL;DOUBLE PRECISION(12,2);FLOAT8;BIT;BIT(12);CHAR;CHARACTER(0);CHAR(5) BINARY
+            CHAR(4) BYTE;CHAR(2) ASCII;CHAR(2) UNICODE;NCHAR(3);NATIONAL CHAR(3);NATIONAL VARCHAR(4);NVARCHAR(4);NCHAR VARYING(4);CHAR VARYING(6)
+            VARCHAR(7) CHARSET utf8;VARCHAR(7) COLLATE latin1_bin;VARCHAR(7) NOT NULL COLLATE 'ascii_bin';VARCHAR(7) CHARACTER SET binary
+            VARCHAR(20000);VARBINARY(70000);BINARY;VARBINARY(3);TINYBLOB;BLOB(10);BLOB(70000);LONG;LONG VARCHAR;LONG VARBINARY;TEXT(63);TEXT(64)
+            TINYTEXT;TEXT CHARSET binary;MEDIUMTEXT CHARSET utf16;LONGTEXT;ENUM('it''s','a,b ','\\\\n\\n',"q") CHARSET latin1;SET('😀','?')
+            DATE;TIME(3);DATETIME(0);TIMESTAMP(6);TIMESTAMP NULL;YEAR(4);JSON;POINT;GEOMETRYCOLLECTION;GEOMCOLLECTION;INT NULL NOT NULL
+            """.lines().flatMap(line -> Arrays.stream(line.split(";", -1))).toList();
+
+    private final MySqlConnection server = TestServer.connect();
+    private final MySqlCatalog catalog = new MySqlCatalog(server);
+    private final TableName table = TestServer.table(server, "t");
+    private final Map<TableName, Shape> shapes = new HashMap<>();
+    private int givenUp;
+    private long sqlMode;
+    private boolean explicitTimestamps = true;
+
+    private final KnownTables known = new KnownTables() {
+        @Override
+        public Set<TableName> followed() {
+            return shapes.keySet();
+        }
+
+        @Override
+        public Shape shapeOf(TableName name) {
+            return shapes.get(name);
+        }
+
+        @Override
+        public TableName resolve(TableName written) {
+            return written;
+        }
+
+        @Override
+        public String characterSetOf(String database) {
+            return catalog.characterSetOf(database);
+        }
+
+        @Override
+        public boolean mayWriteElsewhere(TableName name) {
+            return catalog.mayWriteElsewhere(name);
+        }
+
+        @Override
+        public boolean logsCascades() {
+            return catalog.logsCascades();
+        }
+
+        @Override
+        public int serverVersion() {
+            return server.version();
+        }
+    };
+
+    @AfterEach
+    void disconnect() {
+        server.close();
+    }
+
+    /** Returns the rules for table t. */
+    private String run(String sql) {
+        server.execute(sql);
+        Map<TableName, Change> changes = StatementInterpreter.interpret(
+                new LoggedStatement(sql, table.database(), sqlMode, explicitTimestamps, List.of(table.database())),
+                known);
+        changes.forEach((name, change) -> shapes.compute(name, (key, old) -> change.after()));
+        if (changes.containsKey(table) && changes.get(table).has(Effect.Kind.UNKNOWN) && !shapes.containsKey(table)) {
+            // As capture does once it has given up on a statement.
+            shapes.put(table, catalog.describe(table).orElseThrow());
+            givenUp++;
+        }
+        assertThat(Optional.ofNullable(shapes.get(table)).map(StatementsIT::comparable))
+                .as(sql)
+                .isEqualTo(catalog.describe(table).map(StatementsIT::comparable));
+        Subject subject = new Subject(new TableId("main", table), "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
+        return !changes.containsKey(table)
+                ? ""
+                : Classifier.classify(subject, changes.get(table)).stream()
+                        .map(finding -> finding.rule().toString())
+                        .distinct()
+                        .collect(joining(" "));
+    }
+
+    private static String comparable(Shape shape) {
+        return shape.columns().stream()
+                        .map(column -> column.name() + " " + column.type() + (column.nullable() ? "" : "!")
+                                + (column.identity() ? "+" : ""))
+                        .toList()
+                + " " + shape.uniqueKeys() + shape.cascades() + shape.characterSet();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', emptyValue = "", nullValues = "none", textBlock = """
+            ALTER TABLE t COMMENT 'DROP COLUMN a', ADD INDEX (a), ALTER a SET DEFAULT 1, ALTER c SET INVISIBLE | ~~
+            ALTER TABLE t MODIFY b VARCHAR(10) COLLATE utf8mb4_bin NOT NULL, ALGORITHM=COPY                    | ~~
+            ALTER TABLE t DEFAULT CHARSET latin1, ENGINE InnoDB                                                | ~~
+            ALTER TABLE t MODIFY h INT GENERATED ALWAYS AS ((`a`+1)) VIRTUAL COMMENT 'same'                    | ~~
+            CREATE UNIQUE INDEX u ON t (b)                                                                     | ~~
+            OPTIMIZE TABLE t                                                                                   | ~~
+            CREATE TABLE IF NOT EXISTS t (other INT)                                                           | ~~
+            CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.a = 1                                     | ~~
+            /* tool */ ALTER TABLE `t` /*!80000 ADD n INT DEFAULT NULL FIRST */ /*!99999 , DROP a */            | add-column
+            ALTER TABLE t ADD (n INT, m TEXT)                                                                  | add-column
+            ALTER TABLE t ADD n INT DEFAULT 0                                                                  | add-filled-column
+            ALTER TABLE t ADD n VARCHAR(4) DEFAULT 'NULL'                                                      | add-filled-column
+            ALTER TABLE t ADD n INT AS (a)                                                                     | add-filled-column
+            ALTER TABLE t ADD n SERIAL                                                                         | add-filled-column
+            ALTER TABLE t MODIFY id BIGINT, MODIFY a BIGINT                                                    | widen-type
+            ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4                                                     | widen-type
+            ALTER TABLE t MODIFY b VARCHAR(10) AFTER x                                                         | relax-null move-column
+            ALTER TABLE t MODIFY a INT NOT NULL                                                                | tighten-null change-type
+            ALTER TABLE t MODIFY c CHAR(3) NOT NULL                                                            | tighten-null
+            ALTER TABLE t CONVERT TO CHARACTER SET latin1                                                      | narrow-type
+            ALTER TABLE t MODIFY b VARCHAR(99) NOT NULL, CHARSET latin1                                        | narrow-type
+            ALTER TABLE t MODIFY id INT AUTO_INCREMENT                                                         | change-type
+            ALTER TABLE t MODIFY h INT AS (a + 2)                                                              | change-type
+            ALTER TABLE t MODIFY f DOUBLE                                                                      | widen-type change-type
+            ALTER TABLE t MODIFY C CHAR(3)                                                                     | rename-column
+            ALTER TABLE t CHANGE b c VARCHAR(10) NOT NULL, CHANGE c b CHAR(3)                                  | rename-column
+            ALTER TABLE t RENAME COLUMN id TO k                                                                | rename-column
+            ALTER TABLE t DROP c, ADD c CHAR(3) AFTER b                                                        | replace-column
+            ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (ID, b)                                            | change-primary-key
+            DROP INDEX `PRIMARY` ON t                                                                          | change-primary-key no-key
+            ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE SET NULL                  | add-column foreign-key-cascade
+            ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE RESTRICT                  | add-column
+            ALTER TABLE t DROP g, DROP h, ENGINE BLACKHOLE                                                     | unknown-change drop-column
+            ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4, MODIFY x TINYTEXT, MODIFY c MEDIUMTEXT             | widen-type
+            TRUNCATE t                                                                                         | remove-rows
+            DROP TABLE IF EXISTS absent, t                                                                     | drop-table
+            ALTER TABLE t ADD n INT, RENAME TO u                                                               | rename-table
+            RENAME TABLE t TO u, u TO t                                                                        | ~~
+            UPDATE t SET a = 1                                                                                 | incomplete-log
+            """)
+    void statementsGetTheirRules(String sql, String rules) {
+        run(TABLE);
+        assertThat(run(sql)).isEqualTo(rules);
+    }
+
+    @Test
+    void everyDeclarationGivesTheTypeThatTheServerMakesOfIt() {
+        run("CREATE TABLE t (id INT PRIMARY KEY)");
+        for (String declaration : DECLARATIONS) {
+            run("ALTER TABLE t ADD c " + declaration);
+            run("ALTER TABLE t DROP c");
+        }
+        assertThat(givenUp).isZero();
+    }
+
+    @Test
+    void theSessionsModesDecideWhatAStatementMeans() {
+        run(TABLE);
+        server.execute(
+                "SET sql_mode = 'ANSI_QUOTES,REAL_AS_FLOAT,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH', explicit_defaults_for_timestamp = 0");
+        sqlMode = Stream.of(
+                        Mode.ANSI_QUOTES, Mode.REAL_AS_FLOAT, Mode.NO_BACKSLASH_ESCAPES, Mode.PAD_CHAR_TO_FULL_LENGTH)
+                .mapToLong(Mode::mask)
+                .sum();
+        explicitTimestamps = false;
+        assertThat(run("ALTER TABLE \"t\" ADD \"r\"\"\" REAL, ADD e ENUM('a\\')"))
+                .isEqualTo("add-column");
+        assertThat(run("ALTER TABLE t ADD s TIMESTAMP")).isEqualTo("add-filled-column");
+        assertThat(run("ALTER TABLE t MODIFY c VARCHAR(9)")).isEqualTo("change-type");
+    }
+
+    @Test
+    void otherTablesMatterOnlyWhenTheyReachThisOne() {
+        run("CREATE TABLE t (id INT PRIMARY KEY)");
+        run("CREATE TABLE p (id INT PRIMARY KEY) PARTITION BY LIST (id) (PARTITION one VALUES IN (1))");
+        assertThat(run("INSERT INTO p SELECT * FROM t")).isEmpty();
+        assertThat(run("ALTER TABLE p EXCHANGE PARTITION one WITH TABLE t")).isEqualTo("remove-rows");
+        run("CREATE TRIGGER g AFTER INSERT ON p FOR EACH ROW DELETE FROM t");
+        assertThat(run("INSERT INTO p VALUES (1)")).isEqualTo("incomplete-log");
+        run("CREATE TABLE shadow LIKE t");
+        run("ALTER TABLE shadow ADD n INT");
+        assertThat(run("RENAME TABLE t TO old, shadow TO t")).isEqualTo("swap-table add-filled-column");
+        assertThat(run("DROP DATABASE " + table.database())).isEqualTo("drop-table");
+    }
+
+    @Test
+    void whatCannotBeParsedIsUnknownForTheTablesThatItNames() {
+        run(TABLE);
+        run("CREATE TABLE u (id INT PRIMARY KEY)");
+        Map<TableName, Change> changes = StatementInterpreter.interpret(
+                new LoggedStatement("ALTER TABLE t FOLD a INTO b", table.database(), 0, true, null), known);
+        assertThat(changes).containsOnlyKeys(table);
+        assertThat(changes.get(table).has(Effect.Kind.UNKNOWN)).isTrue();
+    }
+
+    @Test
+    void randomStatementsOfSeveralClausesAreFollowed() {
+        Random random = new Random(11);
+        run("CREATE TABLE t (id INT PRIMARY KEY, a INT, b TEXT) CHARSET latin1");
+        int followed = 0;
+        for (int i = 0; i < 400; i++) {
+            List<String> names = shapes.get(table).names();
+            Supplier<String> old = () -> names.get(random.nextInt(names.size()));
+            Supplier<String> fresh = () -> "c" + random.nextInt(12);
+            Supplier<String> declared = () -> " " + DECLARATIONS.get(random.nextInt(DECLARATIONS.size()))
+                    + List.of("", "", " FIRST", " AFTER " + old.get()).get(random.nextInt(4));
+            String clauses = IntStream.rangeClosed(0, random.nextInt(3))
+                    .mapToObj(clause -> switch (random.nextInt(10)) {
+                        case 0, 1, 2 -> "ADD " + fresh.get() + declared.get();
+                        case 3, 4 -> "MODIFY " + old.get() + declared.get();
+                        case 5 -> "CHANGE " + old.get() + " " + fresh.get() + declared.get();
+                        case 6 -> "RENAME COLUMN " + old.get() + " TO " + fresh.get();
+                        case 7 -> "DROP " + old.get();
+                        case 8 ->
+                            "DEFAULT CHARSET "
+                                    + List.of("latin1", "utf8mb3", "utf8mb4").get(random.nextInt(3));
+                        default ->
+                            "CONVERT TO CHARACTER SET "
+                                    + List.of("latin1", "utf8mb3", "utf8mb4").get(random.nextInt(3));
+                    })
+                    .collect(joining(", "));
+            // An emoji label becomes ? in a smaller character set, which the drift scan is left to find.
+            if (!clauses.contains("😀")) {
+                try {
+                    run("ALTER TABLE t " + clauses);
+                    followed++;
+                } catch (MySqlConnection.Refused invalid) {
+                    assertThat(catalog.describe(table)).isPresent();
+                }
+            }
+        }
+        assertThat(followed).isGreaterThan(150);
+        assertThat(givenUp).isLessThan(followed / 50);
+    }
+}

@@ -1,0 +1,200 @@
+package dev.accrete.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.accrete.control.ControlRequests;
+import dev.accrete.control.Holder;
+import dev.accrete.control.project.Onboarding;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.TextFiles;
+import dev.accrete.control.project.Workspace;
+import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.engine.Threads;
+import dev.accrete.source.Folders;
+import dev.accrete.source.mysql.ScratchMySql;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A project, driven through the real command. */
+final class Accrete implements AutoCloseable {
+    static final Path COMMAND = Path.of("..", "accrete").toAbsolutePath().normalize();
+    static final Duration PATIENCE = Duration.ofMinutes(4);
+
+    final Path root;
+    final Path log;
+    private Process running;
+
+    record Result(int exitCode, String out, String error) {}
+
+    Accrete() {
+        root = folder("project with space");
+        log = root.resolveSibling("run.log");
+    }
+
+    /** Outside the checkout, whose repository a project would otherwise commit to. */
+    static Path folder(String name) {
+        try {
+            Path parent = Files.createTempDirectory("accrete-test-");
+            Cleanup.later(() -> Folders.delete(parent));
+            return Files.createDirectory(parent.resolve(name));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static Accrete on(ScratchMySql server, String settings) {
+        Accrete accrete = new Accrete();
+        accrete.succeed("init", url(server.endpoint()));
+        accrete.rewrite("accrete.yaml", text -> text + settings);
+        return accrete;
+    }
+
+    static String url(Endpoint endpoint) {
+        return "mysql://" + endpoint.user() + ":" + endpoint.password() + "@" + endpoint.host() + ":" + endpoint.port();
+    }
+
+    static Result execute(Path folder, List<String> command) {
+        try {
+            Process process =
+                    new ProcessBuilder(command).directory(folder.toFile()).start();
+            process.getOutputStream().close();
+            CompletableFuture<String> out = drain(process.getInputStream());
+            CompletableFuture<String> error = drain(process.getErrorStream());
+            if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                process.toHandle().destroyForcibly();
+                throw new AssertionError(command + " did not end: " + error.join());
+            }
+            return new Result(process.exitValue(), out.join(), error.join());
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static CompletableFuture<String> drain(InputStream stream) {
+        return CompletableFuture.supplyAsync(
+                () -> new BufferedReader(new InputStreamReader(stream, UTF_8))
+                        .lines()
+                        .map(line -> line + "\n")
+                        .collect(joining()),
+                task -> Threads.start("drain", task));
+    }
+
+    Result call(String... arguments) {
+        return execute(
+                root,
+                Stream.concat(Stream.of(COMMAND.toString()), Arrays.stream(arguments))
+                        .toList());
+    }
+
+    String succeed(String... arguments) {
+        Result result = call(arguments);
+        assertThat(result.exitCode).as(result.toString()).isZero();
+        return result.out;
+    }
+
+    String git(String... arguments) {
+        return git(root, arguments);
+    }
+
+    static String git(Path folder, String... arguments) {
+        Result result = execute(
+                folder,
+                Stream.concat(
+                                Stream.of("git", "-c", "user.name=Test", "-c", "user.email=test@localhost"),
+                                Arrays.stream(arguments))
+                        .toList());
+        assertThat(result.exitCode).as(result.toString()).isZero();
+        return result.out;
+    }
+
+    /** Starts `accrete run`. */
+    Process run() {
+        try {
+            running = new ProcessBuilder(COMMAND.toString(), "run")
+                    .directory(root.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                    .start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Cleanup.later(this);
+        await().atMost(PATIENCE)
+                .until(() -> !running.isAlive()
+                        || read(".accrete/controller.json").contains("\"process\":" + running.pid() + ","));
+        assertThat(running.isAlive()).as(() -> read(log.toString())).isTrue();
+        return running;
+    }
+
+    /** What `accrete sync` asks of the running controller, without a JVM of its own. */
+    void sync() {
+        assertThat(running.isAlive()).isTrue();
+        CompletableFuture<?> done = CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        Holder.ask(Project.open(root), new ControlRequests.Sync(), line -> {});
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                task -> Threads.start("sync", task));
+        assertThat(done).as(() -> read(".accrete/status.json")).succeedsWithin(PATIENCE);
+    }
+
+    /** What `accrete onboard` does, without a JVM of its own. */
+    void onboard(String pattern) {
+        assertThat(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of(pattern)))
+                        .refusals())
+                .isEmpty();
+    }
+
+    /** Edits one of a table's own files and generates again, as one step, since other tests share the project. */
+    void edit(TableName table, String file, UnaryOperator<String> edit) {
+        Workspace.locked(root, workspace -> {
+            rewrite(Project.tableFile(new TableId("main", table), file), edit);
+            return Onboarding.generate(workspace, workspace.project().tables());
+        });
+    }
+
+    TableStatus status(TableName table) {
+        Project project = Project.open(root);
+        return TableStatus.of(
+                        project,
+                        List.of(project.table(Project.tableFile(new TableId("main", table), Project.CONTRACT))))
+                .get(0);
+    }
+
+    String read(String file) {
+        return TextFiles.read(root, file).orElse("");
+    }
+
+    void rewrite(String file, UnaryOperator<String> edit) {
+        TextFiles.write(root.resolve(file), edit.apply(read(file)), false);
+    }
+
+    @Override
+    public void close() {
+        if (running != null) {
+            running.destroy();
+            running.onExit().join();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class DemoIT {
+    @Test
+    void tellsItsStoryAndCleansUp() {
+        Accrete.Result result = new Accrete().call("demo");
+        assertThat(result.exitCode()).as(result.toString()).isZero();
+        assertThat(result.out())
+                .contains(
+                        "+            row.asString(\"coupon\"),",
+                        "1250000.00  WINTER",
+                        "error[narrow-type] shop.orders.note")
+                .doesNotContain("DIFFERENT");
+        String folder = Pattern.compile("logs are in (.*)/project/")
+                .matcher(result.error())
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+        assertThat(Path.of(folder)).doesNotExist();
+        assertThat(ProcessHandle.allProcesses())
+                .noneMatch(process -> process.info().commandLine().orElse("").contains(folder));
+    }
+}

@@ -1,0 +1,194 @@
+package dev.accrete.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.lake.AuditEntry;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HoldsIT extends OnSharedProject {
+    @Test
+    void aHeldTableStopsJustBeforeTheStatementAndItsLaterEventsAreAllInItsCdcTable() {
+        List<String> before = source.onboard(TABLE, ROWS)
+                .sql("UPDATE t SET note = 'the last before' WHERE id = 1")
+                .rows();
+        source.sync(
+                "ALTER TABLE t MODIFY note VARCHAR(4), ADD extra INT",
+                "INSERT INTO t VALUES (4, 4, 'four', 44)",
+                "DELETE FROM t WHERE id = 2");
+        source.sync("UPDATE t SET extra = 33 WHERE id = 3").assertHeld("narrow-type", before);
+
+        assertThat(Rows.records(source.cdc()).stream()
+                        .sorted(Comparator.comparing(event -> (String) event.getField("_accrete_position")))
+                        .map(event -> event.getField("_accrete_op") + " " + event.getField("id") + " "
+                                + Optional.ofNullable((String) event.getField("_accrete_raw"))
+                                        .map(raw -> RowEvent.decode(raw.getBytes(UTF_8))
+                                                .row()
+                                                .get("extra"))
+                                        .orElse("-")))
+                .containsExactly("update 1 -", "insert 4 44", "delete 2 -", "update 3 33");
+        assertThat(source.base().properties()).containsEntry("accrete.hold.rule", "narrow-type");
+        assertThat(source.accrete.succeed("status", source.name))
+                .contains(
+                        "held",
+                        "--> ALTER TABLE t MODIFY note VARCHAR(4)",
+                        "accrete approve " + source.name + " narrow-type note");
+        assertThat(source.accrete.call("sync").exitCode()).isNotZero();
+
+        assertThat(source.accrete.succeed("approve", source.name, "narrow-type", "note", "--reason", "x", "--dry-run"))
+                .contains("approves:", "rebuilt");
+        assertThat(source.accrete.succeed("reonboard", source.name, "--reason", "x", "--dry-run"))
+                .contains("takes in: error[narrow-type]");
+        source.sync().assertHeld("narrow-type", before);
+        source.approve("narrow-type", "note").sync().assertCurrent();
+        assertThat(source.base().properties()).doesNotContainKey("accrete.hold.rule");
+        assertThat(source.history())
+                .extracting(entry -> entry.kind() + " " + entry.outcome())
+                .containsExactly(
+                        "schema-event onboarded", "hold held", "decision approved for note", "schema-event accepted");
+        assertThat(source.history().get(3).reason()).isEqualTo("a test");
+    }
+
+    @Test
+    void approvalsMadeAheadApplyInPlaceAndServeOnce() {
+        Table before = source.onboard(TABLE, ROWS).base();
+        source.approve("rename-column", "note").approve("drop-column").approve("remove-rows", "--always");
+        source.sync(
+                        "ALTER TABLE t RENAME COLUMN note TO remark",
+                        "INSERT INTO t VALUES (4, 4, 'four')",
+                        "ALTER TABLE t DROP n")
+                .assertCurrent();
+        assertThat(source.base().schema().findField("remark").fieldId())
+                .isEqualTo(before.schema().findField("note").fieldId());
+        source.sync("TRUNCATE t", "INSERT INTO t VALUES (1, 'lost')", "TRUNCATE t", "INSERT INTO t VALUES (2, 'again')")
+                .assertCurrent();
+        assertThat(source.history()).extracting(AuditEntry::outcome).doesNotContain("held");
+        assertThat(source.base().snapshots())
+                .filteredOn(snapshot -> snapshot.parentId() == null)
+                .as("never rebuilt")
+                .hasSize(1);
+
+        List<String> rows = source.rows();
+        source.sync("ALTER TABLE t DROP remark").assertHeld("drop-column", rows);
+    }
+
+    @Test
+    void aColumnDroppedAndAddedAgainHasNoOldValuesOnceApproved() {
+        List<String> before = source.onboard(TABLE, ROWS).rows();
+        source.sync("ALTER TABLE t DROP note, ADD note VARCHAR(20)", "UPDATE t SET note = 'new' WHERE id = 2")
+                .assertHeld("replace-column", before);
+        source.approve("replace-column", "note").sync().assertCurrent();
+
+        before = source.rows();
+        source.sync(
+                        "ALTER TABLE t DROP note",
+                        "ALTER TABLE t ADD note VARCHAR(20)",
+                        "UPDATE t SET note = 'newer' WHERE id = 1")
+                .assertHeld("drop-column", before);
+        source.approve("drop-column", "note")
+                .sync()
+                .assertCurrent()
+                .sync("UPDATE t SET note = 'newest' WHERE id = 3")
+                .assertCurrent();
+    }
+
+    @Test
+    void anApprovalDoesNotCarryALaterChangeWithIt() {
+        List<String> before = source.onboard(TABLE, ROWS).rows();
+        source.sync("ALTER TABLE t MODIFY n SMALLINT", "TRUNCATE t")
+                .approve("narrow-type", "n")
+                .sync()
+                .assertHeld("remove-rows", before);
+    }
+
+    @Test
+    void aRebuildKeepsTheTablesIdentityAndCanBeUndone() {
+        List<String> before = source.onboard(TABLE, ROWS).rows();
+        Table old = source.base();
+        source.sync("ALTER TABLE t DROP id, MODIFY n VARCHAR(9), ADD PRIMARY KEY (note)")
+                .assertHeld("change-primary-key", before);
+        source.reonboard()
+                .assertCurrent()
+                .sync("UPDATE t SET n = 'text' WHERE note = 'one'")
+                .assertCurrent();
+        assertThat(source.base().uuid()).isEqualTo(old.uuid());
+        assertThat(source.base().history())
+                .extracting(entry -> entry.snapshotId())
+                .contains(old.currentSnapshot().snapshotId());
+
+        String tag = source.accrete.succeed("restore", source.name).strip();
+        assertThat(source.accrete.succeed(
+                        "query",
+                        "--format=csv",
+                        "SELECT sum(n) AS total FROM " + source.name + " VERSION AS OF '" + tag + "'"))
+                .isEqualTo("total\n30\n");
+        source.accrete.succeed("restore", source.name, tag, "--reason", "it was a slip");
+        source.sync("DELETE FROM t WHERE note = 'two'").assertHeld("unknown-change", before);
+        source.reonboard().assertCurrent();
+    }
+
+    @Test
+    void ddlOutsideTheLogIsFoundByTheScanOrByTheNextRow() {
+        List<String> before = source.onboard(TABLE, ROWS).rows();
+        source.sync("SET sql_log_bin = 0", "ALTER TABLE t RENAME COLUMN n TO m", "SET sql_log_bin = 1")
+                .assertHeld("unknown-change", before);
+        before = source.reonboard().assertCurrent().rows();
+        source.sql(
+                "SET sql_log_bin = 0",
+                "ALTER TABLE t ADD head INT FIRST",
+                "SET sql_log_bin = 1",
+                "UPDATE t SET head = 1");
+        source.sync().assertHeld("unknown-change", before).reonboard().assertCurrent();
+    }
+
+    @Test
+    void aLakeTableAlteredFromOutsideHolds() {
+        source.onboard(TABLE, ROWS)
+                .tamper(table -> table.updateSchema()
+                        .addColumn("foreign", Types.IntegerType.get())
+                        .commit());
+        assertThat(source.sync().status().findings())
+                .singleElement()
+                .asString()
+                .contains("unknown-change", "from outside");
+        source.reonboard().assertCurrent();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"binlog_format = 'STATEMENT'", "binlog_row_image = 'MINIMAL'"})
+    void aSessionThatLogsLessHoldsBeforeItsWholeTransaction(String setting) {
+        List<String> before = source.onboard(TABLE, ROWS).rows();
+        source.sync(
+                "SET " + setting,
+                "BEGIN",
+                "INSERT INTO t VALUES (4, 4, 'four')",
+                "UPDATE t SET n = 5 WHERE id = 1",
+                "COMMIT");
+        source.assertHeld("incomplete-log", before).reonboard().assertCurrent();
+    }
+
+    @Test
+    void anOffboardedTableStaysInTheLakeAndCanComeBack() {
+        List<String> before =
+                source.onboard(TABLE, ROWS).sync("DELETE FROM t WHERE id = 1").rows();
+        source.accrete.succeed("offboard", source.name);
+        source.sync("DELETE FROM t WHERE id = 2")
+                .tamper(table -> assertThat(Rows.ofLake(table)).isEqualTo(before));
+        assertThat(new Topics(source.accrete).partitions("." + source.name + "."))
+                .isEmpty();
+        assertThat(source.accrete.root.resolve("generated/main/" + source.table.database()))
+                .doesNotExist();
+        source.onboard()
+                .assertCurrent()
+                .sync("INSERT INTO t VALUES (7, 7, 'back')")
+                .assertCurrent();
+    }
+}

@@ -1,0 +1,216 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.control.status.State;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.lake.Lake;
+import dev.accrete.lake.StagingTable;
+import dev.accrete.source.mysql.ScratchMySql;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** Kills and stops, on a project and a server of their own. Each test leaves `run` up for the next. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class RecoveryIT {
+    private static ScratchMySql mysql;
+    private static Accrete accrete;
+    private static Process run;
+
+    @BeforeAll
+    static void start() {
+        mysql = Shared.mysql();
+        accrete = Accrete.on(
+                mysql, "read: {chunk-rows: 250, parallelism: 2, rows-per-second: 400}\ncommit-interval: 1s\n");
+        run = accrete.run();
+    }
+
+    @AfterAll
+    static void stop() {
+        accrete.close();
+        mysql.close();
+    }
+
+    private static ProcessHandle engine(String name) {
+        return await().atMost(Accrete.PATIENCE)
+                .until(
+                        () -> run.children()
+                                .filter(child ->
+                                        child.info().commandLine().orElse("").contains("/.accrete/" + name + "/"))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    private static void killController() {
+        List<ProcessHandle> engines = run.descendants().toList();
+        assertThat(engines).hasSize(4);
+        run.destroyForcibly().onExit().join();
+        // A process that has ended has no command, even before something has reaped it.
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> engines.stream()
+                        .allMatch(engine -> engine.info().command().isEmpty()));
+    }
+
+    private static long stagedRows(Source source) {
+        try (Lake lake = Project.open(accrete.root).existingLake().orElseThrow()) {
+            return lake.find(StagingTable.nameFor(new TableId("main", source.table), "read"))
+                    .map(table -> new StagingTable(table).progress().rows())
+                    .orElse(0L);
+        }
+    }
+
+    @Test
+    @Order(1)
+    void aBootstrapUnderWritesResumesAfterAKillWhileOtherTablesMerge() {
+        try (Source other = new Source(mysql, accrete);
+                Source source = new Source(mysql, accrete)) {
+            other.sql(OnSharedProject.TABLE).sink("merge-interval: 1s").onboard();
+            source.sql(OnSharedProject.TABLE).fill(8_000, "n, 0, 'filler'");
+            try (Writer writer = source.writer(8_000)) {
+                writer.awaitMore();
+                accrete.succeed("onboard", source.name);
+                await().atMost(Accrete.PATIENCE)
+                        .until(() -> source.status().detail().matches("reading: .* of about .* left"));
+                other.sql(OnSharedProject.ROWS);
+                await().atMost(Accrete.PATIENCE).untilAsserted(other::assertCurrent);
+                assertThat(source.status().state()).isEqualTo(State.BOOTSTRAPPING);
+
+                killController();
+                long staged = stagedRows(source);
+                assertThat(staged).isBetween(1L, 7_999L);
+                source.sql("ALTER TABLE t ADD late INT", "UPDATE t SET late = id WHERE id % 100 = 0");
+                run = accrete.run();
+                assertThat(await().atMost(Accrete.PATIENCE).until(() -> stagedRows(source), rows -> rows != staged))
+                        .isGreaterThan(staged);
+                source.sync();
+                assertThat(Rows.column(source.base(), "n").stream()
+                                .mapToInt(n -> (Integer) n)
+                                .sum())
+                        .as("whole transactions only")
+                        .isZero();
+            }
+            source.sync().assertCurrent();
+            assertThat(accrete.read(accrete.log.toString())).contains("[1/5]", "[2/5]", "[3/5]", "[4/5]", "[5/5]");
+        }
+    }
+
+    @Test
+    @Order(2)
+    void eachEngineIsStartedAgainAndNoEventIsLostOrDoubled() {
+        try (Source source = new Source(mysql, accrete)) {
+            source.sql(OnSharedProject.TABLE).sink("merge-interval: 2s").onboard();
+            try (Writer writer = source.writer(200)) {
+                for (String name : List.of("capture-main", "flink", "spark", "kafka")) {
+                    writer.awaitMore();
+                    ProcessHandle killed = engine(name);
+                    assertThat(killed.destroyForcibly()).isTrue();
+                    killed.onExit().join();
+                    source.sync();
+                    assertThat(engine(name).pid()).isNotEqualTo(killed.pid());
+                    assertThat(Rows.column(source.base(), "n").stream()
+                                    .mapToInt(n -> (Integer) n)
+                                    .sum())
+                            .as("whole transactions only")
+                            .isZero();
+                }
+            }
+            source.sync().assertCurrent();
+            assertThat(Rows.column(source.cdc(), "_accrete_position"))
+                    .hasSizeGreaterThan(200)
+                    .doesNotHaveDuplicates();
+            source.sink("");
+        }
+    }
+
+    @Test
+    @Order(3)
+    void whatHappensWhileAccreteIsStoppedArrivesOrHolds() {
+        try (Source defaults = new Source(mysql, accrete);
+                Source xa = new Source(mysql, accrete);
+                Source spoiled = new Source(mysql, accrete)) {
+            Stream.of(defaults, xa, spoiled)
+                    .forEach(source -> accrete.onboard(source.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name));
+            List<String> before = defaults.sync().rows();
+            xa.sync("XA START 'across'", "UPDATE t SET note = 'prepared'", "XA END 'across'", "XA PREPARE 'across'")
+                    .assertCurrent();
+            killController();
+
+            xa.sql("XA COMMIT 'across'");
+            defaults.sql(
+                    "ALTER TABLE t ADD c INT DEFAULT 5",
+                    "ALTER TABLE t ALTER c DROP DEFAULT",
+                    "INSERT INTO t VALUES (4, 4, 'four', NULL)");
+            defaults.sql(
+                    "ALTER TABLE t ALTER c SET DEFAULT 6",
+                    "INSERT INTO t (id) VALUES (5)",
+                    "UPDATE t SET c = 7 WHERE id = 2");
+            spoiled.sql("ALTER TABLE t ADD c INT DEFAULT 5", "ALTER TABLE t DROP c");
+            Accrete.Result sync = accrete.call("sync");
+            assertThat(sync.exitCode()).as(sync.toString()).isEqualTo(1);
+            assertThat(ProcessHandle.allProcesses())
+                    .noneMatch(
+                            process -> process.info().commandLine().orElse("").contains(accrete.root.toString()));
+            defaults.assertCurrent();
+            xa.assertCurrent();
+            spoiled.assertHeld("drop-column", before);
+            assertThat(accrete.succeed("query", "--format=csv", "SELECT count(*) AS n FROM " + defaults.name))
+                    .isEqualTo("n\n5\n");
+            run = accrete.run();
+            spoiled.approve("drop-column", "c").sync().assertCurrent();
+        }
+    }
+
+    @Test
+    @Order(4)
+    void aTopicThatExpiredUnreadHolds() throws Exception {
+        try (Source source = new Source(mysql, accrete)) {
+            List<String> before =
+                    source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
+            ProcessHandle flink = engine("flink");
+            assertThat(Accrete.execute(accrete.root, List.of("sh", "-c", "kill -STOP " + flink.pid()))
+                            .exitCode())
+                    .isZero();
+            Topics topics = new Topics(accrete);
+            source.sql("UPDATE t SET note = 'never read'");
+            await().atMost(Accrete.PATIENCE)
+                    .until(() -> topics.content("." + source.name + ".").split("never read", -1).length == 4);
+            topics.expire("." + source.name + ".");
+            flink.destroyForcibly();
+            source.sync()
+                    .assertHeld("incomplete-log", before)
+                    .reonboard()
+                    .assertCurrent()
+                    .sync("DELETE FROM t WHERE id = 1")
+                    .assertCurrent();
+        }
+    }
+
+    @Test
+    @Order(5)
+    void aBinlogThatWasPurgedUnreadHolds() {
+        try (Source source = new Source(mysql, accrete)) {
+            List<String> before =
+                    source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
+            accrete.close();
+            source.sql("DELETE FROM t WHERE id = 1", "FLUSH BINARY LOGS");
+            await().atMost(Accrete.PATIENCE).until(() -> {
+                List<String> files = source.mysql.strings("SHOW BINARY LOGS");
+                source.sql("FLUSH BINARY LOGS", "PURGE BINARY LOGS TO '" + files.get(files.size() - 1) + "'");
+                return !source.mysql.strings("SHOW BINARY LOGS").contains("binlog.000001");
+            });
+            run = accrete.run();
+            source.sync().assertHeld("incomplete-log", before).reonboard().assertCurrent();
+        }
+    }
+}

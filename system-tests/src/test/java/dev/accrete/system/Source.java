@@ -1,0 +1,134 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.accrete.control.project.Project;
+import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Json;
+import dev.accrete.lake.AuditEntry;
+import dev.accrete.lake.Lake;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ScratchMySql;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+
+/** A new database with a table t in it, and the project that copies it. */
+final class Source implements AutoCloseable {
+    private static final AtomicInteger DATABASES = new AtomicInteger();
+
+    final Accrete accrete;
+    final MySqlConnection mysql;
+    final TableName table;
+    final String name;
+
+    Source(ScratchMySql server, Accrete accrete) {
+        this.accrete = accrete;
+        table = new TableName("db" + DATABASES.incrementAndGet(), "t");
+        name = table.toString();
+        mysql = new MySqlConnection(server.endpoint());
+        sql("CREATE DATABASE " + table.database(), "USE " + table.database());
+    }
+
+    Source sql(String... statements) {
+        Arrays.stream(statements).forEach(mysql::execute);
+        return this;
+    }
+
+    /** Runs an INSERT whose SELECT has the numbers 1 to count as n. */
+    Source fill(int count, String columns) {
+        return sql(
+                "SET cte_max_recursion_depth = " + count,
+                "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < " + count
+                        + ") SELECT " + columns + " FROM s");
+    }
+
+    Source onboard(String... setUp) {
+        sql(setUp).accrete.onboard(name);
+        return sync();
+    }
+
+    Source sync(String... statements) {
+        sql(statements).accrete.sync();
+        return this;
+    }
+
+    Source sink(String yaml) {
+        accrete.edit(table, Project.SINK, old -> yaml);
+        return this;
+    }
+
+    Source approve(String... ruleAndColumn) {
+        accrete.succeed(
+                Stream.of(Stream.of("approve", name), Arrays.stream(ruleAndColumn), Stream.of("--reason", "a test"))
+                        .flatMap(words -> words)
+                        .toArray(String[]::new));
+        return this;
+    }
+
+    Source reonboard() {
+        accrete.succeed("reonboard", name, "--reason", "a test");
+        return sync();
+    }
+
+    TableStatus status() {
+        return accrete.status(table);
+    }
+
+    Table base() {
+        return Rows.table(status().base().metadata());
+    }
+
+    Table cdc() {
+        return Rows.table(status().cdc().metadata());
+    }
+
+    /** The live table, for a test that changes it from outside. */
+    void tamper(Consumer<Table> change) {
+        try (Lake lake = Project.open(accrete.root).existingLake().orElseThrow()) {
+            change.accept(lake.load(table));
+        }
+    }
+
+    List<String> rows() {
+        return Rows.ofSource(mysql, table);
+    }
+
+    Source assertCurrent() {
+        assertThat(status().state()).as(() -> status().toString()).isEqualTo(State.CURRENT);
+        assertThat(Rows.ofLake(base())).isEqualTo(rows());
+        return this;
+    }
+
+    Source assertHeld(String rule, List<String> rows) {
+        assertThat(status().state()).as(() -> status().toString()).isEqualTo(State.HELD);
+        assertThat(status().findings())
+                .extracting(finding -> finding.rule().toString())
+                .contains(rule);
+        assertThat(Rows.ofLake(base())).isEqualTo(rows);
+        return this;
+    }
+
+    List<AuditEntry> history() {
+        return Json.MAPPER.convertValue(
+                Json.read(accrete.succeed("history", name, "--json"), JsonNode.class)
+                        .get("history"),
+                new com.fasterxml.jackson.core.type.TypeReference<List<AuditEntry>>() {});
+    }
+
+    /** Inserts, updates, changes keys and deletes, on a table (id, n, ...), until it is closed. */
+    Writer writer(int keys) {
+        return new Writer(this, keys);
+    }
+
+    @Override
+    public void close() {
+        mysql.close();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.accrete.lake.BaseTable;
+import dev.accrete.source.mysql.MySqlCatalog;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class VerifyIT extends OnSharedProject {
+    @Test
+    void findsOneAlteredCellAmongAMillionRowsUnderWrites() {
+        source.sql(TABLE).fill(1_000_000, "n, 0, 'filler'").onboard();
+        source.sql("SET sql_log_bin = 0", "UPDATE t SET note = 'altered' WHERE id = 654321", "SET sql_log_bin = 1");
+        try (Writer writer = source.writer(1000)) {
+            writer.awaitMore();
+            Accrete.Result result = source.accrete.call("verify", source.name);
+            assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=654321: differs in note\n");
+            assertThat(result.exitCode()).isEqualTo(1);
+        }
+        assertThat(source.accrete.succeed("status", source.name)).contains("1 row differed");
+        source.accrete.succeed("offboard", source.name);
+    }
+
+    @Test
+    void repairsWhatACascadeLeftBehind() {
+        source.sql("CREATE TABLE parent (id INT PRIMARY KEY)", "INSERT INTO parent VALUES (1), (2), (3)");
+        source.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)");
+        org.junit.jupiter.api.Assumptions.assumeFalse(new MySqlCatalog(source.mysql).logsCascades());
+        assertThat(source.accrete.call("onboard", source.name).exitCode()).isEqualTo(1);
+        source.approve("foreign-key-cascade").onboard().sync("INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
+        source.sql(
+                "DELETE FROM parent WHERE id = 1",
+                "UPDATE parent SET id = 9 WHERE id = 2",
+                "SET sql_log_bin = 0",
+                "INSERT INTO t VALUES (4, 3)");
+        assertThat(source.accrete.succeed("verify", source.name, "--repair"))
+                .contains("id=1: not in the source", "id=2: differs in p", "id=4: missing from the lake", "repaired");
+        source.assertCurrent();
+        assertThat(source.accrete.succeed("verify", source.name)).contains("equal to the source, 3 rows");
+
+        // As if the hour had passed.
+        source.sql("SET sql_log_bin = 1", "DELETE FROM parent WHERE id = 3")
+                .tamper(table -> new BaseTable(table).setVerified(new BaseTable.Verified(Instant.EPOCH.toString(), 0)));
+        source.sync();
+        await().atMost(Accrete.PATIENCE).untilAsserted(source::assertCurrent);
+    }
+}
