@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 /** A project, driven through the real command. */
 final class Accrete implements AutoCloseable {
     static final Path COMMAND = Path.of("..", "accrete").toAbsolutePath().normalize();
-    static final Duration PATIENCE = Duration.ofMinutes(4);
+    static final Duration PATIENCE = Duration.ofMinutes(8);
 
     final Path root;
     final Path log;

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** Kills and stops, on a project and a server of their own. Each test leaves `run` up for the next. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Isolated
 class RecoveryIT {
     private static ScratchMySql mysql;
     private static Accrete accrete;

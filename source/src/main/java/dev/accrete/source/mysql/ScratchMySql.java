@@ -65,7 +65,7 @@ public final class ScratchMySql implements AutoCloseable {
         Endpoint open = new Endpoint(Dialect.MYSQL, Loopback.HOST, port, "root", "");
         ScratchMySql started = new ScratchMySql(
                 start(server, log, List.of(options)),
-                open.withPassword(UUID.randomUUID().toString()));
+                open.withPassword(UUID.randomUUID().toString().replace("-", "")));
         try (MySqlConnection connection = started.awaitConnection(open, log)) {
             connection.execute("ALTER USER root@localhost IDENTIFIED BY '" + started.endpoint.password() + "'");
         }
