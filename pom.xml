@@ -27,6 +27,7 @@
     <module>ingest</module>
     <module>merge</module>
     <module>control</module>
+    <module>gate</module>
     <module>cli</module>
     <module>system-tests</module>
   </modules>

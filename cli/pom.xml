@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.accrete</groupId>
+      <artifactId>accrete-gate</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.accrete</groupId>
       <artifactId>accrete-control</artifactId>
       <version>${project.version}</version>
     </dependency>

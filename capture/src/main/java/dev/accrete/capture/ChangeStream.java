@@ -11,6 +11,7 @@ import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Drift;
 import dev.accrete.core.rules.Effect;
 import dev.accrete.core.rules.Effect.Kind;
 import dev.accrete.core.schema.TableName;

@@ -11,6 +11,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Rule;
 import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.WayOut;
 import dev.accrete.core.settings.Approval;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -53,10 +54,16 @@ final class ApproveCommand implements Callable<Integer> {
         return Main.withFiles(workspace -> {
             Project project = workspace.project();
             Approval approval = new Approval(
-                    Rule.parse(rule), column, always, options.reason(), Decisions.user(project), DecisionOptions.now());
+                    Rule.parse(rule),
+                    column,
+                    always,
+                    options.reason(),
+                    Decisions.user(project),
+                    DecisionOptions.now(),
+                    false);
             List<Subject> subjects = approval.rule().isStanding() ? inSource(project) : held(project, approval);
             subjects.forEach(subject -> {
-                Terminal.result(subject.label() + ": " + consequence(approval.rule()));
+                Terminal.result(subject.label() + ": " + WayOut.consequence(approval.rule()));
                 options.commit(() -> Decisions.approve(workspace, subject, approval));
             });
             return 0;
@@ -95,20 +102,5 @@ final class ApproveCommand implements Callable<Integer> {
                     Terminal.result((approval.covers(hold) ? "approves:    " : "still holds: ") + hold.headline()));
         }
         return tables.stream().map(ProjectTable::subject).toList();
-    }
-
-    private static String consequence(Rule rule) {
-        String tagged = " The snapshot before is tagged.";
-        return switch (rule) {
-            case RENAME_COLUMN ->
-                "the column is renamed in the lake, and keeps its Iceberg id and its values." + tagged;
-            case DROP_COLUMN -> "the column is dropped from the base table." + tagged;
-            case REMOVE_ROWS ->
-                "a TRUNCATE empties the base table in place; after a change of partitions it is rebuilt." + tagged;
-            case FOREIGN_KEY_CASCADE ->
-                "the table can be copied. Cascaded changes reach the lake only when `verify` repairs it, hourly under `run`.";
-            case SENSITIVE_COLUMN -> "the column's values go to Kafka and the lake in clear.";
-            default -> "the table is rebuilt from the source, while readers still see the old rows." + tagged;
-        };
     }
 }

@@ -3,6 +3,8 @@ package dev.accrete.cli;
 import dev.accrete.control.project.Initialization;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Secrets;
+import dev.accrete.control.project.Workflow;
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -21,18 +23,40 @@ import picocli.CommandLine.Parameters;
         },
         footer = "  accrete init mysql://accrete@db.example.com:3306")
 final class InitCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "URL", description = "mysql://user[:password]@host:port")
-    String url = "";
+    @Parameters(paramLabel = "URL", arity = "0..1", description = "mysql://user[:password]@host:port")
+    @Nullable
+    String url;
+
+    @Option(
+            names = "--workflow",
+            paramLabel = "OWNER/REPO@REF",
+            description =
+                    "Write a GitHub workflow that checks pull requests, with the action from that copy of Accrete.")
+    @Nullable
+    String workflow;
 
     @Option(names = "--name", description = "The source's name in the project. The first one is main.")
     @Nullable
     String name;
 
     @Override
-    @SuppressWarnings("SystemConsoleNull") // On Java 17, null is how it says that there is no terminal.
     public Integer call() {
         Path root = Path.of("").toAbsolutePath();
-        Endpoint endpoint = Endpoint.parse(url);
+        if (url == null && workflow == null) {
+            throw AccreteException.usage(
+                    "the source's URL is missing", "for example: accrete init mysql://user@host:3306");
+        }
+        Optional<String> action = Optional.ofNullable(workflow).map(Workflow::checked);
+        if (url != null) {
+            addSource(root, Endpoint.parse(url));
+        }
+        action.ifPresent(reference -> Terminal.result("Wrote " + Workflow.write(root, reference)));
+        return 0;
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // On Java 17, null is how it says that there is no terminal.
+    private void addSource(Path root, Endpoint given) {
+        Endpoint endpoint = given;
         String source = Initialization.sourceName(root, endpoint, name);
         if (endpoint.password().isEmpty()) {
             java.io.Console console = System.console();
@@ -45,6 +69,5 @@ final class InitCommand implements Callable<Integer> {
         boolean several = Project.open(root).settings().sources().size() > 1;
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");
         Terminal.progress("Next: accrete onboard '" + (several ? source + ":" : "") + "database.*'");
-        return 0;
     }
 }

@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             SyncCommand.class,
             RunCommand.class,
             StatusCommand.class,
+            CheckCommand.class,
             HistoryCommand.class,
             QueryCommand.class,
             VerifyCommand.class,

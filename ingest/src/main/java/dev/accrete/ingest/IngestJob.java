@@ -49,6 +49,8 @@ final class IngestJob {
         flink.setParallelism(
                 Math.max(1, Math.min(offsets.size(), Runtime.getRuntime().availableProcessors() / 2)));
         flink.enableCheckpointing(request.commitMillis());
+        // A task reads nothing while it commits, so slow commits back to back would starve it.
+        flink.getCheckpointConfig().setMinPauseBetweenCheckpoints(request.commitMillis());
         flink.fromSource(source, WatermarkStrategy.noWatermarks(), "topics")
                 .sinkTo(new CdcSink(request.catalog(), request.routes()))
                 .name("CDC tables");

@@ -48,6 +48,8 @@ public final class Lake implements AutoCloseable {
                 LocalFileIO.SCHEME + folder.resolve("warehouse"),
                 CatalogProperties.FILE_IO_IMPL,
                 LocalFileIO.class.getName(),
+                "jdbc.schema-version",
+                "V1",
                 "jdbc.journal_mode",
                 "WAL",
                 "jdbc.busy_timeout",

@@ -156,7 +156,7 @@ final class Accrete implements AutoCloseable {
                     }
                 },
                 task -> Threads.start("sync", task));
-        assertThat(done).as(() -> read(".accrete/status.json")).succeedsWithin(PATIENCE);
+        assertThat(done).as("a sync; see " + log).succeedsWithin(PATIENCE);
     }
 
     /** What `accrete onboard` does, without a JVM of its own. */

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     private static final List<List<String>> ROWS = List.of(
             List.of("cli"),
-            List.of("control"),
+            List.of("control", "gate"),
             List.of("broker", "capture", "ingest", "merge"),
             List.of("source", "lake", "engine"),
             List.of("core"));

@@ -9,8 +9,8 @@ import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** `rollout: review` against a bare repository, with rows read from a replica. */
 @Isolated

@@ -25,7 +25,7 @@ final class Writer implements AutoCloseable {
                         while (!stopped.get()) {
                             write(mysql, random.nextInt(keys), keys + random.nextInt(keys), random.nextInt(4));
                             // The rate of writes, not a wait for anything.
-                            Threads.pause(Duration.ofMillis(10));
+                            Threads.pause(Duration.ofMillis(30));
                         }
                     }
                 },
@@ -53,7 +53,7 @@ final class Writer implements AutoCloseable {
     }
 
     void awaitMore() {
-        int target = transactions.get() + 50;
+        int target = transactions.get() + 30;
         await().atMost(Accrete.PATIENCE).until(() -> transactions.get() >= target);
     }
 

@@ -127,29 +127,13 @@ final class Statements implements KnownTables {
     }
 
     @Override
-    public TableName resolve(TableName written) {
-        if (!ignoresCase || stream.tables().get(written) != null) {
-            return written;
-        }
-        return followed().stream()
-                .filter(table -> table.quoted().equalsIgnoreCase(written.quoted()))
-                .findFirst()
-                .orElse(written);
+    public boolean ignoresCase() {
+        return ignoresCase;
     }
 
     @Override
-    public String characterSetOf(String database) {
-        return catalog.characterSetOf(database);
-    }
-
-    @Override
-    public boolean mayWriteElsewhere(TableName table) {
-        return catalog.mayWriteElsewhere(table);
-    }
-
-    @Override
-    public boolean logsCascades() {
-        return catalog.logsCascades();
+    public MySqlCatalog catalog() {
+        return catalog;
     }
 
     @Override

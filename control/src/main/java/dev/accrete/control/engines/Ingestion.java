@@ -34,7 +34,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ingestion implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
-    private static final int MOST_TICKS_TO_GATHER = 15;
+    private static final Duration LEAST_RUN = Duration.ofSeconds(4);
+
+    /** For how long a restart waits while more offers keep coming. */
+    private static final Duration GATHERING = Duration.ofSeconds(3);
+
     private static final int FAILURES_TO_GIVE_UP = 4;
 
     private final Project project;
@@ -49,6 +53,9 @@ public final class Ingestion implements AutoCloseable {
     private volatile Map<TableId, AccreteException> refused = Map.of();
     private volatile Map<String, Integer> partitions = Map.of();
     private volatile boolean stale = true;
+    private Map<TableId, Offer> offeredBefore = Map.of();
+    private Instant restartAfter = Instant.EPOCH;
+    private Instant flushAfter = Instant.EPOCH;
     private volatile boolean closed;
     private volatile @Nullable AccreteException trouble;
 
@@ -131,24 +138,13 @@ public final class Ingestion implements AutoCloseable {
     }
 
     private void run() {
-        Map<TableId, Offer> seen = Map.of();
-        int gathering = 0;
         int failures = 0;
         Instant failedAt = Instant.EPOCH;
         while (!closed) {
             Threads.pause(TICK);
-            Map<TableId, Offer> wanted = Map.copyOf(offers);
             try {
                 RpcClient client = flink.client();
-                if (stale || !same(wanted, deployed)) {
-                    // While offers keep coming, wait for more of them.
-                    if (same(wanted, seen) || ++gathering > MOST_TICKS_TO_GATHER) {
-                        gathering = 0;
-                        restart(client, wanted);
-                    }
-                } else if (flushWanted.getAndSet(false)) {
-                    client.call(new IngestRequests.Flush());
-                }
+                tend(client, Map.copyOf(offers));
                 client.call(new IngestRequests.Check());
                 if (failedAt.plusSeconds(15).isBefore(Instant.now())) {
                     failures = 0;
@@ -166,8 +162,27 @@ public final class Ingestion implements AutoCloseable {
                 Threads.pause(Duration.ofSeconds(Math.min(30, failures - 1)));
                 failedAt = Instant.now();
             }
-            seen = wanted;
         }
+    }
+
+    /** Restarts and commits both keep the job from reading, so each is followed by a time in which it is left alone. */
+    private void tend(RpcClient client, Map<TableId, Offer> wanted) {
+        Instant start = Instant.now();
+        boolean outdated = !same(wanted, deployed);
+        if (stale
+                || (outdated
+                        && start.isAfter(restartAfter)
+                        && (same(wanted, offeredBefore) || start.isAfter(restartAfter.plus(GATHERING))))) {
+            restart(client, wanted);
+            restartAfter = Instant.now().plus(wanted.isEmpty() ? Duration.ZERO : LEAST_RUN);
+        } else if (start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
+            client.call(new IngestRequests.Flush());
+            flushAfter = Instant.now().plus(Duration.between(start, Instant.now()));
+        }
+        if (!outdated && restartAfter.isBefore(start)) {
+            restartAfter = start;
+        }
+        offeredBefore = wanted;
     }
 
     private static boolean same(Map<TableId, Offer> some, Map<TableId, Offer> others) {

@@ -31,16 +31,21 @@ public record Project(Path root, Settings settings) {
     public static final String SINK = "sink.yaml";
 
     /** The project in this folder, or in one above it. */
-    public static Project open(Path folder) {
-        for (Path root = folder.toAbsolutePath(); root != null; root = root.getParent()) {
+    public static Optional<Project> find(Path folder) {
+        for (Path root = folder.toAbsolutePath().normalize(); root != null; root = root.getParent()) {
             Optional<String> text = TextFiles.read(root, SETTINGS);
             if (text.isPresent()) {
-                return new Project(root, YamlReader.read(SETTINGS, text.get(), Settings.class));
+                return Optional.of(new Project(root, YamlReader.read(SETTINGS, text.get(), Settings.class)));
             }
         }
-        throw AccreteException.usage(
-                "there is no " + SETTINGS + " in " + folder,
-                "go to a project's folder, or create one here: accrete init mysql://user@host:3306");
+        return Optional.empty();
+    }
+
+    public static Project open(Path folder) {
+        return find(folder)
+                .orElseThrow(() -> AccreteException.usage(
+                        "there is no " + SETTINGS + " in " + folder.toAbsolutePath(),
+                        "go to a project's folder, or create one here: accrete init mysql://user@host:3306"));
     }
 
     /** The embedded engines' data, the logs and the locks. */

@@ -23,15 +23,11 @@ public final class ProjectTable {
     private final Subject subject;
     private final Contract contract;
     private final Settings.Topics topics;
-    private volatile @Nullable Generated generated;
+    private volatile @Nullable GeneratedFiles files;
+    private volatile @Nullable ReadBack readBack;
 
-    /** The files, and what they say when they are read back. */
-    private record Generated(
-            GeneratedFiles files,
-            CaptureSettings capture,
-            TopicSettings topic,
-            TableDefinition base,
-            TableDefinition cdc) {}
+    /** What the files say. */
+    private record ReadBack(CaptureSettings capture, TopicSettings topic, TableDefinition base, TableDefinition cdc) {}
 
     public ProjectTable(Subject subject, Contract contract, Settings.Topics topics) {
         this.subject = subject;
@@ -39,13 +35,11 @@ public final class ProjectTable {
         this.topics = topics;
     }
 
-    /** On first use, since most commands need only the names of most tables. */
-    private Generated generated() {
-        Generated known = generated;
+    private ReadBack readBack() {
+        ReadBack known = readBack;
         if (known == null) {
-            GeneratedFiles files = Generator.generate(subject, contract, topics);
-            known = new Generated(files, files.capture(), files.topic(), files.base(), files.cdc());
-            generated = known;
+            known = new ReadBack(files().capture(), files().topic(), files().base(), files().cdc());
+            readBack = known;
         }
         return known;
     }
@@ -77,24 +71,30 @@ public final class ProjectTable {
         return contract;
     }
 
+    /** Generated on first use, since most commands need only the names of most tables. */
     public GeneratedFiles files() {
-        return generated().files;
+        GeneratedFiles known = files;
+        if (known == null) {
+            known = Generator.generate(subject, contract, topics);
+            files = known;
+        }
+        return known;
     }
 
     public CaptureSettings capture() {
-        return generated().capture;
+        return readBack().capture;
     }
 
     public TopicSettings topic() {
-        return generated().topic;
+        return readBack().topic;
     }
 
     public TableDefinition base() {
-        return generated().base;
+        return readBack().base;
     }
 
     public TableDefinition cdc() {
-        return generated().cdc;
+        return readBack().cdc;
     }
 
     public String generatedFolder() {

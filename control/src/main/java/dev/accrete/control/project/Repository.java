@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.eclipse.jgit.api.Git;
@@ -71,6 +73,85 @@ public final class Repository implements AutoCloseable {
                                     .getRepository(),
                     root);
         });
+    }
+
+    /** The repository that a folder is in. Paths are then from that folder. */
+    public static Repository existing(Path folder) {
+        FileRepositoryBuilder found = new FileRepositoryBuilder().findGitDir(folder.toFile());
+        if (found.getGitDir() == null) {
+            throw AccreteException.usage(
+                    folder + " is not in a git repository, which --base needs", "run it in a clone");
+        }
+        return attempt(() -> new Repository(found.build(), folder));
+    }
+
+    /** The wanted files under a folder, by path, at the commit where a revision and the current one parted. */
+    public Map<String, String> texts(String revision, String folder, Predicate<String> wanted) {
+        return attempt(() -> {
+            Map<String, String> texts = new TreeMap<>();
+            try (TreeWalk files = new TreeWalk(git)) {
+                files.addTree(parting(revision).getTree());
+                files.setRecursive(true);
+                if (!(prefix + folder).isEmpty()) {
+                    files.setFilter(PathFilter.create(prefix + folder));
+                }
+                while (files.next()) {
+                    String file = files.getPathString().substring(prefix.length());
+                    if (wanted.test(file) && !files.getNameString().startsWith(".")) {
+                        texts.put(
+                                file,
+                                TextFiles.plain(new String(
+                                        files.getObjectReader()
+                                                .open(files.getObjectId(0))
+                                                .getBytes(Integer.MAX_VALUE),
+                                        UTF_8)));
+                    }
+                }
+            }
+            return texts;
+        });
+    }
+
+    /** Or what the base has gained since would look as if the change removed it. A shallow clone may not reach that far. */
+    private RevCommit parting(String revision) throws IOException {
+        ObjectId base;
+        try {
+            base = git.resolve(revision + "^{commit}");
+        } catch (org.eclipse.jgit.errors.RevisionSyntaxException e) {
+            base = null;
+        }
+        if (base == null) {
+            throw AccreteException.usage(
+                    "git has no commit '" + revision + "'",
+                    "check the name; in CI, fetch the whole history (fetch-depth: 0)");
+        }
+        try (org.eclipse.jgit.revwalk.RevWalk history = new org.eclipse.jgit.revwalk.RevWalk(git)) {
+            history.setRevFilter(org.eclipse.jgit.revwalk.filter.RevFilter.MERGE_BASE);
+            history.markStart(List.of(
+                    history.parseCommit(base),
+                    history.parseCommit(requireNonNullElse(git.resolve(Constants.HEAD), base))));
+            return git.parseCommit(requireNonNullElse(history.next(), base));
+        }
+    }
+
+    /** The difference between two texts of a file; empty if there is none. */
+    static String patch(String file, String before, String after) {
+        org.eclipse.jgit.diff.RawText old = new org.eclipse.jgit.diff.RawText(before.getBytes(UTF_8));
+        org.eclipse.jgit.diff.RawText now = new org.eclipse.jgit.diff.RawText(after.getBytes(UTF_8));
+        return before.equals(after)
+                ? ""
+                : attempt(() -> {
+                    ByteArrayOutputStream patch = new ByteArrayOutputStream();
+                    try (DiffFormatter formatter = new DiffFormatter(patch)) {
+                        formatter.setContext(1);
+                        formatter.format(
+                                new org.eclipse.jgit.diff.HistogramDiff()
+                                        .diff(org.eclipse.jgit.diff.RawTextComparator.DEFAULT, old, now),
+                                old,
+                                now);
+                    }
+                    return "--- a/" + file + "\n+++ b/" + file + "\n" + patch.toString(UTF_8);
+                });
     }
 
     /** Commits on the current branch. Empty if it has these files already. */

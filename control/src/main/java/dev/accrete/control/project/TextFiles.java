@@ -21,14 +21,21 @@ public final class TextFiles {
 
     /** Without a byte order mark, and with plain line ends. Empty if there is no such file. */
     public static Optional<String> read(Path root, String file) {
+        return read(root, file, LARGEST);
+    }
+
+    static String plain(String text) {
+        return (text.startsWith("\uFEFF") ? text.substring(1) : text).replace("\r\n", "\n");
+    }
+
+    public static Optional<String> read(Path root, String file, long largest) {
         try {
             Path path = root.resolve(file);
-            if (Files.size(path) > LARGEST) {
+            if (Files.size(path) > largest) {
                 throw AccreteException.usage(
-                        file + " is larger than " + (LARGEST >> 20) + " MiB", "check that it is the right file");
+                        file + " is larger than " + (largest >> 20) + " MiB", "check that it is the right file");
             }
-            return Optional.of(
-                    Files.readString(path).replaceFirst("^\uFEFF", "").replace("\r\n", "\n"));
+            return Optional.of(plain(Files.readString(path)));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (CharacterCodingException e) {
@@ -58,13 +65,34 @@ public final class TextFiles {
     }
 
     /** The files under a folder, by their paths from {@code root}. Hidden ones, which editors and systems leave, are not. */
-    static List<String> list(Path root, String folder) {
+    public static List<String> list(Path root, String folder) {
+        return find(
+                root,
+                folder,
+                Integer.MAX_VALUE,
+                (path, attributes) -> attributes.isRegularFile() || attributes.isSymbolicLink());
+    }
+
+    /** The folders that are exactly this far below one. */
+    static List<String> folders(Path root, String folder, int depth) {
+        return find(
+                root,
+                folder,
+                depth,
+                (path, attributes) -> attributes.isDirectory()
+                        && path.getNameCount() == root.resolve(folder).getNameCount() + depth);
+    }
+
+    private static List<String> find(
+            Path root,
+            String folder,
+            int depth,
+            java.util.function.BiPredicate<Path, java.nio.file.attribute.BasicFileAttributes> wanted) {
         if (!Files.isDirectory(root.resolve(folder))) {
             return List.of();
         }
-        try (Stream<Path> paths = Files.walk(root.resolve(folder))) {
-            return paths.filter(Files::isRegularFile)
-                    .filter(path -> !path.getFileName().toString().startsWith("."))
+        try (Stream<Path> paths = Files.find(root.resolve(folder), depth, wanted)) {
+            return paths.filter(path -> !path.getFileName().toString().startsWith("."))
                     .map(path -> root.relativize(path).toString())
                     .sorted()
                     .toList();

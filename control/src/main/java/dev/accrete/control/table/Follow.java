@@ -158,10 +158,13 @@ final class Follow {
         State state = !unknown.isEmpty()
                 ? State.IN_REVIEW
                 : run.stream().anyMatch(Follow::changesContract) ? State.EVOLVING : State.CURRENT;
-        if (!deployed) {
-            return Step.waiting(state, "waiting for Flink to run the new code");
-        }
-        return merge(code, unknown, state).orElseGet(() -> rest(unknown));
+        // A merge need not wait for Flink's new code, since what the old code could not convert is raw.
+        return merge(code, unknown, state)
+                .orElseGet(() -> deployed
+                        ? rest(unknown)
+                        : Step.waiting(
+                                state == State.CURRENT ? State.EVOLVING : state,
+                                "waiting for Flink to run the new code"));
     }
 
     /** Empty if there is nothing to merge. */

@@ -60,22 +60,33 @@ final class Rollout {
             }
             return Optional.of(inReview(now, events));
         }
-        Workspace.locked(now.project().root(), workspace -> {
-                    Project project = workspace.project();
-                    String contract = Project.tableFile(code.id(), Project.CONTRACT);
-                    // A person may have edited the table since it was loaded, and is not to be overwritten.
-                    if (!Files.exists(project.root().resolve(contract))
-                            || !project.table(contract).equals(now.table())) {
-                        return Optional.<String>empty();
-                    }
-                    return workspace.apply(
-                            new Edit(Edit.filesOf(project, code), description.title() + "\n\n" + description.body()));
-                })
-                .ifPresent(commit -> {
-                    now.memory().committedAt = Instant.now();
-                    now.say(description.summary() + "; committed " + commit.substring(0, 7));
-                });
+        commit(now, code, description.title() + "\n\n" + description.body()).ifPresent(commit -> {
+            now.memory().committedAt = Instant.now();
+            now.say(description.summary() + "; committed " + commit.substring(0, 7));
+        });
         return Optional.of(new Step(State.EVOLVING, "rolling out", List.of(), Step.Next.RELOAD));
+    }
+
+    /** The pull-request check has git alone, and would otherwise take a used approval for the next change too. */
+    static Optional<Step> noteUsedApprovals(Situation now) {
+        ProjectTable noted =
+                now.table().with(now.subject().sink().using(now.applied().usedApprovals()));
+        if (noted.equals(now.table())) {
+            return Optional.empty();
+        }
+        commit(now, noted, "Note the approvals that " + now.subject().label() + " has used");
+        return Optional.of(new Step(State.CURRENT, "", List.of(), Step.Next.RELOAD));
+    }
+
+    private static Optional<String> commit(Situation now, ProjectTable code, String message) {
+        return Workspace.locked(now.project().root(), workspace -> {
+            Project project = workspace.project();
+            String contract = Project.tableFile(code.id(), Project.CONTRACT);
+            // A person may have edited the table since it was loaded, and is not to be overwritten.
+            boolean untouched = Files.exists(project.root().resolve(contract))
+                    && project.table(contract).equals(now.table());
+            return untouched ? workspace.apply(new Edit(Edit.filesOf(project, code), message)) : Optional.empty();
+        });
     }
 
     static Step inReview(Situation now, List<SchemaEvent> events) {

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one table's steps, one at a time, whenever something has changed for it or its merge is due. */
 public final class TableRunner {
-    private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final int MOST_POLLS_APART = 5;
     private static final Duration FIRST_CATCH_UP = Duration.ofSeconds(45);
     private static final int FAILURES_TO_GIVE_UP = 3;
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
@@ -51,6 +53,7 @@ public final class TableRunner {
     private volatile long goal;
     private volatile @Nullable Position evenThrough;
     private int failures;
+    private int waits;
 
     /** {@code problem} is why the table's files cannot be used; it then stays as it last was. */
     public record Inputs(
@@ -155,6 +158,7 @@ public final class TableRunner {
         try {
             Step step = reconcile(looking, journal);
             failures = 0;
+            waits = step.next() == Step.Next.WAIT ? waits + 1 : 0;
             activity = new Activity(
                     step.state(),
                     step.detail(),
@@ -166,7 +170,7 @@ public final class TableRunner {
             evenThrough = step.state() == State.CURRENT ? memory.evenThrough : null;
             switch (step.next()) {
                 case AGAIN -> wakeAt = Instant.EPOCH;
-                case WAIT -> wakeAt = Instant.now().plus(POLL);
+                case WAIT -> wakeAt = Instant.now().plus(POLL.multipliedBy(Math.min(waits, MOST_POLLS_APART)));
                 case RELOAD -> {
                     wakeAt = Instant.now().plusSeconds(2);
                     reload.run();
@@ -219,6 +223,10 @@ public final class TableRunner {
             }
             services.audit().record(now);
             if (step.state() == State.CURRENT) {
+                Optional<Step> noted = Rollout.noteUsedApprovals(now);
+                if (noted.isPresent()) {
+                    return noted.get();
+                }
                 verifications.removeIf(verification -> verification.report().isDone());
                 if (verifications.isEmpty()) {
                     Verification.ifDue(now).ifPresent(verifications::add);

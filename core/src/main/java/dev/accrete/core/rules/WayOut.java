@@ -44,6 +44,24 @@ public final class WayOut {
         };
     }
 
+    /** What follows from an approval. */
+    public static String consequence(Rule rule) {
+        String tagged = " The snapshot before is tagged.";
+        return switch (rule) {
+            case RENAME_COLUMN ->
+                "the column is renamed in the lake, and keeps its Iceberg id and its values." + tagged;
+            case DROP_COLUMN -> "the column is dropped from the base table." + tagged;
+            case REMOVE_ROWS ->
+                "a TRUNCATE empties the base table in place; after a change of partitions it is rebuilt." + tagged;
+            case DROP_TABLE, RENAME_TABLE ->
+                "the table is rebuilt once the source has one of its name again, and is held until then or until it is offboarded.";
+            case FOREIGN_KEY_CASCADE ->
+                "the table can be copied. Cascaded changes reach the lake only when `verify` repairs it, hourly under `run`.";
+            case SENSITIVE_COLUMN -> "the column's values go to Kafka and the lake in clear.";
+            default -> "the table is rebuilt from the source, while readers still see the old rows." + tagged;
+        };
+    }
+
     public static String rebuild(Subject subject) {
         return "rebuild the table from the source as it is now:\naccrete reonboard " + Names.shell(subject.label())
                 + " --reason \"...\"";

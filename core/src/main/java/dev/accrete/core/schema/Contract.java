@@ -3,6 +3,8 @@ package dev.accrete.core.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
 import dev.accrete.core.text.YamlReader;
 import dev.accrete.core.text.YamlWriter;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +101,23 @@ public record Contract(
                         .map(field -> new Column(field.name(), field.type(), field.nullable()))
                         .toList(),
                 key);
+    }
+
+    /** What the ids say happened between this contract and a later one. */
+    public Change changeTo(Contract later) {
+        List<Effect> effects = new ArrayList<>();
+        for (Field old : columns) {
+            Optional<Field> now = later.columns.stream()
+                    .filter(field -> field.id() == old.id())
+                    .findFirst();
+            if (now.isEmpty()) {
+                effects.add(new Effect(Effect.Kind.COLUMN_DROPPED, old.name(), ""));
+            } else if (!now.get().name().equals(old.name())) {
+                effects.add(new Effect(
+                        Effect.Kind.COLUMN_RENAMED, old.name(), now.get().name()));
+            }
+        }
+        return new Change(shape(), later.shape(), effects);
     }
 
     /** Whether this is the contract that onboarding a table of that shape would give, ids apart. */

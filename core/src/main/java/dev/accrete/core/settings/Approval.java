@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column absent for every column that the rule finds in one statement
  * @param always whether it stands for every such change, not for the next one alone
+ * @param used whether it has had its one change; the controller notes that here, for the pull-request check
  */
 public record Approval(
         Rule rule,
@@ -21,7 +22,8 @@ public record Approval(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean always,
         String reason,
         @Nullable String by,
-        @Nullable String at) {
+        @Nullable String at,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean used) {
     public Approval {
         YamlReader.required(reason, "reason");
         if (!YamlReader.required(rule, "rule").canBeApproved()) {

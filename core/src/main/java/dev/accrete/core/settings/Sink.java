@@ -6,6 +6,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlReader;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,22 @@ public record Sink(
                 version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, more, reonboard);
     }
 
+    /** With the approvals of these ids noted as used. */
+    public Sink using(Collection<String> ids) {
+        List<Approval> noted = approvals.stream()
+                .map(old -> new Approval(
+                        old.rule(),
+                        old.column(),
+                        old.always(),
+                        old.reason(),
+                        old.by(),
+                        old.at(),
+                        old.used() || ids.contains(old.id())))
+                .toList();
+        return new Sink(
+                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, noted, reonboard);
+    }
+
     public Sink requesting(Reonboarding request) {
         return new Sink(
                 version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, approvals, request);
@@ -104,7 +121,13 @@ public record Sink(
         List<Approval> standing = approvals.stream()
                 .map(old -> old.rule().isStanding() && old.column() != null && newNames.containsKey(old.column())
                         ? new Approval(
-                                old.rule(), newNames.get(old.column()), old.always(), old.reason(), old.by(), old.at())
+                                old.rule(),
+                                newNames.get(old.column()),
+                                old.always(),
+                                old.reason(),
+                                old.by(),
+                                old.at(),
+                                old.used())
                         : old)
                 .toList();
         List<String> newKey =

@@ -32,7 +32,7 @@ public final class MySqlCatalog {
         this.server = server;
     }
 
-    List<TableName> tables() {
+    public List<TableName> tables() {
         return server.query(
                 "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
                         + " AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')",

@@ -35,10 +35,17 @@ public final class MySqlConnection implements AutoCloseable {
     public static final class Refused extends RuntimeException {
         private static final long serialVersionUID = 1L;
         private final int code;
+        private final String words;
 
-        Refused(int code, AccreteException told) {
+        Refused(SQLException refusal, AccreteException told) {
             super(told.getMessage(), told);
-            this.code = code;
+            code = refusal.getErrorCode();
+            words = String.valueOf(refusal.getMessage());
+        }
+
+        /** The server's own. */
+        public String words() {
+            return words;
         }
 
         public int code() {
@@ -161,7 +168,7 @@ public final class MySqlConnection implements AutoCloseable {
         }
         String message = endpoint + ": " + e.getMessage();
         return new Refused(
-                e.getErrorCode(),
+                e,
                 NOT_GRANTED.contains(e.getErrorCode())
                         ? AccreteException.usage(message, "have an administrator grant that privilege")
                         : AccreteException.broken(message, "check the server, then try again"));

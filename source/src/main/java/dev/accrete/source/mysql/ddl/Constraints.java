@@ -77,7 +77,7 @@ final class Constraints {
     private void addForeignKey(@Nullable String name, MySqlParser.ReferencesContext references) {
         boolean acts = references.deleteOption().stream()
                 .anyMatch(action -> action.CASCADE_SYMBOL() != null || action.nullLiteral() != null);
-        if (acts && !syntax.known().logsCascades()) {
+        if (acts && !syntax.known().catalog().logsCascades()) {
             cascades.add(name != null ? name : unused(number -> table.table() + "_ibfk_" + number));
         }
     }

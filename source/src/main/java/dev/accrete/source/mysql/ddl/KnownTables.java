@@ -2,6 +2,7 @@ package dev.accrete.source.mysql.ddl;
 
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.MySqlCatalog;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +14,20 @@ public interface KnownTables {
     @Nullable
     Shape shapeOf(TableName table);
 
+    boolean ignoresCase();
+
+    /** As it is now, which may be later than the statement. */
+    MySqlCatalog catalog();
+
     /** The name as it is followed, on a server that ignores the case of table names. */
-    TableName resolve(TableName written);
-
-    String characterSetOf(String database);
-
-    boolean mayWriteElsewhere(TableName table);
-
-    boolean logsCascades();
+    default TableName resolve(TableName written) {
+        return !ignoresCase() || shapeOf(written) != null
+                ? written
+                : followed().stream()
+                        .filter(table -> table.quoted().equalsIgnoreCase(written.quoted()))
+                        .findFirst()
+                        .orElse(written);
+    }
 
     int serverVersion();
 }

@@ -61,8 +61,9 @@ final class LoggedWrites {
         }
         // A trigger or a view reaches the target's own database, and any that the statement used without naming it.
         Set<String> reached = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        List<TableName> indirect =
-                targets.stream().filter(syntax.known()::mayWriteElsewhere).toList();
+        List<TableName> indirect = targets.stream()
+                .filter(syntax.known().catalog()::mayWriteElsewhere)
+                .toList();
         if (!indirect.isEmpty()) {
             reached.addAll(logged.databases());
             named.forEach(table -> reached.remove(table.database()));

@@ -162,7 +162,8 @@ public final class StatementInterpreter {
         } else if (Syntax.all(create, MySqlParser.DuplicateAsQeContext.class)
                 .findAny()
                 .isEmpty()) {
-            Shape empty = new Shape(List.of(), List.of(), List.of(), known.characterSetOf(table.database()));
+            Shape empty =
+                    new Shape(List.of(), List.of(), List.of(), known.catalog().characterSetOf(table.database()));
             TableAlteration alteration = new TableAlteration(syntax, table, empty, create);
             alteration.add(create.tableElementList());
             shape = alteration.result(List.of()).after();

@@ -51,7 +51,7 @@ final class TableAlteration {
                 .filter(item -> item.CONVERT_SYMBOL() != null)
                 .map(item -> item.charsetName() == null
                                 || item.charsetName().getText().equalsIgnoreCase("default")
-                        ? syntax.known().characterSetOf(table.database())
+                        ? syntax.known().catalog().characterSetOf(table.database())
                         : CharacterSets.canonical(syntax.name(item.charsetName())))
                 .findFirst()
                 .orElse(null);

@@ -68,23 +68,13 @@ class StatementsIT {
         }
 
         @Override
-        public TableName resolve(TableName written) {
-            return written;
+        public boolean ignoresCase() {
+            return false;
         }
 
         @Override
-        public String characterSetOf(String database) {
-            return catalog.characterSetOf(database);
-        }
-
-        @Override
-        public boolean mayWriteElsewhere(TableName name) {
-            return catalog.mayWriteElsewhere(name);
-        }
-
-        @Override
-        public boolean logsCascades() {
-            return catalog.logsCascades();
+        public MySqlCatalog catalog() {
+            return catalog;
         }
 
         @Override

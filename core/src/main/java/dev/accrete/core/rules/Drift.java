@@ -1,7 +1,5 @@
-package dev.accrete.capture;
+package dev.accrete.core.rules;
 
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
 import dev.accrete.core.rules.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import java.util.List;
@@ -9,10 +7,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog has the last word: what to publish when it differs from the shape that the log led to. */
-final class Drift {
+public final class Drift {
     private Drift() {}
 
-    static Optional<Change> between(@Nullable Shape followed, @Nullable Shape catalog, boolean unknown) {
+    public static Optional<Change> between(@Nullable Shape followed, @Nullable Shape catalog, boolean unknown) {
         if (catalog == null) {
             return followed != null || unknown
                     ? Optional.of(new Change(followed, null, List.of(Effect.onTable(Kind.TABLE_DROPPED, ""))))

@@ -1,0 +1,147 @@
+package dev.accrete.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.control.project.Repository;
+import dev.accrete.control.project.TextFiles;
+import dev.accrete.core.AccreteException;
+import dev.accrete.gate.EndStates;
+import dev.accrete.gate.Migrations;
+import dev.accrete.gate.Outcome;
+import dev.accrete.gate.Replay;
+import dev.accrete.gate.Scope;
+import dev.accrete.gate.Scratch;
+import dev.accrete.gate.SqlFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of `check` that say what to check, and the reading of those files. */
+final class CheckInputs {
+    private static final long LARGEST_SQL = 256 << 20;
+
+    @Option(names = "--base", paramLabel = "REF", description = "The git commit that the change starts from.")
+    @Nullable
+    String base;
+
+    @Option(
+            names = "--migrations",
+            paramLabel = "DIR",
+            description = "Flyway, golang-migrate, Diesel or numbered files. Those that --base lacks are the change.")
+    @Nullable
+    Path migrations;
+
+    @Option(
+            names = "--declared",
+            paramLabel = "DIR",
+            description = "CREATE TABLE files, compared with those at --base.")
+    @Nullable
+    Path declared;
+
+    @Option(
+            names = "--schema",
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "The starting point, such as a mysqldump.")
+    List<String> schema = new ArrayList<>();
+
+    @Option(
+            names = "--change",
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "Each is judged on top of those before it.")
+    List<String> change = new ArrayList<>();
+
+    @Option(
+            names = "--database",
+            paramLabel = "URL",
+            description = "A database that is migrated already, compared with the project's contracts.")
+    @Nullable
+    String database;
+
+    interface Check {
+        Outcome on(Scratch server);
+    }
+
+    boolean hasSql() {
+        return migrations != null || declared != null || !change.isEmpty();
+    }
+
+    void validate() {
+        String help = "see `accrete check --help`";
+        if (Stream.of(migrations, declared, database, change.isEmpty() ? null : change)
+                        .filter(Objects::nonNull)
+                        .count()
+                > 1) {
+            throw AccreteException.usage("give only one of --migrations, --declared, --change and --database", help);
+        }
+        if (!schema.isEmpty() && change.isEmpty()) {
+            throw AccreteException.usage("--schema needs --change", help);
+        }
+        if (base == null ? migrations != null || declared != null : database != null || !change.isEmpty()) {
+            throw AccreteException.usage(
+                    base == null
+                            ? "--migrations and --declared need --base"
+                            : "--base does not go with --change or --database",
+                    help);
+        }
+    }
+
+    /** Reads every file before a server is started for them. */
+    Check read(String defaultDatabase, Scope scope) {
+        if (!change.isEmpty()) {
+            List<SqlFile> start = schema.stream().map(CheckInputs::file).toList();
+            List<SqlFile> changes = change.stream().map(CheckInputs::file).toList();
+            return server -> Replay.of(server, defaultDatabase, start, changes, true, scope);
+        }
+        Path folder = requireNonNull(migrations != null ? migrations : declared);
+        String prefix = folder.normalize().toString().isEmpty() ? "" : folder.normalize() + "/";
+        Map<String, String> now = new TreeMap<>();
+        TextFiles.list(folder, "").stream()
+                .filter(CheckInputs::isSql)
+                .forEach(name -> now.put(name, file(prefix + name).text()));
+        if (now.isEmpty()) {
+            throw AccreteException.usage(folder + " has no .sql files", "name the folder that has them");
+        }
+        Map<String, String> before;
+        try (Repository repository = Repository.existing(folder.toAbsolutePath())) {
+            before = repository.texts(requireNonNull(base), "", CheckInputs::isSql);
+        }
+        if (migrations == null) {
+            return server ->
+                    EndStates.declared(server, defaultDatabase, files(prefix, before), files(prefix, now), scope);
+        }
+        Migrations found = Migrations.of(prefix, before, now);
+        return server -> {
+            Outcome outcome = Replay.of(server, defaultDatabase, found.history(), found.change(), false, scope);
+            return new Outcome(
+                    Stream.concat(found.findings().stream(), outcome.findings().stream())
+                            .toList(),
+                    outcome.shapes());
+        };
+    }
+
+    private static boolean isSql(String name) {
+        return name.toLowerCase(Locale.ROOT).endsWith(".sql");
+    }
+
+    private static SqlFile file(String name) {
+        return new SqlFile(
+                name,
+                TextFiles.read(Path.of(""), name, LARGEST_SQL)
+                        .orElseThrow(() -> AccreteException.usage("there is no file " + name, "check its path")));
+    }
+
+    private static List<SqlFile> files(String prefix, Map<String, String> texts) {
+        return texts.entrySet().stream()
+                .map(file -> new SqlFile(prefix + file.getKey(), file.getValue()))
+                .toList();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.accrete.control.project;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.CheckFinding;
+import dev.accrete.core.rules.Classifier;
+import dev.accrete.core.rules.Consent;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.rules.Refusals;
+import dev.accrete.core.rules.SinkEdits;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a project's own files are in order, and have changed only safely since a commit. */
+public final class ProjectCheck {
+    private ProjectCheck() {}
+
+    /** Settings that cannot be read are thrown, not found. */
+    public static List<CheckFinding> of(Project project, @Nullable String base) {
+        Map<String, String> old = new HashMap<>();
+        if (base != null) {
+            try (Repository repository = Repository.existing(project.root())) {
+                old.putAll(repository.texts(base, "tables", file -> file.endsWith(".yaml")));
+            }
+        }
+        List<String> contracts = project.contractFiles();
+        Map<String, Subject> subjects = new ConcurrentHashMap<>();
+        List<CheckFinding> findings = new ArrayList<>(contracts.parallelStream()
+                .flatMap(file -> {
+                    ProjectTable table = project.table(file);
+                    subjects.put(file, table.subject());
+                    return Stream.concat(
+                            asItIs(project, file, table).stream(), since(project, file, table, old).stream());
+                })
+                .toList());
+        LakeNames names = new LakeNames();
+        Set<String> folders = new HashSet<>();
+        for (String file : contracts) {
+            Subject subject = requireNonNull(subjects.get(file));
+            names.claim(subject)
+                    .ifPresent(
+                            taken -> findings.add(CheckFinding.of(taken, new Change(null, null, List.of()), file, 1)));
+            folders.add("generated/" + subject.id().folder());
+        }
+        TextFiles.folders(project.root(), "generated", 3).stream()
+                .filter(folder -> !folders.contains(folder))
+                .forEach(folder -> findings.add(stale(folder)));
+        old.keySet().stream()
+                .filter(file -> file.endsWith("/" + Project.CONTRACT) && !subjects.containsKey(file))
+                .sorted()
+                .forEach(file -> findings.add(CheckFinding.fault(
+                        "offboarded",
+                        Verdict.PROVE,
+                        "this contract is gone, so its table is no longer copied",
+                        "restore it if that is not meant",
+                        file,
+                        1)));
+        return findings;
+    }
+
+    private static List<CheckFinding> asItIs(Project project, String file, ProjectTable table) {
+        List<CheckFinding> findings = new ArrayList<>();
+        Shape shape = table.contract().shape();
+        project.stale(table.generatedFiles(), table.generatedFolder())
+                .keySet()
+                .forEach(stale -> findings.add(stale(stale)));
+        Refusals.of(table.subject(), shape)
+                .forEach(
+                        refusal -> findings.add(CheckFinding.of(refusal, new Change(null, shape, List.of()), file, 1)));
+        table.warnings()
+                .forEach(warning -> findings.add(CheckFinding.fault(
+                        "unknown-column",
+                        Verdict.PROVE,
+                        warning,
+                        "correct the name, unless the column is yet to come",
+                        table.subject().sinkFile(),
+                        1)));
+        return findings;
+    }
+
+    private static CheckFinding stale(String file) {
+        return CheckFinding.fault(
+                "stale-generated",
+                Verdict.HOLD,
+                "this is not what the contracts and settings generate",
+                "run `accrete generate`, and commit",
+                file,
+                1);
+    }
+
+    private static List<CheckFinding> since(Project project, String file, ProjectTable table, Map<String, String> old) {
+        Subject subject = table.subject();
+        String oldContract = old.get(file);
+        String oldSink = old.getOrDefault(subject.sinkFile(), "");
+        String text = TextFiles.read(project.root(), file).orElse("");
+        String sinkText = TextFiles.read(project.root(), subject.sinkFile()).orElse("");
+        if (oldContract == null || (oldContract.equals(text) && oldSink.equals(sinkText))) {
+            return List.of();
+        }
+        Contract before = YamlReader.read(file + " at the base", oldContract, Contract.class);
+        Sink sinkBefore = YamlReader.read(subject.sinkFile() + " at the base", oldSink, Sink.class);
+        Contract after = table.contract();
+        List<CheckFinding> findings = new ArrayList<>(reusedIds(file, text, before, after));
+        Change change = before.changeTo(after);
+        List<Finding> changes = Classifier.classify(subject, change);
+        TableDefinition stored = new ProjectTable(
+                        subject.withSink(sinkBefore), before, project.settings().topics())
+                .base();
+        // What the source's own change explains is not the settings' doing.
+        List<Finding> edits = SinkEdits.between(subject, before, stored, table.base(), change.renames()).stream()
+                .filter(edit -> changes.stream()
+                        .noneMatch(finding -> finding.rule().verdict() == Verdict.HOLD
+                                && Objects.equals(finding.column(), edit.column())))
+                .toList();
+        Consent consent = Consent.since(sinkBefore, subject.sink());
+        findings.addAll(consent.check(
+                changes, finding -> CheckFinding.of(finding, change, file, line(finding.column(), "name: ", text))));
+        findings.addAll(consent.check(
+                edits,
+                finding -> CheckFinding.of(finding, change, subject.sinkFile(), line(finding.column(), "", sinkText))));
+        Reonboarding request = subject.sink().reonboard();
+        if (request != null && !request.equals(sinkBefore.reonboard())) {
+            findings.replaceAll(finding -> finding.table() != null && finding.isError()
+                    ? finding.accept(request.reason(), "The table is rebuilt from the source.")
+                    : finding);
+        }
+        return findings;
+    }
+
+    private static List<CheckFinding> reusedIds(String file, String text, Contract before, Contract after) {
+        String help = "give a new column an id above " + before.lastColumnId() + ", and never lower last-column-id";
+        List<CheckFinding> findings = new ArrayList<>();
+        after.columns().stream()
+                .filter(field -> field.id() <= before.lastColumnId()
+                        && before.columns().stream().noneMatch(old -> old.id() == field.id()))
+                .forEach(field -> findings.add(CheckFinding.fault(
+                        "reused-column-id",
+                        Verdict.HOLD,
+                        field.name() + " has the id " + field.id() + ", which a dropped column had",
+                        help,
+                        file,
+                        line(field.name(), "name: ", text))));
+        if (after.lastColumnId() < before.lastColumnId()) {
+            findings.add(CheckFinding.fault(
+                    "reused-column-id",
+                    Verdict.HOLD,
+                    "last-column-id went down, so an id would be given twice",
+                    help,
+                    file,
+                    line("last-column-id", "", text)));
+        }
+        return findings;
+    }
+
+    private static int line(@Nullable String name, String prefix, String text) {
+        return 1 + CheckFinding.lineOf(name == null ? null : prefix + name, text);
+    }
+
+    /** What `generate` would change once the table has this shape, as a patch. */
+    public static String generatedDiff(ProjectTable table, Shape shape) {
+        if (table.contract().describes(shape)
+                || !Refusals.of(table.subject(), shape).isEmpty()) {
+            return "";
+        }
+        Map<String, String> later = table.evolve(shape, Map.of()).generatedFiles();
+        return table.generatedFiles().entrySet().stream()
+                .map(file -> Repository.patch(file.getKey(), file.getValue(), later.getOrDefault(file.getKey(), "")))
+                .collect(joining());
+    }
+}

@@ -1,0 +1,117 @@
+package dev.accrete.core.rules;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.schema.Shape;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What `accrete check` reports: a {@link Finding} with its place, or a fault of the files themselves.
+ *
+ * @param before the column's type before the change, if the finding is about one
+ * @param effect what the change does to the lake
+ * @param accepted the reason of the approval or waiver that lets it pass
+ */
+public record CheckFinding(
+        String rule,
+        String severity,
+        @Nullable String table,
+        @Nullable String column,
+        String message,
+        String help,
+        String file,
+        int line,
+        @Nullable String before,
+        @Nullable String after,
+        @Nullable String effect,
+        @Nullable String accepted) {
+
+    public static CheckFinding of(Finding finding, Change change, String file, int line) {
+        String column = requireNonNullElse(finding.column(), "");
+        String effect = switch (finding.rule().verdict()) {
+            case NOTHING, APPLY -> "The lake table " + finding.table() + " follows by itself.";
+            case BACKFILL ->
+                "The lake table " + finding.table() + " reads the new column from the source for its old rows.";
+            case PROVE ->
+                "The lake table " + finding.table() + " carries on if no value changes, and is held otherwise.";
+            case HOLD -> "Deployed as it is, this holds the lake table " + finding.table() + " until a person decides.";
+        };
+        return new CheckFinding(
+                finding.rule().toString(),
+                finding.severity(),
+                finding.table(),
+                finding.column(),
+                finding.message(),
+                finding.help(),
+                file,
+                line,
+                type(change.before(), column),
+                type(change.after(), change.renames().getOrDefault(column, column)),
+                effect,
+                null);
+    }
+
+    /** About the files, not about a table. */
+    public static CheckFinding fault(String rule, Verdict gravity, String message, String help, String file, int line) {
+        return new CheckFinding(
+                rule, gravity.severity(), null, null, message, help, file, line, null, null, null, null);
+    }
+
+    private static @Nullable String type(@Nullable Shape shape, String column) {
+        return shape == null
+                ? null
+                : shape.column(column)
+                        .map(found -> found.type() + (found.nullable() ? "" : " not null"))
+                        .orElse(null);
+    }
+
+    public CheckFinding accept(String reason, String consequence) {
+        return new CheckFinding(
+                rule,
+                Verdict.APPLY.severity(),
+                table,
+                column,
+                message,
+                "nothing to do",
+                file,
+                line,
+                before,
+                after,
+                consequence,
+                reason);
+    }
+
+    public CheckFinding withHelp(String other) {
+        return new CheckFinding(
+                rule, severity, table, column, message, other, file, line, before, after, effect, accepted);
+    }
+
+    public boolean isError() {
+        return severity.equals(Verdict.HOLD.severity());
+    }
+
+    /** The table and the column, as far as there are any. */
+    public String subject() {
+        return Stream.of(table, column).filter(Objects::nonNull).collect(joining("."));
+    }
+
+    /** The first line of a text that has this name as a whole word, counting from zero; else zero. */
+    public static int lineOf(@Nullable String name, String text) {
+        if (name == null) {
+            return 0;
+        }
+        Matcher found = Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])", Pattern.CASE_INSENSITIVE)
+                .matcher(text);
+        return found.find()
+                ? (int) text.substring(0, found.start())
+                        .chars()
+                        .filter(character -> character == '\n')
+                        .count()
+                : 0;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.schema.Shape;
+import java.util.List;
+
+/** Judges two shapes when no statement tells how one became the other. */
+public final class Comparisons {
+    private Comparisons() {}
+
+    /** The classifier's findings, which say so where a dropped column may as well have been renamed. */
+    public static List<Finding> classify(Subject subject, Change change) {
+        Shape before = change.before();
+        Shape after = change.after();
+        List<String> added = before == null || after == null
+                ? List.of()
+                : after.names().stream()
+                        .filter(name -> before.column(name).isEmpty())
+                        .toList();
+        return Classifier.classify(subject, change).stream()
+                .map(finding -> finding.rule() != Rule.DROP_COLUMN || added.isEmpty()
+                        ? finding
+                        : finding.asHold(
+                                ", or else renamed to " + String.join(" or ", added)
+                                        + ": this diff could be either a rename or a drop and an add",
+                                "if it is a drop, " + finding.help() + "\nif it is a rename, "
+                                        + subject.finding(Rule.RENAME_COLUMN, finding.column(), "")
+                                                .help()))
+                .toList();
+    }
+}

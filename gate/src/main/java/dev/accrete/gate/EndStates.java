@@ -1,0 +1,169 @@
+package dev.accrete.gate;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.CheckFinding;
+import dev.accrete.core.rules.Comparisons;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.MySqlConnection;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Judges schemas that are given as they are to be, with no statement that leads there. */
+public final class EndStates {
+    private EndStates() {}
+
+    /** Where a table is declared. */
+    private record Place(String file, Script.Statement statement) {}
+
+    /** The tables that a folder of CREATE TABLE files gives, with their columns that have a default. */
+    private record Loaded(
+            Map<TableName, Shape> shapes, Map<TableName, Place> places, Map<TableName, List<String>> defaults) {}
+
+    /** Compares the tables that two sets of CREATE TABLE files make. */
+    public static Outcome declared(
+            Scratch scratch, String database, List<SqlFile> before, List<SqlFile> now, Scope scope) {
+        Loaded old = load(scratch, database, before);
+        scratch.clear();
+        Loaded current = load(scratch, database, now);
+        List<TableName> added = current.shapes.keySet().stream()
+                .filter(table -> !old.shapes.containsKey(table))
+                .toList();
+        Outcome outcome = new Outcome(new ArrayList<>(), new TreeMap<>());
+        for (TableName table : new TreeSet<>(scope.among(old.shapes.keySet()))) {
+            Place place = current.places.getOrDefault(table, old.places.get(table));
+            Script.Statement statement = requireNonNull(place).statement;
+            Waivers waivers =
+                    new Waivers(place.file, current.places.containsKey(table) ? statement.comments() : List.of());
+            Change change = change(
+                    requireNonNull(old.shapes.get(table)),
+                    current.shapes.get(table),
+                    current.defaults.getOrDefault(table, List.of()),
+                    true);
+            outcome.findings()
+                    .addAll(scope.judge(
+                            table,
+                            change,
+                            classify(scope.subject(table), change, added),
+                            place.file,
+                            column -> statement.line() + CheckFinding.lineOf(column, statement.sql()),
+                            waivers));
+            outcome.findings().addAll(waivers.faults(scope.hasProject()));
+            outcome.shapes().compute(table, (name, none) -> change.after());
+        }
+        return outcome;
+    }
+
+    /**
+     * Compares a database that is migrated already with the contracts.
+     *
+     * @param contracts by the path of each one's file
+     * @param database what the contracts' database is called on this server, if it has another name there
+     */
+    public static Outcome database(
+            Endpoint endpoint, @Nullable String database, Map<String, Contract> contracts, Scope scope) {
+        Outcome outcome = new Outcome(new ArrayList<>(), new TreeMap<>());
+        try (MySqlConnection server = new MySqlConnection(endpoint)) {
+            MySqlCatalog catalog = new MySqlCatalog(server);
+            contracts.forEach((file, contract) -> {
+                TableName there = new TableName(requireNonNullElse(database, contract.database()), contract.table());
+                Change change =
+                        change(contract.shape(), catalog.describe(there).orElse(null), defaults(server, there), false);
+                outcome.findings()
+                        .addAll(scope.judge(
+                                contract.name(),
+                                change,
+                                classify(scope.subject(contract.name()), change, List.of()),
+                                file,
+                                column -> 1
+                                        + CheckFinding.lineOf(
+                                                column == null ? null : "name: " + column, contract.toYaml()),
+                                new Waivers(file, List.of())));
+                outcome.shapes().compute(contract.name(), (name, none) -> change.after());
+            });
+        }
+        if (outcome.shapes().isEmpty() && !contracts.isEmpty()) {
+            throw AccreteException.usage(
+                    endpoint + " has none of the project's tables",
+                    "migrate it first; if its database has another name, put that at the URL's end");
+        }
+        return outcome;
+    }
+
+    private static Loaded load(Scratch scratch, String database, List<SqlFile> files) {
+        Map<TableName, Place> places = new HashMap<>();
+        try (Session session = new Session(scratch, database)) {
+            // The files are in no order of dependence.
+            session.execute("SET foreign_key_checks = 0");
+            Observer observer = new Observer(scratch.admin());
+            files.forEach(file -> session.run(file, (statement, settings) -> {
+                observer.changes(settings);
+                observer.shapes()
+                        .keySet()
+                        .forEach(table -> places.putIfAbsent(table, new Place(file.name(), statement)));
+            }));
+            Map<TableName, List<String>> defaults = new HashMap<>();
+            observer.shapes().keySet().forEach(table -> defaults.put(table, defaults(scratch.admin(), table)));
+            return new Loaded(observer.shapes(), places, defaults);
+        }
+    }
+
+    private static List<String> defaults(MySqlConnection server, TableName table) {
+        return server.strings(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_default IS NOT NULL",
+                table.database(),
+                table.table());
+    }
+
+    /** A contract does not say how its columns are computed, so that is compared only if {@code whole} shapes are. */
+    private static Change change(Shape before, @Nullable Shape after, List<String> defaults, boolean whole) {
+        if (after == null) {
+            return new Change(before, null, List.of(Effect.onTable(Effect.Kind.TABLE_DROPPED, "")));
+        }
+        List<Effect> effects = new ArrayList<>();
+        for (Column column : after.columns()) {
+            Optional<Column> old = before.column(column.name());
+            if (old.isEmpty() && defaults.contains(column.name())) {
+                effects.add(new Effect(Effect.Kind.COLUMN_FILLED, column.name(), ""));
+            }
+            old.filter(was -> whole
+                            && ((column.expression() != null
+                                            && !column.expression().equals(was.expression()))
+                                    || (column.identity() && !was.identity())))
+                    .ifPresent(was -> effects.add(new Effect(
+                            Effect.Kind.VALUES_CHANGED,
+                            column.name(),
+                            "the server computes this column's values anew")));
+        }
+        return new Change(before, after, effects);
+    }
+
+    private static List<Finding> classify(Subject subject, Change change, List<TableName> newTables) {
+        return Comparisons.classify(subject, change).stream()
+                .map(finding -> finding.rule() != Rule.DROP_TABLE || newTables.isEmpty()
+                        ? finding
+                        : finding.asHold(
+                                ", or else renamed to " + newTables.get(0)
+                                        + ": this diff could be either a rename or a drop and an add",
+                                finding.help()))
+                .toList();
+    }
+}

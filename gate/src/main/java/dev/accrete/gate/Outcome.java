@@ -1,0 +1,10 @@
+package dev.accrete.gate;
+
+import dev.accrete.core.rules.CheckFinding;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.util.List;
+import java.util.Map;
+
+/** What a check found, and the shapes that the tables which count have after the change. */
+public record Outcome(List<CheckFinding> findings, Map<TableName, Shape> shapes) {}
