@@ -5,7 +5,6 @@ import dev.accrete.lake.Lake;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.sql.SparkSession;
 
 /** Local Spark, kept warm, with a session for each request that is running. */
@@ -46,7 +45,7 @@ final class Sessions {
                 .config("spark.sql.variable.substitute", false)
                 .config("spark.sql.defaultCatalog", Lake.CATALOG)
                 .config("spark.sql.catalog." + PendingCatalog.NAME, PendingCatalog.class.getName())
-                .config("spark.sql.catalog." + Lake.CATALOG, SparkCatalog.class.getName())
+                .config("spark.sql.catalog." + Lake.CATALOG, LakeCatalog.class.getName())
                 .config("spark.sql.catalog." + Lake.CATALOG + ".cache-enabled", false);
         catalog.forEach((name, value) -> builder.config("spark.sql.catalog." + Lake.CATALOG + "." + name, value));
         root = builder.getOrCreate();

@@ -7,6 +7,7 @@ import static dev.accrete.core.generate.TableDefinition.RAW;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.engine.MergeRequests.Changes;
@@ -90,6 +91,11 @@ final class States {
                 .where(column(POSITION)
                         .gt(changes.after().toString())
                         .and(column(POSITION).leq(changes.through().toString())));
+        if (job.lake().load(changes.cdc()).schema().schemaId()
+                != cdc.iceberg().schema().schemaId()) {
+            throw AccreteException.broken(
+                    changes.cdc() + " got new columns just as it was read", "this is tried again by itself");
+        }
         // A column that the CDC table does not have yet is in the raw events alone.
         Stream<Column> copied = changes.definition().columns().stream()
                 .map(wanted -> stored.copyOf(wanted.source())

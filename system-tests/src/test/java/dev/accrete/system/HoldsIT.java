@@ -76,6 +76,12 @@ class HoldsIT extends OnSharedProject {
                 .as("never rebuilt")
                 .hasSize(1);
 
+        assertThat(source.accrete
+                        .read("tables/main/" + source.table.database() + "/t/sink.yaml")
+                        .lines())
+                .filteredOn(line -> line.contains("used: true"))
+                .hasSize(2);
+
         List<String> rows = source.rows();
         source.sync("ALTER TABLE t DROP remark").assertHeld("drop-column", rows);
     }
@@ -119,6 +125,7 @@ class HoldsIT extends OnSharedProject {
                 .assertCurrent()
                 .sync("UPDATE t SET n = 'text' WHERE note = 'one'")
                 .assertCurrent();
+        assertThat(source.accrete.succeed("verify", source.name)).contains("equal to the source");
         assertThat(source.base().uuid()).isEqualTo(old.uuid());
         assertThat(source.base().history())
                 .extracting(entry -> entry.snapshotId())

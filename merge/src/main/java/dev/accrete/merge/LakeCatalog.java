@@ -1,0 +1,52 @@
+package dev.accrete.merge;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.spark.SparkCatalog;
+import org.apache.iceberg.spark.source.SparkTable;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+
+/**
+ * Iceberg's catalog for Spark, but for one thing. Its merge-on-read writer fails on a table that was ever bucketed by a
+ * column which it no longer has, as after a change of key. No current file has such buckets, so they are hidden from
+ * the current table. Its older snapshots, which are loaded by version, keep them.
+ */
+public final class LakeCatalog extends SparkCatalog {
+    @Override
+    public Table loadTable(Identifier name) throws NoSuchTableException {
+        Table loaded = super.loadTable(name);
+        if (loaded instanceof SparkTable spark
+                && spark.table() instanceof org.apache.iceberg.BaseTable table
+                && table.name().endsWith("." + name.name())) {
+            LiveSpecs live = new LiveSpecs(table.operations(), table.name());
+            return live.specs().size() < table.specs().size() ? new SparkTable(live) : loaded;
+        }
+        return loaded;
+    }
+
+    private static final class LiveSpecs extends org.apache.iceberg.BaseTable {
+        private static final long serialVersionUID = 1L;
+
+        LiveSpecs(TableOperations operations, String name) {
+            super(operations, name);
+        }
+
+        @Override
+        public Map<Integer, PartitionSpec> specs() {
+            Map<Integer, PartitionSpec> specs = new HashMap<>(super.specs());
+            specs.values()
+                    .removeIf(spec ->
+                            spec.fields().stream().anyMatch(field -> schema().findField(field.sourceId()) == null));
+            return specs;
+        }
+
+        /** Iceberg's own is not inherited from another package. */
+        private Object writeReplace() {
+            return org.apache.iceberg.SerializableTable.copyOf(this);
+        }
+    }
+}
