@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.Controller;
+import dev.accrete.control.project.Decisions;
 import dev.accrete.control.project.Initialization;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
@@ -11,6 +12,8 @@ import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.rules.Rule;
+import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.nio.file.Path;
@@ -19,8 +22,9 @@ import java.util.List;
 
 /** The demo's story. After each part the lake is read through Spark and compared with the source through JDBC. */
 final class Demo {
-    private static final String CUSTOMERS = "SELECT id, name, city FROM shop.customers ORDER BY id";
+    private static final String REASON = "nobody reads past ten characters";
     private static final String ORDERS = "SELECT id, customer_id, total, note FROM shop.orders ORDER BY id";
+    private static final String CUSTOMERS = "SELECT id, name, city, tier FROM shop.customers ORDER BY id";
     private static final String NEW_ORDERS = "SELECT id, customer_id, total, coupon, note FROM shop.orders ORDER BY id";
 
     private final Path root;
@@ -73,11 +77,16 @@ final class Demo {
         }
         compare(controller, NEW_ORDERS, source(NEW_ORDERS));
 
-        heading("4. A narrowing holds its table, and the others go on");
+        heading("4. A default logs nothing for the old rows, so their values are read from the source");
+        sql("ALTER TABLE shop.customers ADD COLUMN tier VARCHAR(10) NOT NULL DEFAULT 'standard'");
+        sync(controller);
+        compare(controller, CUSTOMERS, source(CUSTOMERS));
+
+        heading("5. A narrowing holds its table, and the others go on");
         List<List<String>> beforeNarrowing = source(NEW_ORDERS);
         sql("ALTER TABLE shop.orders MODIFY note VARCHAR(10)");
         sql("INSERT INTO shop.orders VALUES (5, 1, 3.20, NULL, 'later')");
-        sql("INSERT INTO shop.customers VALUES (3, 'Hill Cycles', 'Graz')");
+        sql("INSERT INTO shop.customers VALUES (3, 'Hill Cycles', 'Graz', 'gold')");
         sync(controller);
         Project project = Project.open(root);
         List<TableStatus> tables = TableStatus.of(project, project.tables());
@@ -86,6 +95,17 @@ final class Demo {
         Terminal.result("\nMySQL has cut the notes to 10 characters. The lake has the table from just before that:");
         compare(controller, NEW_ORDERS, beforeNarrowing);
         compare(controller, CUSTOMERS, source(CUSTOMERS));
+
+        heading("6. A person accepts the loss, with one command");
+        Terminal.result("$ accrete approve shop.orders narrow-type note --reason '" + REASON + "'");
+        Approval approval = new Approval(
+                Rule.NARROW_TYPE, "note", false, REASON, Decisions.user(project), DecisionOptions.now(), false);
+        Workspace.locked(
+                root,
+                workspace ->
+                        Decisions.approve(workspace, project.tables().get(1).subject(), approval));
+        sync(controller);
+        compare(controller, NEW_ORDERS, source(NEW_ORDERS));
         return allEqual;
     }
 

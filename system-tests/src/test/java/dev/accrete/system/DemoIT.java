@@ -17,7 +17,9 @@ class DemoIT {
                 .contains(
                         "+            row.asString(\"coupon\"),",
                         "1250000.00  WINTER",
-                        "error[narrow-type] shop.orders.note")
+                        "standard",
+                        "error[narrow-type] shop.orders.note",
+                        "$ accrete approve shop.orders narrow-type note")
                 .doesNotContain("DIFFERENT");
         String folder = Pattern.compile("logs are in (.*)/project/")
                 .matcher(result.error())
