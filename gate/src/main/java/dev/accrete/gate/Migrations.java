@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 public record Migrations(List<SqlFile> history, List<SqlFile> change, List<CheckFinding> findings) {
     /** Flyway's undo and callback files, and the down files of golang-migrate and Diesel. */
     private static final Pattern SKIPPED = Pattern.compile(
-            "(?i)(.*/)?(U\\d[\\d._]*__[^/]*|(before|after)(Migrate|Each|Clean|Info|Validate|Baseline|Repair|Undo|Connect|Repeat|Versioned)[^/]*|([^/]*[._-])?(down|undo|rollback))\\.sql");
+            "(?i)(.*/)?(U\\d[\\d._]*__[^/]*|(before|after)(Migrate|Each|Clean|Info|Validate|Baseline|Repair|Undo|Connect|Repeat|Versioned)[^/]*|([^/]*\\.)?(down|undo|rollback))\\.sql");
 
     private static final Pattern FLYWAY = Pattern.compile("(?i)(?:.*/)?([VB])(\\d[\\d._]*)__[^/]*");
     private static final Pattern REPEATABLE = Pattern.compile("(?i)(.*/)?R__[^/]*");

@@ -41,6 +41,7 @@ class CommandLineIT {
                 "sync",
                 "run",
                 "status",
+                "check",
                 "history",
                 "query",
                 "verify",

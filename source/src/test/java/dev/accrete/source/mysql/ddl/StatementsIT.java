@@ -52,7 +52,7 @@ class StatementsIT {
     private final MySqlCatalog catalog = new MySqlCatalog(server);
     private final TableName table = TestServer.table(server, "t");
     private final Map<TableName, Shape> shapes = new HashMap<>();
-    private int givenUp;
+
     private long sqlMode;
     private boolean explicitTimestamps = true;
 
@@ -98,7 +98,10 @@ class StatementsIT {
         if (changes.containsKey(table) && changes.get(table).has(Effect.Kind.UNKNOWN) && !shapes.containsKey(table)) {
             // As capture does once it has given up on a statement.
             shapes.put(table, catalog.describe(table).orElseThrow());
-            givenUp++;
+            assertThat(sql)
+                    .as("the only kind that may be given up on")
+                    .contains("CONVERT TO")
+                    .containsPattern("TEXT|LONG|VARCHAR\\(20000");
         }
         assertThat(Optional.ofNullable(shapes.get(table)).map(StatementsIT::comparable))
                 .as(sql)
@@ -174,7 +177,6 @@ class StatementsIT {
             run("ALTER TABLE t ADD c " + declaration);
             run("ALTER TABLE t DROP c");
         }
-        assertThat(givenUp).isZero();
     }
 
     @Test
@@ -254,6 +256,5 @@ class StatementsIT {
             }
         }
         assertThat(followed).isGreaterThan(150);
-        assertThat(givenUp).isLessThan(followed / 50);
     }
 }

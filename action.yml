@@ -1,0 +1,50 @@
+name: Accrete check
+description: Tells in a pull request what a schema change will do to the lake.
+inputs:
+  migrations:
+    description: A folder of migrations. With neither this nor declared, the repository is checked as an Accrete project.
+    default: ''
+  declared:
+    description: A folder of CREATE TABLE files.
+    default: ''
+  base:
+    description: The commit that the change starts from. The checkout needs fetch-depth 0.
+    default: ${{ github.event.pull_request.base.sha }}
+  project:
+    description: A checkout of the Accrete project, so that only its tables count and its approvals are honoured.
+    default: ''
+  default-database:
+    description: Where SQL that names no database runs.
+    default: ''
+  dialect:
+    description: The kind of SQL.
+    default: mysql
+  scratch:
+    description: The URL of an empty server to run the SQL on. Its password can be in ACCRETE_CHECK_PASSWORD.
+    default: ''
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-java@v4
+      with:
+        distribution: temurin
+        java-version: 17
+    - uses: actions/cache@v4
+      with:
+        path: ~/.m2/repository
+        key: accrete-${{ github.action_ref }}
+    - shell: bash
+      # Through the environment, so that no input is read as shell code.
+      env:
+        BASE: ${{ inputs.base }}
+        MIGRATIONS: ${{ inputs.migrations }}
+        DECLARED: ${{ inputs.declared }}
+        PROJECT: ${{ inputs.project }}
+        DEFAULT_DATABASE: ${{ inputs.default-database }}
+        DIALECT: ${{ inputs.dialect }}
+        SCRATCH: ${{ inputs.scratch }}
+      run: |
+        "$GITHUB_ACTION_PATH/accrete" check --format github --dialect "$DIALECT" \
+          ${BASE:+"--base=$BASE"} ${MIGRATIONS:+"--migrations=$MIGRATIONS"} ${DECLARED:+"--declared=$DECLARED"} \
+          ${PROJECT:+"--project=$PROJECT"} ${DEFAULT_DATABASE:+"--default-database=$DEFAULT_DATABASE"} \
+          ${SCRATCH:+"--scratch=$SCRATCH"}

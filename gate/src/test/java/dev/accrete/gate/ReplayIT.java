@@ -1,0 +1,253 @@
+package dev.accrete.gate;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.accrete.core.rules.Refusals;
+import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Sensitive;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlReader;
+import dev.accrete.source.mysql.MySqlCatalog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ReplayIT {
+    private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(200), n INT) CHARSET latin1;";
+    private static Scratch scratch;
+
+    @BeforeAll
+    static void start() throws IOException, InterruptedException {
+        scratch = Scratch.start(System.err::println);
+    }
+
+    @AfterEach
+    void clear() {
+        scratch.clear();
+    }
+
+    @AfterAll
+    static void stop() {
+        scratch.close();
+    }
+
+    private static Scope project(String sink) {
+        TableId id = new TableId("main", new TableName("app", "t"));
+        return Scope.of(List.of(new Subject(
+                id, "app.t", Dialect.MYSQL, YamlReader.read("sink.yaml", sink, Sink.class), Sensitive.NONE)));
+    }
+
+    private static Outcome replay(Scope scope, String schema, String... changes) {
+        List<SqlFile> files = IntStream.range(0, changes.length)
+                .mapToObj(i -> new SqlFile("c" + (i + 1) + ".sql", changes[i]))
+                .toList();
+        return Replay.of(scratch, "app", List.of(new SqlFile("schema.sql", schema)), files, true, scope);
+    }
+
+    private static List<String> brief(Outcome outcome) {
+        return outcome.findings().stream()
+                .map(finding -> finding.severity() + " " + finding.rule() + " " + finding.file() + ":" + finding.line())
+                .toList();
+    }
+
+    static List<Path> scenarios() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("src/test/resources/scenarios"))) {
+            return files.filter(file -> file.toString().endsWith(".sql"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("scenarios")
+    void theVerdictIsThePipelines(Path scenario) throws IOException {
+        String text = Files.readString(scenario);
+        Function<String, String> header = name -> text.lines()
+                .filter(line -> line.startsWith("-- " + name + ": "))
+                .map(line -> line.split(": ", 2)[1])
+                .collect(joining());
+        String[] parts = (text + "\n-- changes\n").split("\n-- changes\n", -1);
+        Scope scope = project("");
+        Outcome outcome = replay(scope, parts[0], parts[1]);
+        List<String> grave = outcome.findings().stream()
+                .filter(finding -> !finding.severity().equals("info"))
+                .map(finding -> finding.severity() + " " + finding.rule())
+                .toList();
+        String rule = header.apply("rule");
+        if (header.apply("expect").equals("refuse")) {
+            TableName table = new TableName("app", "t");
+            boolean logsCascades = text.contains("CASCADE") && new MySqlCatalog(scratch.admin()).logsCascades();
+            assertThat(Refusals.of(scope.subject(table), outcome.shapes().get(table))
+                            .isEmpty())
+                    .isEqualTo(logsCascades);
+        } else if (rule.isEmpty()) {
+            assertThat(grave).isSubsetOf("warning tighten-null", "warning swap-table");
+        } else if (rule.equals("incomplete-log")) {
+            assertThat(grave).isEmpty();
+        } else {
+            assertThat(grave).containsOnly(Rule.parse(rule).verdict().severity() + " " + rule);
+        }
+    }
+
+    @Test
+    void ddlCannotHideAndAFindingDoesNotStopTheReplay() {
+        assertThat(brief(replay(Scope.everyTable(), TABLE, """
+                        SET @sql = CONCAT('ALTER TABLE t ', 'DROP n'); -- a ; in a comment
+                        PREPARE s FROM @sql;
+                        EXECUTE s;
+                        DELIMITER $$
+                        CREATE PROCEDURE p() BEGIN ALTER TABLE t ADD a INT; ALTER TABLE t RENAME COLUMN a TO b; END$$
+                        DELIMITER ;
+                        CALL p();
+                        CREATE PROCEDURE q() BEGIN
+                          IF 1 THEN TRUNCATE t; END IF;
+                        END;
+                        CALL q();
+                        CREATE TABLE later (id INT PRIMARY KEY, x INT); ALTER TABLE later DROP x""", """
+                        ALTER TABLE t CONVERT TO CHARACTER SET ascii;
+                        ALTER TABLE later
+                          COMMENT 'a ; and a \\' in it',
+                          MODIFY id TINYINT;
+                        SET sql_log_bin = 0; ALTER TABLE t DROP b;
+                        -- migrate:down
+                        DROP TABLE t;""")))
+                .containsExactly(
+                        "error drop-column c1.sql:3",
+                        "info add-column c1.sql:7",
+                        "error rename-column c1.sql:7",
+                        "error remove-rows c1.sql:11",
+                        "error narrow-type c2.sql:1",
+                        "error narrow-type c2.sql:4",
+                        "error unknown-change c2.sql:5",
+                        "error drop-column c2.sql:5");
+    }
+
+    @Test
+    void aDumpLoads() {
+        Outcome outcome = replay(Scope.everyTable(), """
+                -- MySQL dump
+                /*!40101 SET @OLD_SQL_MODE=@@SQL_MODE, SQL_MODE='NO_AUTO_VALUE_ON_ZERO' */;
+                SET @@SESSION.SQL_LOG_BIN= 0;
+                SET @@GLOBAL.GTID_PURGED=/*!80000 '+'*/ '3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5';
+                CREATE DATABASE /*!32312 IF NOT EXISTS*/ `shop` /*!40100 DEFAULT CHARACTER SET utf8mb4 */;
+                USE `shop`;
+                CREATE TABLE `t` (`id` int NOT NULL, `é` text, PRIMARY KEY (`id`));
+                LOCK TABLES `t` WRITE;
+                INSERT INTO `t` VALUES (1,'it\\'s; é');
+                UNLOCK TABLES;
+                DELIMITER ;;
+                /*!50003 CREATE*/ /*!50017 DEFINER=`root`@`localhost`*/ /*!50003 TRIGGER `g` BEFORE INSERT ON `t` FOR EACH ROW BEGIN SET NEW.id = 1; END */;;
+                DELIMITER ;
+                SET @@SESSION.SQL_LOG_BIN = 1;
+                """, "ALTER TABLE t MODIFY `é` TINYTEXT");
+        assertThat(outcome.findings())
+                .singleElement()
+                .satisfies(finding -> assertThat(
+                                List.of(finding.rule(), finding.subject(), finding.before(), finding.after()))
+                        .containsExactly("narrow-type", "shop.t.é", "text", "tinytext"));
+    }
+
+    @Test
+    void waiversCoverTheirOwnStatementAndMistakesInThemAreReported() {
+        assertThat(brief(replay(Scope.everyTable(), TABLE, """
+                        -- accrete: allow drop-column it was never used
+                        ALTER TABLE t DROP n;
+                        -- accrete: allow narow-type misspelt
+                        -- acrete: allow narrow-type misspelt
+                        -- accrete: allow narrow-type
+                        -- accrete: allow drop-column unused
+                        ALTER TABLE t MODIFY note VARCHAR(5);
+                        -- accrete: allow remove-rows above nothing
+                        """)))
+                .containsExactly(
+                        "info drop-column c1.sql:2",
+                        "error narrow-type c1.sql:7",
+                        "error bad-waiver c1.sql:3",
+                        "error bad-waiver c1.sql:4",
+                        "error bad-waiver c1.sql:5",
+                        "warning unused-waiver c1.sql:6",
+                        "warning unused-waiver c1.sql:8");
+    }
+
+    @Test
+    void withAProjectOnlyItsTablesAndUnusedApprovalsCount() {
+        Scope scope = project(
+                "approvals: [{rule: narrow-type, column: note, reason: r}, {rule: drop-column, reason: r, used: true}]");
+        assertThat(brief(replay(scope, TABLE + "CREATE TABLE other (id INT);", """
+                        DROP TABLE other;
+                        ALTER TABLE t MODIFY note VARCHAR(50);
+                        ALTER TABLE t MODIFY note VARCHAR(5);
+                        -- accrete: allow drop-column this is no approval
+                        ALTER TABLE t DROP n;""")))
+                .containsExactly(
+                        "info narrow-type c1.sql:2",
+                        "error narrow-type c1.sql:3",
+                        "error drop-column c1.sql:5",
+                        "warning unused-waiver c1.sql:4");
+        scratch.clear();
+        assertThatThrownBy(() -> replay(project(""), "CREATE TABLE other (id INT)", "DROP TABLE other"))
+                .hasMessageContaining("none of the project's tables");
+    }
+
+    @Test
+    void sqlThatDoesNotRunIsNamedInTheServersWords() {
+        assertThatThrownBy(() -> replay(Scope.everyTable(), TABLE, "SELECT 1;\n\nALTER TABLE t DROP nope;"))
+                .hasMessageStartingWith("c1.sql:3: ")
+                .hasMessageContaining("Can't DROP 'nope'");
+    }
+
+    @Test
+    void declaredFilesAreComparedAndAnAmbiguousDiffSaysSo() {
+        Outcome outcome = EndStates.declared(
+                scratch,
+                "app",
+                List.of(new SqlFile("t.sql", TABLE), new SqlFile("u.sql", "CREATE TABLE u (id INT PRIMARY KEY)")),
+                List.of(
+                        new SqlFile("t.sql", TABLE.replace("note", "remark")),
+                        new SqlFile("u.sql", "CREATE TABLE u (\nid BIGINT PRIMARY KEY,\nc INT DEFAULT 1)")),
+                Scope.everyTable());
+        assertThat(brief(outcome))
+                .containsExactly(
+                        "error drop-column t.sql:1",
+                        "info add-column t.sql:1",
+                        "info widen-type u.sql:2",
+                        "info add-filled-column u.sql:3");
+        assertThat(outcome.findings().get(0).message())
+                .contains("renamed to remark", "either a rename or a drop and an add");
+    }
+
+    @Test
+    void aServerOfTheUsersIsRefusedUnlessEmptyAndIsLeftEmpty() {
+        Endpoint server = scratch.admin().endpoint();
+        try (Scratch users = Scratch.at(server)) {
+            assertThat(Replay.of(
+                                    users,
+                                    "app",
+                                    List.of(new SqlFile("s.sql", TABLE)),
+                                    List.of(new SqlFile("c.sql", "TRUNCATE t")),
+                                    true,
+                                    Scope.everyTable())
+                            .findings())
+                    .hasSize(1);
+            assertThatThrownBy(() -> Scratch.at(server)).hasMessageContaining("is not empty: it has app.t");
+        }
+        assertThat(scratch.admin().strings("SHOW DATABASES")).doesNotContain("app");
+    }
+}

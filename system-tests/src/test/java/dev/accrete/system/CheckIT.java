@@ -1,0 +1,111 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.accrete.control.project.Project;
+import dev.accrete.core.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** `accrete check` as a command, in an application's repository and in a project. */
+class CheckIT {
+    private static List<String> rules(Accrete.Result result) {
+        assertThat(result.exitCode()).as(result.toString()).isLessThan(2);
+        return Json.read(result.out(), JsonNode.class)
+                .get("findings")
+                .valueStream()
+                .map(finding -> finding.get("severity").asText() + " "
+                        + finding.get("rule").asText())
+                .toList();
+    }
+
+    @Test
+    void migrationsSinceTheBaseAreJudgedHoweverTheyWereSaved() throws IOException {
+        Accrete application = new Accrete();
+        application.git("init", "--initial-branch=main");
+        String first = "CREATE TABLE orders (\n  id INT PRIMARY KEY,\n  `né` VARCHAR(200)\n);\n";
+        application.rewrite("db/V1__orders.sql", none -> first);
+        application.git("add", ".");
+        application.git("commit", "--message", "First");
+        application.rewrite("db/V1__orders.sql", old -> first.replace("\n", "\r\n"));
+        application.rewrite(
+                "db/v2__Shorten.SQL", none -> "\uFEFF-- réglé\r\n\r\nalter table orders\r\n  modify `né` varchar(50)");
+        String[] check = {"check", "--migrations", "db", "--base", "main", "--dialect", "MySQL"};
+        Accrete.Result result = application.call(check);
+        assertThat(result.out()).startsWith("""
+                error[narrow-type] app.orders.né: VARCHAR(200) to VARCHAR(50) can cut or round stored values
+                  --> db/v2__Shorten.SQL:4
+                  type: varchar(200) -> varchar(50)
+                  Deployed as it is, this holds the lake table app.orders until a person decides.
+                  help: accept the change, which rebuilds the table from the source:
+                        accrete approve app.orders narrow-type 'né' --reason "..."
+                """).endsWith("Errors: 1. Warnings: 0. Safe or accepted: 0.\n");
+        assertThat(result.exitCode()).isEqualTo(1);
+
+        Files.writeString(
+                application.root.resolve("db/V3__old_editor.sql"),
+                "-- é",
+                java.nio.charset.StandardCharsets.ISO_8859_1);
+        assertThat(application.call(check))
+                .extracting(
+                        Accrete.Result::exitCode,
+                        failed -> failed.error().lines().findFirst().orElseThrow())
+                .containsExactly(2, "error: db/V3__old_editor.sql is not UTF-8 text");
+        assertThat(application.call("check", "--change", "db/V1__orders.sql").error())
+                .contains("--dialect");
+        assertThat(application.succeed("init", "--workflow", "example/accrete@main"))
+                .contains(".github/workflows/accrete.yml");
+        assertThat(application.read(".github/workflows/accrete.yml"))
+                .contains("uses: example/accrete@main", "migrations: db/migration");
+    }
+
+    @Test
+    void aProjectIsCheckedAgainstItsBaseAgainstSqlAndAgainstADatabase() {
+        Accrete project = Accrete.on(Shared.MYSQL, "");
+        try (Source source = new Source(Shared.MYSQL, project)) {
+            project.onboard(source.sql(OnSharedProject.TABLE).name);
+            assertThat(project.succeed("check", "--base", "HEAD")).isEqualTo("Nothing changes for the lake.\n");
+
+            project.rewrite("schema.sql", none -> OnSharedProject.TABLE);
+            project.rewrite("change.sql", none -> "ALTER TABLE t ADD coupon TEXT");
+            assertThat(project.succeed("check", "--schema", "schema.sql", "--change", "change.sql", "--diff"))
+                    .contains("info[add-column] " + source.name + ".coupon", "+            row.asString(\"coupon\"),");
+            assertThat(project.call(
+                                    "check",
+                                    "--change",
+                                    "change.sql",
+                                    "--scratch",
+                                    Accrete.url(Shared.MYSQL.endpoint()))
+                            .error())
+                    .contains("is not empty");
+
+            String copy = source.table.database() + "_test";
+            source.sql(
+                    "CREATE DATABASE " + copy,
+                    "CREATE TABLE " + copy + ".t (id BIGINT PRIMARY KEY, n INT, note VARCHAR(5))");
+            assertThat(rules(project.call(
+                            "check", "--format=json", "--database", Accrete.url(Shared.MYSQL.endpoint()) + "/" + copy)))
+                    .containsExactly("info widen-type", "error narrow-type");
+
+            String folder = "tables/main/" + source.table.database() + "/t/";
+            project.rewrite(folder + "schema.yaml", contract -> contract.replaceAll(".*name: n,.*\n", ""));
+            project.rewrite(folder + "sink.yaml", none -> "\uFEFFColumns:\r\n  NOTE: {Mask: Null} # privé");
+            assertThat(rules(project.call("check", "--format=json", "--base=HEAD")))
+                    .containsOnly("error stale-generated", "error drop-column", "error change-type");
+            source.approve("drop-column", "n").approve("change-type", "note");
+            assertThat(rules(project.call("check", "--format=json", "--base=HEAD~2")))
+                    .containsExactly("info drop-column", "info change-type");
+
+            project.edit(
+                    source.table,
+                    Project.CONTRACT,
+                    contract ->
+                            contract.replace("last-column-id", "  - {id: 2, name: again, type: int}\nlast-column-id"));
+            assertThat(rules(project.call("check", "--format=json", "--base=HEAD")))
+                    .containsExactly("error reused-column-id", "info add-column");
+        }
+    }
+}
