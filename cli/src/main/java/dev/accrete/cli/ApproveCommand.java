@@ -90,7 +90,9 @@ final class ApproveCommand implements Callable<Integer> {
                 if (column != null && !approval.rule().isAboutColumn()) {
                     throw AccreteException.usage(approval.rule() + " is about the whole table", "leave the column out");
                 }
-                if (column != null && names.stream().noneMatch(column::equalsIgnoreCase)) {
+                if (column != null
+                        && names.stream().noneMatch(column::equalsIgnoreCase)
+                        && !Decisions.everHad(project, tables.get(i), column)) {
                     throw AccreteException.usage(
                             label + " has no column " + column, "use one of: " + String.join(", ", names));
                 }

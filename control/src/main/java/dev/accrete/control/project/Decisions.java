@@ -1,8 +1,10 @@
 package dev.accrete.control.project;
 
 import dev.accrete.core.rules.Subject;
+import dev.accrete.core.schema.Contract;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.text.YamlReader;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
@@ -41,5 +43,18 @@ public final class Decisions {
         tables.forEach(table -> files.putAll(
                 Edit.filesOf(project, table.with(table.subject().sink().requesting(request)))));
         return workspace.apply(new Edit(files, Onboarding.message("Re-onboard", tables) + "\n\n" + request.reason()));
+    }
+
+    /** Whether any committed contract of the table has had this column, as before a pull request that drops it. */
+    public static boolean everHad(Project project, ProjectTable table, String column) {
+        String file = Project.tableFile(table.id(), Project.CONTRACT);
+        try (Repository repository = Repository.open(project.root())) {
+            return repository
+                    .versions(file)
+                    .anyMatch(text -> YamlReader.read(file, text, Contract.class)
+                            .shape()
+                            .find(column)
+                            .isPresent());
+        }
     }
 }

@@ -276,6 +276,20 @@ public final class Repository implements AutoCloseable {
                         .map(RevCommit::name));
     }
 
+    /** A file's text in each commit that changed it, newest first. */
+    public Stream<String> versions(String file) {
+        return !has(Constants.HEAD)
+                ? Stream.empty()
+                : attempt(() -> StreamSupport.stream(
+                                Git.wrap(git)
+                                        .log()
+                                        .addPath(prefix + file)
+                                        .call()
+                                        .spliterator(),
+                                false)
+                        .flatMap(commit -> read(commit.name(), file).stream()));
+    }
+
     /** What has changed in a folder since a commit, as a patch. */
     public String diff(String since, String folder, int context) {
         return attempt(() -> {
