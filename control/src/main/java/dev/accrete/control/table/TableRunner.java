@@ -192,8 +192,7 @@ public final class TableRunner {
         ProjectTable table = given.table;
         if (journal.table(table.id().name()).latest().isEmpty()) {
             memory.pinned = null;
-            return Step.waiting(
-                    activity.state() == State.FAILED ? State.PENDING : activity.state(), "waiting for capture");
+            return awaitCapture();
         }
         Situation now = new Situation(
                 services,
@@ -207,7 +206,7 @@ public final class TableRunner {
         services.ingestion().include(table, now.cdc());
         // Capture soon has what happened while Accrete was stopped, and one rollout for all of it is less work.
         if (goal == 0 && Instant.now().isBefore(patientUntil)) {
-            return Step.waiting(activity.state(), "waiting for capture");
+            return awaitCapture();
         }
         now.stage(1, "capture settings: Debezium follows the table");
         now.stage(2, "Kafka topic: " + table.topic().name());
@@ -247,7 +246,12 @@ public final class TableRunner {
         return step;
     }
 
-    private void rest(Seen looking, Duration pause, String whyNotVerified) {
+    /** Until capture has spoken, the table is as it last was, with the findings of any hold. */
+private Step awaitCapture() {
+return new Step(activity.state() == State.FAILED ? State.PENDING : activity.state(), "waiting for capture", activity.findings(), Step.Next.WAIT);
+}
+
+private void rest(Seen looking, Duration pause, String whyNotVerified) {
         memory.pinned = null;
         if (activity.state() != State.CURRENT) {
             for (Verification skipped = verifications.poll(); skipped != null; skipped = verifications.poll()) {
