@@ -1,8 +1,9 @@
 package dev.accrete.capture;
 
 import dev.accrete.capture.mysql.MySqlLog;
-import dev.accrete.core.AccreteException;
+import dev.accrete.capture.postgres.PostgresLog;
 import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.CaptureRequests;
@@ -12,22 +13,26 @@ import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.JournalReader;
 import dev.accrete.engine.Threads;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Ties a source's log to its stream, and answers the controller. */
 final class Capture {
-    private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+
     private static final Duration TICK = Duration.ofMillis(25);
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(5);
 
     private final ChangeStream stream;
     private final SourceLog log;
+    private final Queue<String> notices;
 
-    private Capture(ChangeStream stream, SourceLog log) {
+    private Capture(ChangeStream stream, SourceLog log, Queue<String> notices) {
+        this.notices = notices;
         this.stream = stream;
         this.log = log;
     }
@@ -40,41 +45,30 @@ final class Capture {
             journal = reader.readToEnd();
         }
         ChangeStream stream = new ChangeStream(publisher, journal, request.tables(), request.maskKey());
+        Queue<String> notices = new ConcurrentLinkedQueue<>();
         SourceLog log = switch (request.endpoint().dialect()) {
-            case MYSQL -> new MySqlLog(request.source(), request.endpoint());
+            case MYSQL -> new MySqlLog(request.source(), request.endpoint(), stream);
+            case POSTGRES -> new PostgresLog(request.endpoint(), stream, notices::add);
         };
-        log.start(stream);
-        Capture capture = new Capture(stream, log);
+        log.start();
         repeat(TICK, () -> stream.exclusively(stream::settle));
-        repeat(BETWEEN_ATTEMPTS, () -> capture.sight(stream.unknownTables()));
-        return capture;
+        repeat(BETWEEN_ATTEMPTS, () -> log.tend(stream.unknownTables()));
+        return new Capture(stream, log, notices);
     }
 
     void follow(List<CaptureSettings> tables) {
         stream.exclusively(() -> stream.follow(tables));
-        sight(stream.unknownTables());
+        log.sight(stream.unknownTables());
     }
 
-    CaughtUp catchUp(List<TableName> scan) {
-        List<Unreadable> unreadable = sight(scan);
+    CaughtUp catchUp(List<TableName> scan, Consumer<Object> notes) {
+        List<Unreadable> unreadable = log.sight(scan);
+        Position end = log.end();
         CompletableFuture<Long> serial = new CompletableFuture<>();
-        stream.exclusively(() -> stream.markAt(log.end(), serial));
-        return new CaughtUp(serial.join(), unreadable);
-    }
-
-    private List<Unreadable> sight(List<TableName> tables) {
-        List<Unreadable> unreadable = new ArrayList<>();
-        for (TableName table : tables) {
-            try {
-                // The stream waits meanwhile, so that it cannot pass the place of the sighting.
-                stream.exclusively(() -> stream.expect(log.sight(table)));
-            } catch (RuntimeException e) {
-                LOG.warn("cannot read {} in the catalog", table, e);
-                AccreteException told = AccreteException.from(e, "check the source");
-                unreadable.add(new Unreadable(table, told.getMessage(), told.help()));
-            }
-        }
-        return unreadable;
+        stream.exclusively(() -> stream.markAt(end, serial));
+        CaughtUp answer = new CaughtUp(serial.join(), unreadable);
+        Stream.generate(notices::poll).takeWhile(Objects::nonNull).forEach(notes);
+        return answer;
     }
 
     private static void repeat(Duration pause, Runnable task) {

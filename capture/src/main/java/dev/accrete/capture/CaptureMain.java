@@ -17,6 +17,6 @@ public final class CaptureMain {
                         CaptureRequests.Follow.class, follow -> capture.join().follow(follow.tables()))
                 .on(
                         CaptureRequests.CatchUp.class,
-                        (request, notes) -> capture.join().catchUp(request.scan())));
+                        (request, notes) -> capture.join().catchUp(request.scan(), notes)));
     }
 }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +46,10 @@ public final class ChangeStream {
     private final List<Map.Entry<Position, CompletableFuture<Long>>> waiting = new ArrayList<>();
 
     private @Nullable List<CaptureSettings> newSettings;
-    private Mark mark;
+    private volatile Mark mark;
     private long markedAt = System.nanoTime();
     private String server;
+    private @Nullable String state;
     private Position position;
     private Position resume;
     private long time;
@@ -58,6 +60,7 @@ public final class ChangeStream {
         tables = new FollowedTables(publisher, journal, maskKey);
         mark = requireNonNullElse(journal.mark(), new Mark(0, Position.START, Position.START, "", 0));
         server = mark.server();
+        state = mark.state();
         position = mark.position();
         resume = mark.resume();
         time = mark.time();
@@ -69,6 +72,16 @@ public final class ChangeStream {
         lock.lock();
         try {
             work.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The same, for work with a result. */
+    public <T> T reading(Supplier<T> work) {
+        lock.lock();
+        try {
+            return work.get();
         } finally {
             lock.unlock();
         }
@@ -92,6 +105,15 @@ public final class ChangeStream {
                         change(table.name(), new Change(table.shape(), null, List.of(effect)), "(a gap in the log)"));
         tables.forgetShadows();
         end(start, start);
+    }
+
+    /** What the log's reader needs to resume from the next mark. */
+    public void remember(String newState) {
+        state = newState;
+    }
+
+    public boolean isInTransaction() {
+        return inTransaction;
     }
 
     public void begin(long sourceTime) {
@@ -149,6 +171,12 @@ public final class ChangeStream {
         settle();
     }
 
+    /** Moves up to where the next transaction starts, or over a part of the log that has none. */
+    public void skipTo(Position boundary) {
+        position = position.max(boundary);
+        resume = position;
+    }
+
     /** The source says that it has nothing more to send. */
     public void idle() {
         time = inTransaction ? time : System.currentTimeMillis();
@@ -159,7 +187,7 @@ public final class ChangeStream {
         newSettings = settings;
     }
 
-    List<TableName> unknownTables() {
+    public List<TableName> unknownTables() {
         List<TableName> unknown = new ArrayList<>();
         exclusively(() -> {
             tables.all().values().stream()
@@ -171,7 +199,7 @@ public final class ChangeStream {
     }
 
     /** To be compared with the followed shape when the stream gets there, never before. */
-    void expect(Sighting sighting) {
+    public void expect(Sighting sighting) {
         sightings.add(sighting);
     }
 
@@ -239,7 +267,7 @@ public final class ChangeStream {
     private void mark() {
         publisher.flush();
         tables.all().values().forEach(FollowedTable::markTail);
-        mark = new Mark(mark.serial() + 1, position, resume, server, time);
+        mark = new Mark(mark.serial() + 1, position, resume, server, time, state);
         publisher.commit(mark);
         markedAt = System.nanoTime();
     }

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One table at the place that the stream has reached: its shape, and how far its topic is written. */
 public final class FollowedTable {
+    /** In a row's image, stands for a column that the log does not have. */
+    public static final Object ABSENT = new Object();
+
     private final Publisher publisher;
     private final Redactor redactor;
     private final String maskKeyId;
@@ -103,19 +106,34 @@ public final class FollowedTable {
 
     /** Takes on the shape after a change. The event's end is not known until its transaction's is. */
     SchemaEvent apply(Change change, String statement, Position start, long time) {
-        Shape after = change.after();
-        Layout next = Layout.UNKNOWN;
-        if (after != null) {
-            Map<String, String> inherited = lastKnown == null
-                    ? Map.of()
-                    : lastKnown
-                            .layout()
-                            .bequest(change, requireNonNull(lastKnown.change().after()), after);
-            next = settings.layout(after, inherited, maskKeyId);
-        }
-        SchemaEvent event = new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, next);
+        SchemaEvent event =
+                new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, layoutAfter(change));
         become(event);
         return event;
+    }
+
+    /** Publishes rows in the shape that a transaction has reached so far, before its one schema event is known. */
+    public void preview(Change soFar) {
+        shape = soFar.after();
+        layout = layoutAfter(soFar);
+    }
+
+    private Layout layoutAfter(Change change) {
+        Shape after = change.after();
+        if (after == null) {
+            return Layout.UNKNOWN;
+        }
+        Map<String, String> inherited = lastKnown == null
+                ? Map.of()
+                : lastKnown
+                        .layout()
+                        .bequest(change, requireNonNull(lastKnown.change().after()), after);
+        return settings.layout(after, inherited, maskKeyId);
+    }
+
+    /** Whether a column that cannot be told for certain might be one whose values must stay out of Kafka. */
+    public boolean withholds() {
+        return settings.withholds();
     }
 
     private void become(SchemaEvent event) {
@@ -127,7 +145,7 @@ public final class FollowedTable {
     }
 
     /**
-     * Publishes a change to one row, whose images have a value for each column of the shape.
+     * Publishes a change to one row, whose images have a value for each column of the shape, or else {@link #ABSENT} or {@link RowEvent#UNCHANGED}.
      *
      * @return false if the row is too large for Kafka, and was published without its values
      */
@@ -149,7 +167,8 @@ public final class FollowedTable {
         }
         Map<String, @Nullable Object> row = row(after);
         Map<String, @Nullable Object> old = row(before);
-        if (layout.key().stream().anyMatch(column -> !Objects.equals(old.get(column), row.get(column)))) {
+        if (layout.key().stream()
+                .anyMatch(column -> old.containsKey(column) && !Objects.equals(old.get(column), row.get(column)))) {
             boolean deleted = send(
                     Operation.DELETE, position.atRow(position.row() - 1), time, layout.fingerprint(), old, Map.of());
             return send(Operation.INSERT, position, time, layout.fingerprint(), row, Map.of()) && deleted;
@@ -176,8 +195,13 @@ public final class FollowedTable {
         List<Column> columns = requireNonNull(shape).columns();
         Map<String, @Nullable Object> row = new LinkedHashMap<>(2 * image.length);
         for (int i = 0; i < image.length; i++) {
-            redactor.put(
-                    row, columns.get(i).name(), layout.treatment(columns.get(i).name()), image[i]);
+            if (!ABSENT.equals(image[i])) {
+                redactor.put(
+                        row,
+                        columns.get(i).name(),
+                        layout.treatment(columns.get(i).name()),
+                        image[i]);
+            }
         }
         return row;
     }
@@ -195,7 +219,14 @@ public final class FollowedTable {
         Sent sent = unmarked.get(partition);
         Tail.Last marked = tail.get(partition);
         Position previous = sent != null ? sent.position : marked != null ? marked.position() : Position.START;
-        byte[] event = new RowEvent(operation, position, previous, time, schema, row, old).encode();
+        List<String> unchanged = List.of();
+        if (row.containsValue(RowEvent.UNCHANGED)) {
+            unchanged = row.keySet().stream()
+                    .filter(column -> RowEvent.UNCHANGED.equals(row.get(column)))
+                    .toList();
+            unchanged.forEach(row::remove);
+        }
+        byte[] event = new RowEvent(operation, position, previous, time, schema, row, old, unchanged).encode();
         boolean fits = event.length <= BrokerRequests.LARGEST_EVENT;
         if (position.isAfter(published)) {
             byte[] value = fits

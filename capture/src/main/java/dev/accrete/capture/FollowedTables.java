@@ -48,6 +48,11 @@ public final class FollowedTables {
         return table != null ? table.shape() : shadows.get(name);
     }
 
+    /** Attached or not. */
+    public List<TableName> wanted() {
+        return List.copyOf(followed.keySet());
+    }
+
     public List<FollowedTable> attached() {
         return followed.values().stream().filter(FollowedTable::isAttached).toList();
     }

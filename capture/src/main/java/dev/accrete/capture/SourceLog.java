@@ -3,6 +3,8 @@ package dev.accrete.capture;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.CaptureRequests.Unreadable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One kind of database's log, as {@link Capture} needs it. */
@@ -12,10 +14,16 @@ public interface SourceLog {
             TableName table, Position position, @Nullable Shape shape) {}
 
     /** Starts to feed the stream, from its last mark if the source still has that. Returns once it is connected. */
-    void start(ChangeStream stream) throws Exception;
+    void start() throws Exception;
 
     /** The end of the log now. */
     Position end();
 
-    Sighting sight(TableName table);
+    /** Has the stream compare these tables with the catalog, by the time that it reaches {@link #end}. */
+    List<Unreadable> sight(List<TableName> tables);
+
+    /** Called every few seconds, with the tables whose shapes are not known. */
+    default void tend(List<TableName> unknown) {
+        sight(unknown);
+    }
 }

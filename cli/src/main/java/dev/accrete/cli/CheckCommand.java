@@ -19,12 +19,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ import picocli.CommandLine.Option;
         name = "check",
         description = {
             "Tells what a change will do to the lake, before it is merged. It needs no Kafka, Flink or Spark.",
-            "With no input named, it checks the project's own files. SQL is run on a scratch MySQL. Exits 1 on an error, and 2 if the SQL does not run."
+            "With no input named, it checks the project's own files. SQL is run on a scratch server. Exits 1 on an error, and 2 if the SQL does not run."
         },
         footer = {
             "  accrete check --migrations db/migration --base origin/main --dialect mysql",
@@ -61,14 +60,15 @@ final class CheckCommand implements Callable<Integer> {
     @Nullable
     String source;
 
-    @Option(names = "--dialect", paramLabel = "mysql", description = "Needed where no project or URL says.")
+    @Option(names = "--dialect", paramLabel = "mysql|postgres", description = "Needed where no project or URL says.")
     @Nullable
     String dialect;
 
     @Option(
             names = "--default-database",
             paramLabel = "NAME",
-            description = "Where SQL that names no database runs: the project's one, or else app.")
+            description =
+                    "The database or schema for SQL that names none: the project's one, or else app on MySQL and public on PostgreSQL.")
     @Nullable
     String defaultDatabase;
 
@@ -101,14 +101,18 @@ final class CheckCommand implements Callable<Integer> {
                 throw diff
                         ? AccreteException.usage("--diff needs a project", "add --project DIR")
                         : AccreteException.usage(
-                                "nothing says what kind of SQL this is", "add --dialect mysql, or --project DIR");
+                                "nothing says what kind of SQL this is",
+                                "add --dialect mysql or --dialect postgres, or --project DIR");
             }
             List<ProjectTable> tables = project.map(this::tablesOfSource).orElse(List.of());
+            Dialect kind = dialect(tables);
             Outcome outcome = judge(
+                    kind,
                     tables,
                     project.isEmpty()
-                            ? Scope.everyTable()
+                            ? Scope.everyTable(kind)
                             : Scope.of(
+                                    kind,
                                     tables.stream().map(ProjectTable::subject).toList()));
             report = new Report(
                     outcome.findings(),
@@ -124,6 +128,27 @@ final class CheckCommand implements Callable<Integer> {
         return report.hasError() ? Main.FINDING : 0;
     }
 
+    private Dialect dialect(List<ProjectTable> tables) {
+        List<Dialect> named = Stream.of(
+                        Stream.ofNullable(dialect).map(Dialect::parse),
+                        tables.stream().map(table -> table.subject().dialect()),
+                        Stream.of(scratch, inputs.database)
+                                .filter(Objects::nonNull)
+                                .map(url -> endpoint(url).dialect()))
+                .flatMap(dialects -> dialects)
+                .map(Dialect::sql)
+                .distinct()
+                .toList();
+        if (named.size() != 1) {
+            throw AccreteException.usage(
+                    named.isEmpty()
+                            ? "the source has no table onboarded"
+                            : "--dialect, the project and the URL name different kinds of database",
+                    named.isEmpty() ? "onboard one first" : "make them agree");
+        }
+        return named.get(0);
+    }
+
     private List<ProjectTable> tablesOfSource(Project project) {
         Set<String> sources = project.settings().sources().keySet();
         if (source == null ? sources.size() > 1 : !sources.contains(source)) {
@@ -136,38 +161,37 @@ final class CheckCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private Outcome judge(List<ProjectTable> tables, Scope scope) throws IOException, InterruptedException {
+    private Outcome judge(Dialect kind, List<ProjectTable> tables, Scope scope)
+            throws IOException, InterruptedException {
         Set<String> databases =
                 tables.stream().map(table -> table.id().name().database()).collect(Collectors.toSet());
         Optional<String> database = Optional.ofNullable(defaultDatabase)
                 .or(() ->
                         databases.stream().filter(only -> databases.size() == 1).findFirst());
         if (inputs.database == null) {
-            CheckInputs.Check check = inputs.read(database.orElse("app"), scope);
-            try (Scratch server = scratch == null ? Scratch.start(Terminal::progress) : Scratch.at(endpoint(scratch))) {
+            CheckInputs.Check check = inputs.read(database.orElse(kind == Dialect.POSTGRES ? "public" : "app"), scope);
+            try (Scratch server =
+                    scratch == null ? Scratch.start(kind, Terminal::progress) : Scratch.at(endpoint(scratch))) {
                 return check.on(server);
             }
         }
-        Matcher named = Pattern.compile("(?s)(.*@[^/@]+)/([^/@?]+)").matcher(inputs.database);
-        boolean renamed = named.matches();
-        if (renamed && database.isEmpty() && !databases.contains(named.group(2))) {
+        Endpoint migrated = endpoint(inputs.database);
+        String named = migrated.database();
+        boolean renamed = kind != Dialect.POSTGRES && !named.isEmpty();
+        if (renamed && database.isEmpty() && !databases.contains(named)) {
             throw AccreteException.usage(
-                    "it is not clear which of the project's databases " + named.group(2) + " stands for",
+                    "it is not clear which of the project's databases " + named + " stands for",
                     "add --default-database");
         }
         Map<String, Contract> contracts = new TreeMap<>();
         tables.stream()
-                .filter(table -> !renamed || table.id().name().database().equals(database.orElse(named.group(2))))
+                .filter(table -> !renamed || table.id().name().database().equals(database.orElse(named)))
                 .forEach(table -> contracts.put(Project.tableFile(table.id(), Project.CONTRACT), table.contract()));
-        return EndStates.database(
-                endpoint(renamed ? named.group(1) : inputs.database),
-                renamed ? named.group(2) : null,
-                contracts,
-                scope);
+        return EndStates.database(migrated, renamed ? named : null, contracts, scope);
     }
 
     private static Endpoint endpoint(String url) {
-        Endpoint endpoint = Endpoint.parse(url);
+        Endpoint endpoint = Endpoint.parseWithDatabase(url);
         return endpoint.password().isEmpty()
                 ? endpoint.withPassword(requireNonNullElse(System.getenv("ACCRETE_CHECK_PASSWORD"), ""))
                 : endpoint;

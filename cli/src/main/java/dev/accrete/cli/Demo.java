@@ -13,9 +13,10 @@ import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.rules.Rule;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.SqlConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,20 +26,22 @@ final class Demo {
     private static final String REASON = "nobody reads past ten characters";
     private static final String ORDERS = "SELECT id, customer_id, total, note FROM shop.orders ORDER BY id";
     private static final String CUSTOMERS = "SELECT id, name, city, tier FROM shop.customers ORDER BY id";
-    private static final String NEW_ORDERS = "SELECT id, customer_id, total, coupon, note FROM shop.orders ORDER BY id";
+    private static final String NEW_ORDERS = "SELECT id, customer_id, total, note, coupon FROM shop.orders ORDER BY id";
 
     private final Path root;
-    private final MySqlConnection shop;
+    private final SqlConnection shop;
+    private final Dialect dialect;
     private boolean allEqual = true;
 
-    Demo(Path root, MySqlConnection shop) {
+    Demo(Path root, SqlConnection shop) {
+        dialect = shop.endpoint().dialect();
         this.root = root;
         this.shop = shop;
     }
 
     void onboard(Endpoint source) {
-        heading("1. A small shop in MySQL is onboarded");
-        sql("CREATE DATABASE shop");
+        heading("1. A small shop in " + dialect.product() + " is onboarded");
+        sql("CREATE SCHEMA shop");
         sql("CREATE TABLE shop.customers (id INT PRIMARY KEY, name VARCHAR(50) NOT NULL, city VARCHAR(50))");
         sql(
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, customer_id INT NOT NULL, total DECIMAL(6,2), note VARCHAR(200))");
@@ -54,7 +57,7 @@ final class Demo {
         sync(controller);
         compare(controller, ORDERS, source(ORDERS));
 
-        heading("2. Writes flow through Debezium, Kafka, Flink and Spark");
+        heading("2. Writes flow from the database's log through Kafka, Flink and Spark");
         sql("INSERT INTO shop.orders VALUES (3, 1, 112.00, 'gift wrap')");
         sql("UPDATE shop.orders SET total = 19.50 WHERE id = 1");
         sql("DELETE FROM shop.orders WHERE id = 2");
@@ -64,8 +67,8 @@ final class Demo {
         heading("3. A new column and a wider type flow by themselves");
         try (Repository repository = Repository.open(root)) {
             String before = repository.lastChange("generated").orElseThrow();
-            sql("ALTER TABLE shop.orders ADD COLUMN coupon VARCHAR(20) AFTER total, MODIFY total DECIMAL(12,2)");
-            sql("INSERT INTO shop.orders VALUES (4, 2, 1250000.00, 'WINTER', 'the whole shelf')");
+            sql("ALTER TABLE shop.orders ADD COLUMN coupon VARCHAR(20), " + retype("total", "DECIMAL(12,2)", ""));
+            sql("INSERT INTO shop.orders VALUES (4, 2, 1250000.00, 'the whole shelf', 'WINTER')");
             sync(controller);
             Terminal.result("$ git diff " + before.substring(0, 7) + " generated/");
             Terminal.result(repository
@@ -84,15 +87,16 @@ final class Demo {
 
         heading("5. A narrowing holds its table, and the others go on");
         List<List<String>> beforeNarrowing = source(NEW_ORDERS);
-        sql("ALTER TABLE shop.orders MODIFY note VARCHAR(10)");
-        sql("INSERT INTO shop.orders VALUES (5, 1, 3.20, NULL, 'later')");
+        sql("ALTER TABLE shop.orders " + retype("note", "VARCHAR(10)", " USING left(note, 10)"));
+        sql("INSERT INTO shop.orders VALUES (5, 1, 3.20, 'later', NULL)");
         sql("INSERT INTO shop.customers VALUES (3, 'Hill Cycles', 'Graz', 'gold')");
         sync(controller);
         Project project = Project.open(root);
         List<TableStatus> tables = TableStatus.of(project, project.tables());
         StatusCommand.print(tables);
         allEqual &= tables.stream().map(TableStatus::state).toList().equals(List.of(State.CURRENT, State.HELD));
-        Terminal.result("\nMySQL has cut the notes to 10 characters. The lake has the table from just before that:");
+        Terminal.result(
+                "\nThe source has cut the notes to 10 characters. The lake has the table from just before that:");
         compare(controller, NEW_ORDERS, beforeNarrowing);
         compare(controller, CUSTOMERS, source(CUSTOMERS));
 
@@ -109,12 +113,18 @@ final class Demo {
         return allEqual;
     }
 
+    private String retype(String column, String type, String using) {
+        return dialect == Dialect.POSTGRES
+                ? "ALTER " + column + " TYPE " + type + using
+                : "MODIFY " + column + " " + type;
+    }
+
     private static void heading(String text) {
         Terminal.result("\n== " + text + "\n");
     }
 
     private void sql(String statement) {
-        Terminal.result("mysql> " + statement + ";");
+        Terminal.result(dialect + "> " + statement + ";");
         shop.execute(statement);
     }
 

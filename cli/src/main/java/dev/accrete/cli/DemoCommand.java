@@ -2,22 +2,26 @@ package dev.accrete.cli;
 
 import dev.accrete.control.Lease;
 import dev.accrete.control.project.Project;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.Folders;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.ScratchServer;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
+import dev.accrete.source.postgres.ScratchPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "demo",
         description = {
-            "Tells the whole story on a sample shop, with a real MySQL, Kafka, Flink and Spark on this machine.",
+            "Tells the whole story on a sample shop, with a real database, Kafka, Flink and Spark on this machine.",
             "Exits 0 only if the lake equalled the source at every step."
         },
         footer = "  accrete demo --keep")
@@ -25,19 +29,31 @@ final class DemoCommand implements Callable<Integer> {
     @Option(names = "--keep", description = "Leave the project and its lake to explore.")
     boolean keep;
 
+    @Option(
+            names = "--database",
+            paramLabel = "mysql|postgres",
+            description = "The default is MySQL if one is installed or can be, and else PostgreSQL.")
+    @Nullable
+    String database;
+
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
 
     @Override
     public Integer call() throws Exception {
+        Dialect dialect = database != null
+                ? Dialect.parse(database).sql()
+                : ScratchMySql.isAvailable() ? Dialect.MYSQL : Dialect.POSTGRES;
         Path folder = Files.createTempDirectory("accrete-demo-");
         Path root = Files.createDirectory(folder.resolve("project"));
         started(() -> Folders.delete(keep ? folder.resolve("mysql") : folder));
         Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp));
 
-        Terminal.progress("Starting MySQL");
-        Endpoint source = started(ScratchMySql.start(folder.resolve("mysql"), Terminal::progress))
-                .endpoint();
-        Demo demo = new Demo(root, started(new MySqlConnection(source)));
+        Terminal.progress("Starting " + dialect.product());
+        ScratchServer server = dialect == Dialect.POSTGRES
+                ? ScratchPostgres.start()
+                : ScratchMySql.start(folder.resolve("mysql"), Terminal::progress);
+        Endpoint source = started(server).endpoint();
+        Demo demo = new Demo(root, started(SqlConnection.open(source)));
         demo.onboard(source);
         boolean equal =
                 demo.play(started(Lease.take(Project.open(root)).orElseThrow()).start(Terminal::progress));
@@ -45,9 +61,9 @@ final class DemoCommand implements Callable<Integer> {
         cleanUp();
         Terminal.result(equal ? "\nThe lake equalled the source at every step." : "\nThe demo FAILED: see above.");
         if (keep) {
-            Terminal.result(
-                    "\nThe project is in " + root + ". Its MySQL is gone; there, try:\n  git log -p\n  accrete status\n"
-                            + "  accrete history shop.orders\n  accrete query 'SELECT * FROM shop_cdc.orders'");
+            Terminal.result("\nThe project is in " + root
+                    + ". Its database is gone; there, try:\n  git log -p\n  accrete status\n"
+                    + "  accrete history shop.orders\n  accrete query 'SELECT * FROM shop_cdc.orders'");
         }
         return equal ? 0 : Main.FINDING;
     }

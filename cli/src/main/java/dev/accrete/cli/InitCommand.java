@@ -5,6 +5,7 @@ import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Secrets;
 import dev.accrete.control.project.Workflow;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -23,7 +24,11 @@ import picocli.CommandLine.Parameters;
         },
         footer = "  accrete init mysql://accrete@db.example.com:3306")
 final class InitCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "URL", arity = "0..1", description = "mysql://user[:password]@host:port")
+    @Parameters(
+            paramLabel = "URL",
+            arity = "0..1",
+            description =
+                    "mysql://user[:password]@host:port, or postgres://user[:password]@host:port/database. For TLS, add ?sslmode=verify-full&sslrootcert=FILE")
     @Nullable
     String url;
 
@@ -38,6 +43,12 @@ final class InitCommand implements Callable<Integer> {
     @Option(names = "--name", description = "The source's name in the project. The first one is main.")
     @Nullable
     String name;
+
+    @Option(
+            names = "--print-sql",
+            description =
+                    "For PostgreSQL: contact nothing, and print the SQL by which an administrator sets up capture in Accrete's place.")
+    boolean printSql;
 
     @Override
     public Integer call() {
@@ -65,9 +76,14 @@ final class InitCommand implements Callable<Integer> {
                     known.isPresent() || console == null ? null : console.readPassword("Password for %s: ", endpoint);
             endpoint = endpoint.withPassword(known.orElse(typed == null ? "" : new String(typed)));
         }
-        Initialization.addSource(root, source, endpoint);
+        if (printSql) {
+            Terminal.data(Initialization.addUnprepared(root, source, endpoint));
+            return;
+        }
+        Initialization.addSource(root, source, endpoint).forEach(warning -> Terminal.progress("warning: " + warning));
         boolean several = Project.open(root).settings().sources().size() > 1;
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");
-        Terminal.progress("Next: accrete onboard '" + (several ? source + ":" : "") + "database.*'");
+        Terminal.progress("Next: accrete onboard '" + (several ? source + ":" : "")
+                + (endpoint.dialect() == Dialect.POSTGRES ? "public" : "database") + ".*'");
     }
 }

@@ -12,7 +12,8 @@ import picocli.CommandLine.ScopeType;
 /** The accrete command. */
 @Command(
         name = "accrete",
-        description = "Keeps Iceberg copies of MySQL tables up to date, and right when their schemas change.",
+        description =
+                "Keeps Iceberg copies of MySQL, PostgreSQL and TiDB tables up to date, and right when their schemas change.",
         mixinStandardHelpOptions = true,
         version = "accrete 0.1.0",
         scope = ScopeType.INHERIT,

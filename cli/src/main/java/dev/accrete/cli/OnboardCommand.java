@@ -37,6 +37,7 @@ final class OnboardCommand implements Callable<Integer> {
                     + table.generatedFolder());
             table.warnings().forEach(warning -> Terminal.progress("warning: " + warning));
         }
+        result.warnings().forEach(warning -> Terminal.progress("warning: " + warning));
         result.refusals().forEach(refusal -> Terminal.result(refusal.toString()));
     }
 }

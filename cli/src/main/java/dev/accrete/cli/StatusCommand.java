@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.project.TablePatterns;
+import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.text.Span;
@@ -30,10 +31,12 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         List<TableStatus> tables = read(patterns);
+        List<SourceStatus> sources = SourceStatus.of(Main.project());
         if (json) {
-            Terminal.json(Map.of("tables", tables));
+            Terminal.json(Map.of("tables", tables, "sources", sources));
         } else {
             print(tables);
+            sources.forEach(source -> Terminal.result("\n" + source));
         }
         return 0;
     }

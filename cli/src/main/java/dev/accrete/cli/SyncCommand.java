@@ -2,7 +2,9 @@ package dev.accrete.cli;
 
 import dev.accrete.control.ControlRequests;
 import dev.accrete.control.Holder;
+import dev.accrete.control.Lease;
 import dev.accrete.control.project.Project;
+import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import java.io.IOException;
@@ -26,6 +28,12 @@ final class SyncCommand implements Callable<Integer> {
         }
         List<TableStatus> tables = StatusCommand.read(List.of());
         StatusCommand.print(tables);
+        if (!Lease.isTaken(project)) {
+            SourceStatus.of(project)
+                    .forEach(source -> Terminal.progress("warning: the replication slot " + source.slot()
+                            + " stays, and PostgreSQL keeps all new WAL for it until the next sync."
+                            + " Sync regularly, use `accrete run`, or offboard the source's tables."));
+        }
         return tables.stream()
                 .mapToInt(table -> table.error() != null
                         ? table.error().kind().exitCode()

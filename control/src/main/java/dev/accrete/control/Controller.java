@@ -18,6 +18,7 @@ import dev.accrete.control.table.TableRunner;
 import dev.accrete.control.table.Verification;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.Threads;
@@ -34,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -41,6 +43,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -74,7 +77,7 @@ public final class Controller implements AutoCloseable {
         Files.createDirectories(project.state().resolve("lake"));
         Lake lake = new Lake(project.catalog());
         Audit audit = new Audit(lake);
-        say("Starting Kafka, Debezium, Flink and Spark; their logs are in "
+        say("Starting Kafka, capture, Flink and Spark; their logs are in "
                 + project.state().resolve("logs"));
         Kafka kafka = new Kafka(project, this::say);
         TransformCompiler compiler = new TransformCompiler();
@@ -135,8 +138,17 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    /** Takes the tables out of the project, and removes their topics once capture and Flink have let go of them. */
-    public void offboard(List<TableId> ids) {
+    /** Takes the tables out of the project. Once capture and Flink have let go, it removes their topics and what the source has for them. */
+    public void offboard(List<TableId> ids, Consumer<String> progress) {
+        listeners.add(progress);
+        try {
+            offboard(ids);
+        } finally {
+            listeners.remove(progress);
+        }
+    }
+
+    private void offboard(List<TableId> ids) {
         Path root = fleet.project().root();
         List<ProjectTable> tables = Workspace.locked(root, workspace -> {
             List<ProjectTable> found = workspace.project().tables().stream()
@@ -158,7 +170,23 @@ public final class Controller implements AutoCloseable {
                     .ifPresent(BaseTable::markOffboarded);
             Stream.of("read", "verify").forEach(kind -> services.lake().drop(StagingTable.nameFor(table.id(), kind)));
         }
+        ids.stream().map(TableId::source).distinct().forEach(this::release);
         fleet.writeBoard();
+    }
+
+    private void release(String name) {
+        Set<TableName> kept = fleet.runners().stream()
+                .map(runner -> runner.inputs().table().id())
+                .filter(id -> id.source().equals(name))
+                .map(TableId::name)
+                .collect(Collectors.toSet());
+        if (kept.isEmpty()) {
+            fleet.unlink(name);
+        }
+        try (SourceDatabase source =
+                SourceDatabase.open(fleet.project().servers(name).primary())) {
+            source.keepOnly(kept, notice -> say(name + ": " + notice));
+        }
     }
 
     public void query(String sql, Consumer<JsonNode> lines) {

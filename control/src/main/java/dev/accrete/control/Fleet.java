@@ -80,6 +80,11 @@ final class Fleet implements AutoCloseable {
         files.requireUsable();
     }
 
+    /** Stops the capture of a source that has no tables left. */
+    synchronized void unlink(String source) {
+        Optional.ofNullable(links.remove(source)).ifPresent(SourceLink::close);
+    }
+
     /** What the controller does by itself as time passes. */
     synchronized void watch(Duration betweenLooks) {
         Instant now = Instant.now();

@@ -61,6 +61,11 @@ public final class Lease implements AutoCloseable {
         return Optional.of(new Lease(project, channel));
     }
 
+    /** Whether a controller says that it is running. */
+    public static boolean isTaken(Project project) {
+        return Files.exists(Address.file(project));
+    }
+
     /** Starts the controller, and answers other commands until the lease is closed. */
     public synchronized Controller start(Consumer<String> progress) throws IOException {
         Controller started = new Controller(project.root(), progress);
@@ -74,7 +79,10 @@ public final class Lease implements AutoCloseable {
                         ControlRequests.Verify.class,
                         (verify, notes) -> new ControlRequests.Verified(
                                 started.verify(verify.tables(), verify.repair(), notes::accept)))
-                .onCommand(ControlRequests.Offboard.class, offboard -> started.offboard(offboard.tables()))
+                .on(ControlRequests.Offboard.class, (offboard, notes) -> {
+                    started.offboard(offboard.tables(), notes::accept);
+                    return new Request.Done();
+                })
                 .on(MergeRequests.Query.class, (query, notes) -> {
                     started.query(query.sql(), notes::accept);
                     return new Request.Done();

@@ -1,5 +1,6 @@
 package dev.accrete.engine;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
@@ -22,7 +23,7 @@ public interface CaptureRequests {
     /** Sets the tables to follow. Their topics must exist. */
     record Follow(List<CaptureSettings> tables) implements Request.Command {}
 
-    /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. */
+    /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. Its notes say what capture has done to the source. */
     record CatchUp(List<TableName> scan) implements Request<CaughtUp> {
         @Override
         public Class<CaughtUp> answer() {
@@ -33,5 +34,10 @@ public interface CaptureRequests {
     /** The serial of a mark that covers it all, and the tables whose catalog entry could not be read. */
     record CaughtUp(long serial, List<Unreadable> unreadable) {}
 
-    record Unreadable(TableName table, String message, String help) {}
+    record Unreadable(TableName table, String message, String help) {
+        public static Unreadable of(TableName table, RuntimeException failure) {
+            AccreteException told = AccreteException.from(failure, "check the source");
+            return new Unreadable(table, told.getMessage(), told.help());
+        }
+    }
 }

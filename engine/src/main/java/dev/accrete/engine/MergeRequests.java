@@ -66,18 +66,39 @@ public interface MergeRequests {
      *
      * @param changes the log from before the read began until after it ended
      * @param sql the table's bootstrap-publish.sql, to get the state at the log's end; absent for the one at its start
+     * @param later the log from the end of {@code changes} until after the read ended, if the state is an earlier one
      */
     record Staged(
-            TableName staging, Changes changes, @Nullable String sql) {}
+            TableName staging,
+            Changes changes,
+            @Nullable String sql,
+            @Nullable Changes later) {
+        public Staged(TableName staging, Changes changes, @Nullable String sql) {
+            this(staging, changes, sql, null);
+        }
+    }
+
+    /** Whether a log with no old values has enough to make the read into that state. */
+    record Suffices(Staged rows) implements Request<Boolean> {
+        @Override
+        public Class<Boolean> answer() {
+            return Boolean.class;
+        }
+    }
+
+    /** A base table's rows with the log since its watermark applied, by the table's bootstrap-publish.sql. */
+    record Advanced(Changes changes, String sql) {}
 
     /**
      * Replaces a base table's schema and rows in one commit.
      *
      * @param backfill whether the staged rows have only the key and new columns, to be joined to the table's own rows
      * @param checkKey whether the key is one that the source does not enforce
+     * @param advanced the table's own rows for a backfill, if they are not at the staged rows' state yet
      */
     record Publish(
             Staged rows,
+            @Nullable Advanced advanced,
             TableDefinition definition,
             boolean backfill,
             boolean checkKey,
@@ -86,7 +107,7 @@ public interface MergeRequests {
             implements Write {}
 
     /** Compares staged rows with a base table, on the columns that both have. */
-    record Compare(Staged rows, TableName base) implements Request<Differences> {
+    record Compare(Staged rows, TableName base, @Nullable Advanced advanced) implements Request<Differences> {
         @Override
         public Class<Differences> answer() {
             return Differences.class;

@@ -16,8 +16,7 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.mysql.MySqlCatalog;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.SourceDatabase;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,9 +62,10 @@ public final class EndStates {
                             table,
                             change,
                             classify(scope.subject(table), change, added),
-                            place.file,
-                            column -> statement.line() + CheckFinding.lineOf(column, statement.sql()),
-                            waivers));
+                            finding -> new Scope.Place(
+                                    place.file,
+                                    statement.line() + CheckFinding.lineOf(finding.column(), statement.sql()),
+                                    waivers)));
             outcome.findings().addAll(waivers.faults(scope.hasProject()));
             outcome.shapes().compute(table, (name, none) -> change.after());
         }
@@ -81,22 +81,26 @@ public final class EndStates {
     public static Outcome database(
             Endpoint endpoint, @Nullable String database, Map<String, Contract> contracts, Scope scope) {
         Outcome outcome = new Outcome(new ArrayList<>(), new TreeMap<>());
-        try (MySqlConnection server = new MySqlConnection(endpoint)) {
-            MySqlCatalog catalog = new MySqlCatalog(server);
+        try (SourceDatabase server = SourceDatabase.open(endpoint)) {
             contracts.forEach((file, contract) -> {
                 TableName there = new TableName(requireNonNullElse(database, contract.database()), contract.table());
-                Change change =
-                        change(contract.shape(), catalog.describe(there).orElse(null), defaults(server, there), false);
+                Change change = change(
+                        contract.shape(),
+                        server.describe(there).orElse(null),
+                        server.columnsWithDefaults(there),
+                        false);
                 outcome.findings()
                         .addAll(scope.judge(
                                 contract.name(),
                                 change,
                                 classify(scope.subject(contract.name()), change, List.of()),
-                                file,
-                                column -> 1
-                                        + CheckFinding.lineOf(
-                                                column == null ? null : "name: " + column, contract.toYaml()),
-                                new Waivers(file, List.of())));
+                                finding -> new Scope.Place(
+                                        file,
+                                        1
+                                                + CheckFinding.lineOf(
+                                                        finding.column() == null ? null : "name: " + finding.column(),
+                                                        contract.toYaml()),
+                                        new Waivers(file, List.of()))));
                 outcome.shapes().compute(contract.name(), (name, none) -> change.after());
             });
         }
@@ -110,30 +114,23 @@ public final class EndStates {
 
     private static Loaded load(Scratch scratch, String database, List<SqlFile> files) {
         Map<TableName, Place> places = new HashMap<>();
-        try (Session session = new Session(scratch, database)) {
-            // The files are in no order of dependence.
-            session.execute("SET foreign_key_checks = 0");
-            Observer observer = new Observer(scratch.admin());
-            files.forEach(file -> session.run(file, (statement, settings) -> {
-                observer.changes(settings);
+        try (Session session = scratch.session(database);
+                SourceDatabase server = SourceDatabase.open(session.endpoint())) {
+            Observer observer = session.observe();
+            session.runInAnyOrder(files, (file, statement) -> {
+                observer.changes();
                 observer.shapes()
                         .keySet()
                         .forEach(table -> places.putIfAbsent(table, new Place(file.name(), statement)));
-            }));
+            });
+            observer.changes();
             Map<TableName, List<String>> defaults = new HashMap<>();
-            observer.shapes().keySet().forEach(table -> defaults.put(table, defaults(scratch.admin(), table)));
+            observer.shapes().keySet().forEach(table -> defaults.put(table, server.columnsWithDefaults(table)));
             return new Loaded(observer.shapes(), places, defaults);
         }
     }
 
-    private static List<String> defaults(MySqlConnection server, TableName table) {
-        return server.strings(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_default IS NOT NULL",
-                table.database(),
-                table.table());
-    }
-
-    /** A contract does not say how its columns are computed, so that is compared only if {@code whole} shapes are. */
+    /** A contract does not say how its columns are computed, so that is compared only between {@code whole} MySQL shapes. */
     private static Change change(Shape before, @Nullable Shape after, List<String> defaults, boolean whole) {
         if (after == null) {
             return new Change(before, null, List.of(Effect.onTable(Effect.Kind.TABLE_DROPPED, "")));
@@ -145,6 +142,7 @@ public final class EndStates {
                 effects.add(new Effect(Effect.Kind.COLUMN_FILLED, column.name(), ""));
             }
             old.filter(was -> whole
+                            && after.relation() == null
                             && ((column.expression() != null
                                             && !column.expression().equals(was.expression()))
                                     || (column.identity() && !was.identity())))

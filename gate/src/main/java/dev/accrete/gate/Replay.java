@@ -1,20 +1,35 @@
 package dev.accrete.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.Classifier;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 
 /** Lets a real server say what SQL means: runs the starting point, then judges each statement of the change. */
 public final class Replay {
-    private Replay() {}
+    private final Scope scope;
+    private final Set<TableName> counted = new HashSet<>();
+    private final List<CheckFinding> findings = new ArrayList<>();
+
+    /** Of the statements whose changes are not judged yet. */
+    private final Map<Script.Statement, Waivers> waivers = new LinkedHashMap<>();
+
+    private Replay(Scope scope) {
+        this.scope = scope;
+    }
 
     /**
      * A finding does not stop the replay; SQL that does not run does.
@@ -28,38 +43,58 @@ public final class Replay {
             List<SqlFile> change,
             boolean separately,
             Scope scope) {
-        List<CheckFinding> findings = new ArrayList<>();
-        try (Session session = new Session(scratch, database)) {
-            history.forEach(file -> session.run(file, (statement, settings) -> {}));
-            session.execute("UNLOCK TABLES");
-            Observer observer = new Observer(scratch.admin());
-            Set<TableName> counted = new HashSet<>(scope.among(observer.shapes().keySet()));
+        Replay replay = new Replay(scope);
+        try (Session session = scratch.session(database)) {
+            history.forEach(file -> session.run(file, statement -> {}));
+            Observer observer = session.observe();
+            replay.counted.addAll(scope.among(observer.shapes().keySet()));
             for (SqlFile file : change) {
                 if (separately) {
-                    counted.addAll(scope.among(observer.shapes().keySet()));
+                    replay.counted.addAll(scope.among(observer.shapes().keySet()));
                 }
-                BiConsumer<Script.Statement, List<Observer.Seen>> judge = (statement, changes) -> {
-                    Waivers waivers = new Waivers(file.name(), statement.comments());
-                    changes.stream()
-                            .filter(seen -> counted.contains(seen.table()))
-                            .forEach(seen -> findings.addAll(scope.judge(
-                                    seen.table(),
-                                    seen.change(),
-                                    Classifier.classify(scope.subject(seen.table()), seen.change()),
-                                    file.name(),
-                                    column -> statement.line() + CheckFinding.lineOf(column, statement.sql()),
-                                    waivers)));
-                    findings.addAll(waivers.faults(scope.hasProject()));
-                };
-                List<Script.Comment> trailing =
-                        session.run(file, (statement, settings) -> judge.accept(statement, observer.changes(settings)));
-                session.execute("UNLOCK TABLES");
-                boolean last = file.equals(change.get(change.size() - 1));
-                judge.accept(new Script.Statement("", 1, trailing), last ? observer.scan() : List.of());
+                List<Script.Comment> trailing = session.run(file, statement -> {
+                    replay.waivers.put(statement, new Waivers(file.name(), statement.comments()));
+                    if (!session.isInTransaction()) {
+                        replay.judge(file, statement, observer.changes());
+                    }
+                });
+                Script.Statement end = new Script.Statement("", 1, trailing);
+                replay.waivers.put(end, new Waivers(file.name(), trailing));
+                replay.judge(
+                        file, end, file.equals(change.get(change.size() - 1)) ? observer.scan() : observer.changes());
             }
             Map<TableName, Shape> shapes = new TreeMap<>(observer.shapes());
-            shapes.keySet().retainAll(counted);
-            return new Outcome(findings, shapes);
+            shapes.keySet().retainAll(replay.counted);
+            return new Outcome(replay.findings, shapes);
         }
+    }
+
+    private void judge(SqlFile file, Script.Statement last, List<Observer.Seen> changes) {
+        for (Observer.Seen seen : changes) {
+            if (counted.contains(seen.table())) {
+                Subject subject = scope.subject(seen.table());
+                findings.addAll(scope.judge(
+                        seen.table(), seen.change(), Classifier.classify(subject, seen.change()), finding -> {
+                            Script.Statement cause =
+                                    cause(subject, seen, finding).orElse(last);
+                            return new Scope.Place(
+                                    file.name(),
+                                    cause.line() + CheckFinding.lineOf(finding.column(), cause.sql()),
+                                    requireNonNull(waivers.get(cause)));
+                        }));
+            }
+        }
+        waivers.values().forEach(ofStatement -> findings.addAll(ofStatement.faults(scope.hasProject())));
+        waivers.clear();
+    }
+
+    /** In a transaction, the first statement after which the finding holds. */
+    private static Optional<Script.Statement> cause(Subject subject, Observer.Seen seen, Finding finding) {
+        return seen.steps().entrySet().stream()
+                .filter(step -> Classifier.classify(subject, step.getValue()).stream()
+                        .anyMatch(early ->
+                                early.rule() == finding.rule() && Objects.equals(early.column(), finding.column())))
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 }

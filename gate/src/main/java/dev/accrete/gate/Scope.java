@@ -22,20 +22,27 @@ import org.jspecify.annotations.Nullable;
 /** Which tables count, and what lets an unsafe change to one pass: a project's approvals, or else waivers in the SQL. */
 public final class Scope {
     private final @Nullable Map<TableName, Subject> onboarded;
+    private final Dialect dialect;
     private final Map<TableName, Consent> consents = new HashMap<>();
 
-    private Scope(@Nullable Map<TableName, Subject> onboarded) {
+    /** Where a finding is reported, and the waivers that are written there. */
+    record Place(String file, int line, Waivers waivers) {}
+
+    private Scope(Dialect dialect, @Nullable Map<TableName, Subject> onboarded) {
+        this.dialect = dialect;
         this.onboarded = onboarded;
     }
 
-    public static Scope everyTable() {
-        return new Scope(null);
+    public static Scope everyTable(Dialect dialect) {
+        return new Scope(dialect, null);
     }
 
     /** The subjects must be of one source. */
-    public static Scope of(List<Subject> subjects) {
-        return new Scope(new HashMap<>(subjects.stream()
-                .collect(Collectors.toMap(subject -> subject.id().name(), subject -> subject))));
+    public static Scope of(Dialect dialect, List<Subject> subjects) {
+        return new Scope(
+                dialect,
+                new HashMap<>(subjects.stream()
+                        .collect(Collectors.toMap(subject -> subject.id().name(), subject -> subject))));
     }
 
     boolean hasProject() {
@@ -62,31 +69,22 @@ public final class Scope {
         Subject subject = onboarded == null ? null : onboarded.get(table);
         return subject != null
                 ? subject
-                : new Subject(new TableId("main", table), table.toString(), Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
+                : new Subject(new TableId("main", table), table.toString(), dialect, Sink.NONE, Sensitive.NONE);
     }
 
-    /**
-     * Places the findings of one change, and lets pass those that a person has accepted.
-     *
-     * @param line gives a finding's line by its column
-     */
-    List<CheckFinding> judge(
-            TableName table,
-            Change change,
-            List<Finding> findings,
-            String file,
-            Function<@Nullable String, Integer> line,
-            Waivers waivers) {
+    /** Places the findings of one change, and lets pass those that a person has accepted. */
+    List<CheckFinding> judge(TableName table, Change change, List<Finding> findings, Function<Finding, Place> places) {
+        Function<Finding, CheckFinding> placed = finding -> {
+            Place place = places.apply(finding);
+            CheckFinding found = CheckFinding.of(finding, change, place.file, place.line);
+            return onboarded == null ? place.waivers.apply(finding.rule(), found) : found;
+        };
         Subject subject = subject(table);
         Consent consent = consents.computeIfAbsent(table, name -> new Consent(subject.sink(), List.of()));
         if (onboarded != null) {
             onboarded.put(table, subject.withSink(subject.sink().following(change.renames())));
-            return consent.check(
-                    findings, finding -> CheckFinding.of(finding, change, file, line.apply(finding.column())));
+            return consent.check(findings, placed);
         }
-        return findings.stream()
-                .map(finding -> waivers.apply(
-                        finding.rule(), CheckFinding.of(finding, change, file, line.apply(finding.column()))))
-                .toList();
+        return findings.stream().map(placed).toList();
     }
 }

@@ -1,117 +1,36 @@
 package dev.accrete.gate;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.core.text.Names;
-import dev.accrete.source.Folders;
-import dev.accrete.source.SourceDatabase;
-import dev.accrete.source.mysql.MySqlConnection;
-import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** An empty MySQL server to run SQL on: one that is started for the purpose, or the user's own. */
-public final class Scratch implements AutoCloseable {
-    private static final String DATABASES =
-            "SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')";
-
-    private final MySqlConnection admin;
-    private final List<String> found;
-    private final @Nullable Runnable stop;
-
-    /** {@code stop} ends a server that was started here. The user's own is emptied again instead. */
-    private Scratch(Endpoint endpoint, @Nullable Runnable stop) {
-        this.stop = stop;
-        admin = new MySqlConnection(endpoint);
-        found = admin.strings(DATABASES);
-    }
-
-    public static Scratch start(Consumer<String> progress) throws IOException, InterruptedException {
-        Path folder = Files.createTempDirectory("accrete-check-");
-        ScratchMySql server = ScratchMySql.start(
-                folder,
-                progress,
-                "--innodb-doublewrite=OFF",
-                "--innodb-flush-method=nosync",
-                "--log-bin-trust-function-creators");
-        return new Scratch(server.endpoint(), () -> {
-            server.close();
-            try {
-                Folders.delete(folder);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+/** An empty server to run SQL on: one that is started for the purpose, or the user's own. */
+public abstract sealed class Scratch implements AutoCloseable permits MySqlScratch, PostgresScratch {
+    public static Scratch start(Dialect dialect, Consumer<String> progress) throws IOException, InterruptedException {
+        return dialect == Dialect.POSTGRES ? PostgresScratch.start() : MySqlScratch.start(progress);
     }
 
     /** Refuses a server that has anything in it, or that might have something which the account cannot see. */
     public static Scratch at(Endpoint endpoint) {
-        try (MySqlConnection server = new MySqlConnection(endpoint);
-                SourceDatabase source = SourceDatabase.open(endpoint)) {
-            if (server.strings("SHOW GRANTS").stream()
-                    .noneMatch(grant -> grant.matches("GRANT .*\\b(ALL PRIVILEGES|SELECT)\\b.* ON \\*\\.\\* TO .*"))) {
-                throw AccreteException.usage(
-                        endpoint + " cannot see every database, so it is not known to be empty",
-                        "use the scratch server's root account");
-            }
-            Stream.of(
-                            "table_schema, '.', table_name) FROM information_schema.tables WHERE table_schema",
-                            "routine_schema, '.', routine_name) FROM information_schema.routines WHERE routine_schema",
-                            "event_schema, '.', event_name) FROM information_schema.events WHERE event_schema")
-                    .flatMap(objects ->
-                            server.strings("SELECT CONCAT(" + objects + " IN (" + DATABASES + ") LIMIT 1").stream())
-                    .forEach(object -> {
-                        throw AccreteException.usage(
-                                endpoint + " is not empty: it has " + object,
-                                "--scratch runs the migrations, so name a server that has nothing in it");
-                    });
-            source.checkReady();
-        }
-        return new Scratch(endpoint, null);
+        return endpoint.dialect() == Dialect.POSTGRES
+                ? PostgresScratch.checked(endpoint)
+                : MySqlScratch.checked(endpoint);
     }
 
-    MySqlConnection admin() {
-        return admin;
-    }
+    /** A session like a migration tool's: the server's own settings, in this database or schema. */
+    abstract Session session(String namespace);
 
-    /** A session like a migration tool's: the server's own settings, in this database. */
-    MySqlConnection session(String database) {
-        MySqlConnection session = new MySqlConnection(admin.endpoint());
-        session.execute("SET sql_mode = DEFAULT, time_zone = DEFAULT");
-        session.execute("CREATE DATABASE IF NOT EXISTS " + Names.backticks(database));
-        session.execute("USE " + Names.backticks(database));
-        return session;
-    }
-
-    /** Leaves the server with the empty databases that it had. No session may be open. */
-    void clear() {
-        admin.execute("SET foreign_key_checks = 0, lock_wait_timeout = 60");
-        for (String database : admin.strings(DATABASES)) {
-            String definition = admin.query(
-                            "SHOW CREATE DATABASE " + Names.backticks(database), row -> row.getString(2))
-                    .get(0);
-            admin.execute("DROP DATABASE " + Names.backticks(database));
-            if (found.contains(database)) {
-                admin.execute(definition);
-            }
-        }
-    }
+    /** Leaves the server as it was found. No session may be open. */
+    abstract void clear();
 
     @Override
-    public void close() {
-        try (admin) {
-            if (stop == null) {
-                clear();
-            }
-        }
-        if (stop != null) {
-            stop.run();
-        }
+    public abstract void close();
+
+    static AccreteException notEmpty(Endpoint endpoint, String object) {
+        return AccreteException.usage(
+                endpoint + " is not empty: it has " + object,
+                "--scratch runs the migrations, so name a server that has nothing in it");
     }
 }

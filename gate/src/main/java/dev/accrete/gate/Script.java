@@ -1,56 +1,74 @@
 package dev.accrete.gate;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits a file into statements as the mysql client does, DELIMITER included. */
-final class Script {
-    private static final Pattern DELIMITER = Pattern.compile("(?i)delimiter[ \\t]+(\\S+)[^\\n]*");
-    private static final Pattern LINE_COMMENT = Pattern.compile("(#|--(?=\\s|\\z|(?i:accrete)))[^\\n]*");
-
+/** Splits a file into statements as its database's own client does. */
+abstract class Script {
     /** Where goose, sql-migrate and dbmate start the part of a file that undoes it. */
     private static final Pattern DOWN = Pattern.compile("(?im)^--\\s*(\\+goose down|\\+migrate down|migrate:down)\\b");
 
-    private final String text;
+    final String text;
+    int at;
+
+    private final Pattern lineComment;
     private final List<Comment> comments = new ArrayList<>();
-    private String delimiter = ";";
-    private int at;
     private int counted;
     private int line = 1;
 
     record Comment(String text, int line) {}
 
     /** A statement, with the line comments above it and in it. */
-    record Statement(String sql, int line, List<Comment> comments) {}
-
-    Script(String whole) {
-        Matcher down = DOWN.matcher(whole);
-        text = down.find() ? whole.substring(0, down.start()) : whole;
+    record Statement(String sql, int line, List<Comment> comments) {
+        /** A file that has only this, on the same lines. */
+        String inPlace() {
+            String[] above = new String[line - 1];
+            Arrays.fill(above, "\n");
+            comments.stream()
+                    .filter(comment -> comment.line < line)
+                    .forEach(comment -> above[comment.line - 1] = comment.text + "\n");
+            return String.join("", above) + sql;
+        }
     }
 
+    Script(String whole, Pattern lineComment) {
+        Matcher down = DOWN.matcher(whole);
+        text = down.find() ? whole.substring(0, down.start()) : whole;
+        this.lineComment = lineComment;
+    }
+
+    /** Each of these moves past what it names, if that comes next. */
+    abstract boolean skipDelimiter();
+
+    abstract boolean skipBlockComment();
+
+    abstract boolean skipClientCommand();
+
+    abstract void skipToken(boolean backslashEscapes);
+
     /** One at a time, since a statement can change how the next is read. */
-    Optional<Statement> next(boolean backslashEscapes) {
+    final Optional<Statement> next(boolean backslashEscapes) {
         int start = -1;
         int firstLine = 0;
         while (at < text.length()) {
-            char next = text.charAt(at);
-            if (text.startsWith(delimiter, at)) {
-                at += delimiter.length();
+            int end = at;
+            if (skipDelimiter()) {
                 if (start >= 0) {
-                    return Optional.of(
-                            new Statement(text.substring(start, at - delimiter.length()), firstLine, takeComments()));
+                    return Optional.of(new Statement(text.substring(start, end), firstLine, takeComments()));
                 }
-            } else if (Character.isWhitespace(next)) {
+            } else if (Character.isWhitespace(text.charAt(at))) {
                 at++;
-            } else if (!skipComment(next) && !(start < 0 && skipDelimiterCommand())) {
+            } else if (!skipLineComment() && !skipBlockComment() && !(start < 0 && skipClientCommand())) {
                 if (start < 0) {
                     start = at;
                     firstLine = line();
                 }
-                skipToken(next, backslashEscapes);
+                skipToken(backslashEscapes);
             }
         }
         return start < 0
@@ -59,54 +77,35 @@ final class Script {
     }
 
     /** Those that no statement has taken. */
-    List<Comment> takeComments() {
+    final List<Comment> takeComments() {
         List<Comment> taken = List.copyOf(comments);
         comments.clear();
         return taken;
     }
 
-    boolean endsAtSemicolons() {
-        return delimiter.equals(";");
+    /** Moves past a match that starts here. */
+    final Optional<MatchResult> take(Pattern pattern) {
+        Matcher match = pattern.matcher(text).region(at, text.length());
+        if (!match.lookingAt()) {
+            return Optional.empty();
+        }
+        at = match.end();
+        return Optional.of(match);
     }
 
-    private boolean skipComment(char next) {
-        if (next == '#' || next == '-') {
-            Matcher comment = LINE_COMMENT.matcher(text).region(at, text.length());
-            if (comment.lookingAt()) {
-                comments.add(new Comment(comment.group(), line()));
-                at = comment.end();
-                return true;
-            }
+    /** From just after an opening quote to just after the closing one. */
+    final void skipQuoted(char quote, boolean backslashEscapes) {
+        while (at < text.length() && text.charAt(at) != quote) {
+            at += text.charAt(at) == '\\' && backslashEscapes ? 2 : 1;
         }
-        // The server runs what is in /*! ... */.
-        if (text.startsWith("/*", at) && !text.startsWith("/*!", at)) {
-            int end = text.indexOf("*/", at + 2);
-            if (end >= 0) {
-                at = end + 2;
-                return true;
-            }
-        }
-        return false;
+        at = Math.min(text.length(), at + 1);
     }
 
-    private boolean skipDelimiterCommand() {
-        Matcher command = DELIMITER.matcher(text).region(at, text.length());
-        if (!command.lookingAt()) {
-            return false;
-        }
-        delimiter = command.group(1);
-        at = command.end();
-        return true;
-    }
-
-    private void skipToken(char first, boolean backslashEscapes) {
-        at++;
-        if (first == '\'' || first == '"' || first == '`') {
-            while (at < text.length() && text.charAt(at) != first) {
-                at += text.charAt(at) == '\\' && backslashEscapes && first != '`' ? 2 : 1;
-            }
-            at = Math.min(text.length(), at + 1);
-        }
+    private boolean skipLineComment() {
+        Optional<MatchResult> comment =
+                text.charAt(at) == '#' || text.charAt(at) == '-' ? take(lineComment) : Optional.empty();
+        comment.ifPresent(found -> comments.add(new Comment(found.group(), line())));
+        return comment.isPresent();
     }
 
     private int line() {

@@ -1,104 +1,34 @@
 package dev.accrete.gate;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.source.mysql.MySqlConnection;
-import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
-import java.util.Arrays;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.SqlConnection;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 
 /** Runs files of SQL on the scratch server, statement by statement. */
-final class Session implements AutoCloseable {
-    private static final int SYNTAX_ERROR = 1064;
-    private static final int DATABASE_EXISTS = 1007;
-    private static final Pattern PROGRAM =
-            Pattern.compile("(?is)CREATE\\s+(DEFINER\\s*=\\s*\\S+\\s+)?(PROCEDURE|FUNCTION|TRIGGER|EVENT)\\b.*");
+interface Session extends AutoCloseable {
+    /** Tells of each statement once it has run, and leaves no lock or transaction open. Returns the comments after the last. */
+    List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran);
 
-    /** What mysqldump writes for a server's replication, which a scratch server neither needs nor takes. */
-    private static final Pattern REPLICATION =
-            Pattern.compile("(?is)SET\\s+@@GLOBAL\\.GTID_PURGED.*|CHANGE\\s+(MASTER|REPLICATION)\\b.*");
+    /** For files that are in no order of dependence. */
+    void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, Script.Statement> ran);
 
-    private final MySqlConnection connection;
-    private final String database;
-    private Settings settings;
+    /** Whether DDL has yet to be committed, and so to be seen. */
+    boolean isInTransaction();
 
-    /** The settings under which a statement runs. */
-    record Settings(long sqlMode, boolean explicitTimestampDefaults, boolean logged) {}
+    Endpoint endpoint();
 
-    Session(Scratch scratch, String database) {
-        this.database = database;
-        connection = scratch.session(database);
-        settings = settings();
-    }
-
-    /** Tells of each statement once it has run. Returns the comments after the last. */
-    List<Script.Comment> run(SqlFile file, BiConsumer<Script.Statement, Settings> ran) {
-        Script script = new Script(file.text());
-        for (Optional<Script.Statement> next = next(script); next.isPresent(); next = next(script)) {
-            Script.Statement statement = next.get();
-            Settings before = settings;
-            if (!REPLICATION.matcher(statement.sql()).matches()) {
-                execute(file, script, statement);
-            }
-            // Rows are loaded by the thousand, and change no setting.
-            if (!statement.sql().regionMatches(true, 0, "INSERT", 0, 6)) {
-                settings = settings();
-            }
-            ran.accept(statement, before);
-        }
-        return script.takeComments();
-    }
-
-    void execute(String sql) {
-        connection.execute(sql);
-    }
-
-    private Optional<Script.Statement> next(Script script) {
-        return script.next((settings.sqlMode & Mode.NO_BACKSLASH_ESCAPES.mask()) == 0);
-    }
-
-    /** Tools that send a whole file need no DELIMITER, so a stored program grows until the server takes it. */
-    private void execute(SqlFile file, Script script, Script.Statement statement) {
-        String sql = statement.sql();
-        while (true) {
-            try {
-                connection.execute(sql);
-                return;
-            } catch (MySqlConnection.Refused e) {
-                if (e.code() == DATABASE_EXISTS && e.words().contains("'" + database + "'")) {
-                    return;
-                }
-                boolean cutShort = e.code() == SYNTAX_ERROR
-                        && e.words().contains("near ''")
-                        && script.endsAtSemicolons()
-                        && PROGRAM.matcher(sql).matches();
-                Script.Statement more = (cutShort ? next(script) : Optional.<Script.Statement>empty())
-                        .orElseThrow(() -> AccreteException.usage(
-                                file.name() + ":" + statement.line() + ": the server refused this statement: "
-                                        + e.words(),
-                                "correct the SQL, or use --scratch with a server of your own version"));
-                sql += ";\n" + more.sql();
-            }
-        }
-    }
-
-    private Settings settings() {
-        return connection
-                .query("SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin", row -> {
-                    List<String> modes = List.of(row.getString(1).split(",", -1));
-                    long bits = Arrays.stream(Mode.values())
-                            .filter(mode -> modes.contains(mode.name()))
-                            .mapToLong(Mode::mask)
-                            .sum();
-                    return new Settings(bits, row.getBoolean(2), row.getBoolean(3));
-                })
-                .get(0);
-    }
+    /** Watches from now on. */
+    Observer observe();
 
     @Override
-    public void close() {
-        connection.close();
+    void close();
+
+    static AccreteException refused(SqlFile file, Script.Statement statement, SqlConnection.Refused refusal) {
+        return AccreteException.usage(
+                file.name() + ":" + statement.line() + ": the server refused this statement: " + refusal.words(),
+                "correct the SQL, or use --scratch with a server of your own version");
     }
 }

@@ -31,11 +31,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ReplayIT {
     private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(200), n INT) CHARSET latin1;";
-    private static Scratch scratch;
+    private static MySqlScratch scratch;
 
     @BeforeAll
     static void start() throws IOException, InterruptedException {
-        scratch = Scratch.start(System.err::println);
+        scratch = MySqlScratch.start(System.err::println);
     }
 
     @AfterEach
@@ -50,8 +50,10 @@ class ReplayIT {
 
     private static Scope project(String sink) {
         TableId id = new TableId("main", new TableName("app", "t"));
-        return Scope.of(List.of(new Subject(
-                id, "app.t", Dialect.MYSQL, YamlReader.read("sink.yaml", sink, Sink.class), Sensitive.NONE)));
+        return Scope.of(
+                Dialect.MYSQL,
+                List.of(new Subject(
+                        id, "app.t", Dialect.MYSQL, YamlReader.read("sink.yaml", sink, Sink.class), Sensitive.NONE)));
     }
 
     private static Outcome replay(Scope scope, String schema, String... changes) {
@@ -108,7 +110,7 @@ class ReplayIT {
 
     @Test
     void ddlCannotHideAndAFindingDoesNotStopTheReplay() {
-        assertThat(brief(replay(Scope.everyTable(), TABLE, """
+        assertThat(brief(replay(Scope.everyTable(Dialect.MYSQL), TABLE, """
                         SET @sql = CONCAT('ALTER TABLE t ', 'DROP n'); -- a ; in a comment
                         PREPARE s FROM @sql;
                         EXECUTE s;
@@ -141,7 +143,7 @@ class ReplayIT {
 
     @Test
     void aDumpLoads() {
-        Outcome outcome = replay(Scope.everyTable(), """
+        Outcome outcome = replay(Scope.everyTable(Dialect.MYSQL), """
                 -- MySQL dump
                 /*!40101 SET @OLD_SQL_MODE=@@SQL_MODE, SQL_MODE='NO_AUTO_VALUE_ON_ZERO' */;
                 SET @@SESSION.SQL_LOG_BIN= 0;
@@ -166,7 +168,7 @@ class ReplayIT {
 
     @Test
     void waiversCoverTheirOwnStatementAndMistakesInThemAreReported() {
-        assertThat(brief(replay(Scope.everyTable(), TABLE, """
+        assertThat(brief(replay(Scope.everyTable(Dialect.MYSQL), TABLE, """
                         -- accrete: allow drop-column it was never used
                         ALTER TABLE t DROP n;
                         -- accrete: allow narow-type misspelt
@@ -208,7 +210,8 @@ class ReplayIT {
 
     @Test
     void sqlThatDoesNotRunIsNamedInTheServersWords() {
-        assertThatThrownBy(() -> replay(Scope.everyTable(), TABLE, "SELECT 1;\n\nALTER TABLE t DROP nope;"))
+        assertThatThrownBy(
+                        () -> replay(Scope.everyTable(Dialect.MYSQL), TABLE, "SELECT 1;\n\nALTER TABLE t DROP nope;"))
                 .hasMessageStartingWith("c1.sql:3: ")
                 .hasMessageContaining("Can't DROP 'nope'");
     }
@@ -222,7 +225,7 @@ class ReplayIT {
                 List.of(
                         new SqlFile("t.sql", TABLE.replace("note", "remark")),
                         new SqlFile("u.sql", "CREATE TABLE u (\nid BIGINT PRIMARY KEY,\nc INT DEFAULT 1)")),
-                Scope.everyTable());
+                Scope.everyTable(Dialect.MYSQL));
         assertThat(brief(outcome))
                 .containsExactly(
                         "error drop-column t.sql:1",
@@ -243,7 +246,7 @@ class ReplayIT {
                                     List.of(new SqlFile("s.sql", TABLE)),
                                     List.of(new SqlFile("c.sql", "TRUNCATE t")),
                                     true,
-                                    Scope.everyTable())
+                                    Scope.everyTable(Dialect.MYSQL))
                             .findings())
                     .hasSize(1);
             assertThatThrownBy(() -> Scratch.at(server)).hasMessageContaining("is not empty: it has app.t");

@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
@@ -50,9 +51,12 @@ final class CdcRows {
             SourceRow source = new SourceRow(event.row());
             @Nullable Object[] values = transform.convert(source);
             for (int i = 0; i < values.length; i++) {
-                row.setField(targets[i], internal(values[i], fields.get(targets[i])));
+                row.setField(
+                        targets[i], internal(values[i], fields.get(targets[i]).type()));
             }
-            complete = source.lost() == 0 && event.schema().equals(transform.schema());
+            complete = source.lost() == 0
+                    && event.unchanged().isEmpty()
+                    && event.schema().equals(transform.schema());
         }
         row.setField(operation, StringData.fromString(event.operation().toString()));
         row.setField(position, StringData.fromString(event.position().toString()));
@@ -66,12 +70,17 @@ final class CdcRows {
         return !row.isNullAt(raw);
     }
 
-    private static @Nullable Object internal(@Nullable Object value, Types.NestedField field) {
+    private static @Nullable Object internal(@Nullable Object value, org.apache.iceberg.types.Type type) {
+        if (value instanceof Object[] elements) {
+            return new org.apache.flink.table.data.GenericArrayData(Arrays.stream(elements)
+                    .map(element -> internal(element, type.asListType().elementType()))
+                    .toArray());
+        }
         if (value instanceof String text) {
             return StringData.fromString(text);
         }
-        if (value instanceof BigDecimal number && field.type() instanceof Types.DecimalType type) {
-            return DecimalData.fromBigDecimal(number, type.precision(), type.scale());
+        if (value instanceof BigDecimal number && type instanceof Types.DecimalType decimal) {
+            return DecimalData.fromBigDecimal(number, decimal.precision(), decimal.scale());
         }
         if (value instanceof LocalDate date) {
             return (int) date.toEpochDay();

@@ -3,6 +3,7 @@ package dev.accrete.lake;
 import dev.accrete.core.generate.LakeColumn;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.rules.Refusals;
+import dev.accrete.core.schema.LakeType;
 import dev.accrete.core.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,10 +34,11 @@ final class Schemas {
         List<Types.NestedField> fields = new ArrayList<>();
         for (LakeColumn column : definition.columns()) {
             int id = fields.size() + 1;
+            Type type = type(column.type(), definition.columns().size() + id);
             fields.add(
                     column.required()
-                            ? Types.NestedField.required(id, column.name(), type(column))
-                            : Types.NestedField.optional(id, column.name(), type(column)));
+                            ? Types.NestedField.required(id, column.name(), type)
+                            : Types.NestedField.optional(id, column.name(), type));
         }
         return new Schema(fields);
     }
@@ -81,10 +83,11 @@ final class Schemas {
 
         UpdateSchema types = change.updateSchema();
         for (LakeColumn column : definition.columns()) {
-            if (kept.containsKey(column.name())) {
-                types.updateColumn(column.name(), type(column));
-            } else {
-                types.addColumn(null, column.name(), type(column));
+            Type type = type(column.type(), 1);
+            if (!kept.containsKey(column.name())) {
+                types.addColumn(null, column.name(), type);
+            } else if (type.isPrimitiveType()) {
+                types.updateColumn(column.name(), type.asPrimitiveType());
             }
         }
         for (int i = definition.columns().size() - 1; i >= 0; i--) {
@@ -128,8 +131,10 @@ final class Schemas {
         return Optional.ofNullable(table.properties().get(name)).map(text -> Json.read(text, type));
     }
 
-    private static Type.PrimitiveType type(LakeColumn column) {
-        return Types.fromPrimitiveString(column.type().toString());
+    /** A list's element needs an id that no column has. */
+    static Type type(LakeType type, int elementId) {
+        Type element = Types.fromPrimitiveString(type.element().toString());
+        return type.list() ? Types.ListType.ofOptional(elementId, element) : element;
     }
 
     private static String bucketField(TableDefinition.Buckets buckets) {

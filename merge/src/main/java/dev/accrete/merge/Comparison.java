@@ -34,8 +34,8 @@ final class Comparison {
     static Differences of(Job job, MergeRequests.Compare request) {
         TableDefinition definition = request.rows().changes().definition();
         List<String> key = definition.key();
-        Dataset<Row> base = job.table(request.base());
-        List<String> inLake = List.of(base.columns());
+        Dataset<Row> base = States.base(job, request.base(), request.advanced());
+        List<String> inLake = List.of(job.table(request.base()).columns());
         Stream<Column> unequal = definition.columns().stream()
                 .map(LakeColumn::name)
                 .filter(inLake::contains)

@@ -11,6 +11,7 @@ import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
 import dev.accrete.engine.MergeRequests;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -75,21 +76,26 @@ final class Conversion implements Serializable {
                 (row, converter) -> RowFactory.create(withKey(converter.apply(WireValues.decode(row.getString(0))))));
     }
 
-    /** From a raw event and other strings to the table's columns and those strings. */
+    /** From a raw event and other strings to the table's columns, those strings, and what {@link Lineage} needs. */
     Dataset<Row> ofRaw(Dataset<Row> events) {
         StructType schema = schema();
         for (int i = 1; i < events.columns().length; i++) {
             schema = schema.add(events.columns()[i], DataTypes.StringType);
         }
+        schema = schema.add(Lineage.UNCHANGED, DataTypes.createArrayType(DataTypes.StringType))
+                .add(Lineage.MOVED_FROM, DataTypes.StringType);
         return map(events, schema, (row, converter) -> {
-            @Nullable
-            Object[] converted = withKey(converter.apply(
-                    RowEvent.decode(row.getString(0).getBytes(UTF_8)).row()));
-            @Nullable Object[] values = Arrays.copyOf(converted, converted.length + row.size() - 1);
+            RowEvent event = RowEvent.decode(row.getString(0).getBytes(UTF_8));
+            List<@Nullable Object> values = new ArrayList<>(Arrays.asList(withKey(converter.apply(event.row()))));
             for (int i = 1; i < row.size(); i++) {
-                values[converted.length + i - 1] = row.get(i);
+                values.add(row.get(i));
             }
-            return RowFactory.create(values);
+            boolean moved = event.operation() == RowEvent.Operation.INSERT
+                    && !event.unchanged().isEmpty();
+            values.add(event.unchanged().toArray());
+            values.add(
+                    moved ? event.position().atRow(event.position().row() - 1).toString() : null);
+            return RowFactory.create(values.toArray());
         });
     }
 
@@ -132,6 +138,9 @@ final class Conversion implements Serializable {
     }
 
     static DataType sparkType(LakeType type) {
+        if (type.list()) {
+            return DataTypes.createArrayType(sparkType(type.element()));
+        }
         return org.apache.iceberg.spark.SparkSchemaUtil.convert(
                 org.apache.iceberg.types.Types.fromPrimitiveString(type.toString()));
     }

@@ -22,6 +22,10 @@ public final class MergeMain {
                         MergeRequests.Compare.class,
                         (compare, notes) -> spark.join().run(job -> Comparison.of(job, compare)))
                 .on(
+                        MergeRequests.Suffices.class,
+                        (asked, notes) -> spark.join()
+                                .run(job -> States.of(job, asked.rows()).suffices(asked.rows())))
+                .on(
                         MergeRequests.CountNulls.class,
                         (count, notes) -> spark.join().run(job -> Comparison.nulls(job, count)))
                 .on(

@@ -9,6 +9,7 @@ import dev.accrete.core.event.WireValues;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.Span;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
@@ -95,7 +96,12 @@ final class SourceRead {
         SourceDatabase source = SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
         if (servers.replica() != null) {
             try (SourceDatabase primary = SourceDatabase.open(servers.primary())) {
-                source.awaitApplied(primary.appliedChanges(), REPLICA_WAIT);
+                if (!source.awaitApplied(primary.appliedChanges(), REPLICA_WAIT)) {
+                    throw AccreteException.broken(
+                            "the replica " + servers.replica() + " is more than " + Span.roughly(REPLICA_WAIT)
+                                    + " behind its primary",
+                            "check its replication, or remove `replica` from accrete.yaml");
+                }
             } catch (RuntimeException e) {
                 source.close();
                 throw e;

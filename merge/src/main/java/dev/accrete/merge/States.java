@@ -9,17 +9,22 @@ import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.generate.LakeColumn;
 import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the views that generated SQL reads, and from them a state that the source had. */
 final class States {
@@ -44,46 +49,96 @@ final class States {
         return conversion.lost();
     }
 
-    /** Of all the events, or of a sample of this many if that is above zero. */
+    /** A base table's rows, on the columns that it has, after more of the log if that is asked for. */
+    static Dataset<Row> base(Job job, TableName name, MergeRequests.@Nullable Advanced advanced) {
+        Dataset<Row> base = job.table(name);
+        if (advanced == null) {
+            return base;
+        }
+        List<String> had = List.of(base.columns());
+        List<LakeColumn> wanted = advanced.changes().definition().columns();
+        Dataset<Row> widened = base.select(columns(wanted.stream()
+                .map(column -> (had.contains(column.name()) ? column(column.name()) : functions.lit(null))
+                        .cast(Conversion.sparkType(column.type()))
+                        .as(column.name()))));
+        return new States(job, advanced.changes(), true).applied(widened, true, advanced.sql());
+    }
+
+    /** The events that go into the base table: all, or a sample of this many if that is above zero. */
     void createChangesView(int sample) {
-        Dataset<Row> events = events(List.of(OPERATION, POSITION));
-        (sample > 0 ? events.orderBy(column(POSITION).desc()).limit(sample) : events)
-                .createOrReplaceTempView("changes");
+        Dataset<Row> events = sample > 0
+                ? events(List.of(OPERATION, POSITION))
+                        .drop(Lineage.UNCHANGED, Lineage.MOVED_FROM)
+                        .orderBy(column(POSITION).desc())
+                        .limit(sample)
+                : whole(job.table(changes.definition().name()), true).orElseThrow(States::valueMissing);
+        events.createOrReplaceTempView("changes");
+    }
+
+    boolean suffices(Staged staged) {
+        return whole(read(staged), false).isPresent()
+                && (staged.later() == null
+                        || new States(job, staged.later(), false).firstEvents().isEmpty());
     }
 
     Dataset<Row> rows(Staged staged) {
+        return staged.sql() == null ? rewound(read(staged)) : applied(read(staged), false, staged.sql());
+    }
+
+    private Dataset<Row> read(Staged staged) {
         Dataset<Row> read = conversion.ofStaged(job.table(staged.staging()));
-        if (staged.sql() == null) {
-            return rewound(read);
-        }
-        read.createOrReplaceTempView("staged");
-        createChangesView(0);
-        return job.spark().sql(staged.sql());
+        return staged.later() == null ? read : new States(job, staged.later(), false).rewound(read);
+    }
+
+    /** The views' names are resolved at once, so they can be used again for other rows. */
+    private Dataset<Row> applied(Dataset<Row> rows, boolean exact, String sql) {
+        rows.createOrReplaceTempView("staged");
+        whole(rows, exact).orElseThrow(States::valueMissing).createOrReplaceTempView("changes");
+        return job.spark().sql(sql);
+    }
+
+    /** The events with the values that they leave out. Only raw ones can, so most ranges cost nothing here. */
+    private Optional<Dataset<Row>> whole(Dataset<Row> rows, boolean exact) {
+        Dataset<Row> events = events(List.of(OPERATION, POSITION));
+        return List.of(events.columns()).contains(Lineage.UNCHANGED)
+                ? new Lineage(changes.definition(), events, rows, exact).resolved()
+                : Optional.of(events);
+    }
+
+    private static RuntimeException valueMissing() {
+        return new Conversion.BadKey(
+                "an update kept a large value of a row that the lake does not have under that key");
+    }
+
+    /** The first event of each key that had a row before the events. */
+    private Dataset<Row> firstEvents() {
+        return events(List.of(OPERATION, POSITION, OLD))
+                .withColumn(
+                        RANK,
+                        functions
+                                .row_number()
+                                .over(Window.partitionBy(columns(changes.definition().key().stream()
+                                                .map(Job::column)))
+                                        .orderBy(POSITION)))
+                .where(column(RANK).equalTo(1).and(column(OPERATION).notEqual(RowEvent.Operation.INSERT.toString())))
+                .drop(OPERATION, POSITION, RANK, Lineage.UNCHANGED, Lineage.MOVED_FROM);
     }
 
     /** A row that the log has touched since was what its first event found; any other is as it was read. */
     private Dataset<Row> rewound(Dataset<Row> read) {
         List<String> key = changes.definition().key();
-        Dataset<Row> events = events(List.of(OPERATION, POSITION, OLD));
-        Dataset<Row> found = events.withColumn(
-                        RANK,
-                        functions
-                                .row_number()
-                                .over(Window.partitionBy(columns(key.stream().map(Job::column)))
-                                        .orderBy(POSITION)))
-                .where(column(RANK).equalTo(1).and(column(OPERATION).notEqual(RowEvent.Operation.INSERT.toString())))
-                .drop(OPERATION, POSITION, RANK);
+        Dataset<Row> events = events(List.of(OPERATION, POSITION));
         Column hasKey = key.stream()
                 .map(name -> column(name).isNotNull())
                 .reduce(Column::and)
                 .orElseThrow();
         return read.as("staged")
                 .join(events.as("changes"), Job.sameKey(key, "staged", "changes"), "left_anti")
-                .union(conversion.undo(found))
+                .union(conversion.undo(firstEvents()))
                 .where(hasKey);
     }
 
-    /** The table's columns, then these of the CDC table's own. */
+    /** The table's columns, then these of the CDC table's own, then those for {@link Lineage} if any event is raw. */
     private Dataset<Row> events(List<String> own) {
         CdcTable cdc = new CdcTable(job.lake().load(changes.cdc()));
         TableDefinition stored = cdc.definition().orElseThrow();
@@ -109,7 +164,8 @@ final class States {
         if (!cdc.lastRaw().isAfter(changes.after())) {
             return typed;
         }
-        return typed.union(
-                conversion.ofRaw(range.where(column(RAW).isNotNull()).select(RAW, own.toArray(String[]::new))));
+        return typed.withColumn(Lineage.UNCHANGED, functions.lit(null))
+                .withColumn(Lineage.MOVED_FROM, functions.lit(null))
+                .union(conversion.ofRaw(range.where(column(RAW).isNotNull()).select(RAW, own.toArray(String[]::new))));
     }
 }

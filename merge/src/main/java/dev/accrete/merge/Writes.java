@@ -30,8 +30,8 @@ final class Writes {
                     name + " was moved by another writer", "stop the other controller of this project");
         }
         States states = new States(job, changes, true);
-        states.createChangesView(request.sample());
         return write(states, () -> {
+            states.createChangesView(request.sample());
             CommitMetadata.withCommitProperties(
                     BaseTable.summary(request.watermark()),
                     () -> job.spark().sql(request.sql()),
@@ -46,9 +46,14 @@ final class Writes {
 
     static Written publish(Job job, MergeRequests.Publish request) {
         States states = States.of(job, request.rows());
-        Dataset<Row> staged = states.rows(request.rows());
-        Dataset<Row> rows = request.backfill() ? filled(job, request.definition(), staged) : staged;
         return write(states, () -> {
+            Dataset<Row> staged = states.rows(request.rows());
+            Dataset<Row> rows = request.backfill()
+                    ? filled(
+                            States.base(job, request.definition().name(), request.advanced()),
+                            request.definition(),
+                            staged)
+                    : staged;
             List<String> key = request.definition().key();
             if (request.checkKey()
                     && !rows.groupBy(columns(key.stream().map(Job::column)))
@@ -72,8 +77,7 @@ final class Writes {
     }
 
     /** The table's rows with the columns that were read for them. */
-    private static Dataset<Row> filled(Job job, TableDefinition definition, Dataset<Row> read) {
-        Dataset<Row> base = job.table(definition.name());
+    private static Dataset<Row> filled(Dataset<Row> base, TableDefinition definition, Dataset<Row> read) {
         List<String> had = List.of(base.columns());
         List<String> got = List.of(read.columns());
         String first = definition.key().get(0);

@@ -1,6 +1,7 @@
 package dev.accrete.source;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -18,6 +19,15 @@ public final class Folders {
                     Files.deleteIfExists(path);
                 }
             }
+        }
+    }
+
+    /** The same, for a close() that can throw nothing checked. */
+    public static void discard(Path folder) {
+        try {
+            delete(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -16,7 +16,7 @@ class DemoIT {
         assertThat(result.out())
                 .contains(
                         "+            row.asString(\"coupon\"),",
-                        "1250000.00  WINTER",
+                        "1250000.00  the whole shelf",
                         "standard",
                         "error[narrow-type] shop.orders.note",
                         "$ accrete approve shop.orders narrow-type note")

@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.engine.Threads;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.time.Duration;
 import java.util.Random;
@@ -47,7 +48,7 @@ final class Writer implements AutoCloseable {
             }
             mysql.execute("COMMIT");
             transactions.incrementAndGet();
-        } catch (MySqlConnection.Refused deadlockOrDuplicate) {
+        } catch (SqlConnection.Refused deadlockOrDuplicate) {
             mysql.execute("ROLLBACK");
         }
     }

@@ -7,6 +7,7 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.Threads;
 import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.TrustStore;
 import io.debezium.config.Configuration;
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.connector.base.DefaultQueueProvider;
@@ -29,6 +30,7 @@ import io.debezium.util.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -66,8 +68,12 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
 
     static void start(String source, Endpoint endpoint, Binlog.Place from, Consumer<Event> events)
             throws InterruptedException {
-        Configuration settings = Configuration.create()
-                .with("topic.prefix", source)
+        Configuration.Builder secured = Configuration.create()
+                .with("database.ssl.mode", endpoint.tls().mode().mySqlName().toLowerCase(Locale.ROOT));
+        TrustStore.of(endpoint.tls())
+                .ifPresent(store -> secured.with("database.ssl.truststore", store.toString())
+                        .with("database.ssl.truststore.password", TrustStore.PASSWORD));
+        Configuration settings = secured.with("topic.prefix", source)
                 .with("database.hostname", endpoint.host())
                 .with("database.port", endpoint.port())
                 .with("database.user", endpoint.user())

@@ -26,6 +26,7 @@ public final class SourceLink implements AutoCloseable {
     private final String source;
     private final Access access;
     private final Kafka kafka;
+    private final Consumer<String> progress;
     private final Supervisor capture;
     private final Object configuring = new Object();
     private final CompletableFuture<Void> journalExists = new CompletableFuture<>();
@@ -55,6 +56,7 @@ public final class SourceLink implements AutoCloseable {
             String source, Project project, List<ProjectTable> tables, Kafka kafka, Consumer<String> progress) {
         this.source = source;
         this.kafka = kafka;
+        this.progress = progress;
         access = Access.of(project, source);
         wanted = tables;
         capture = new Supervisor(Engine.CAPTURE, "capture-" + source, project, progress, client -> {
@@ -90,7 +92,9 @@ public final class SourceLink implements AutoCloseable {
                             synchronized (configuring) {
                                 configure(settings -> client.call(new CaptureRequests.Follow(settings)));
                             }
-                            CaughtUp caughtUp = client.call(new CaptureRequests.CatchUp(scan));
+                            CaughtUp caughtUp = client.call(
+                                    new CaptureRequests.CatchUp(scan),
+                                    notice -> progress.accept(source + ": " + notice.asText()));
                             while (!closed && serial(journal) < caughtUp.serial()) {
                                 Threads.pause(Duration.ofMillis(10));
                             }

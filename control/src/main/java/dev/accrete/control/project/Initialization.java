@@ -1,17 +1,21 @@
 package dev.accrete.control.project;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.text.YamlEditor;
 import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.postgres.Replication;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,16 +59,49 @@ public final class Initialization {
         return chosen;
     }
 
-    /** Writes nothing unless the server is ready. */
-    public static void addSource(Path root, String name, Endpoint endpoint) {
-        try (SourceDatabase source = SourceDatabase.open(endpoint)) {
+    /** Writes nothing unless the server is ready. Returns what it should have as well. */
+    public static List<String> addSource(Path root, String name, Endpoint endpoint) {
+        Endpoint named = endpoint.withSlot(slot(root, name));
+        try (SourceDatabase source = SourceDatabase.open(Project.located(root, named))) {
             source.checkReady();
+            List<String> warnings = source.warnings();
+            write(root, name, named);
+            return warnings;
         }
+    }
+
+    /** Adds a PostgreSQL source without contacting it. Returns the SQL by which an administrator makes it ready. */
+    public static String addUnprepared(Path root, String name, Endpoint endpoint) {
+        if (endpoint.dialect() != Dialect.POSTGRES) {
+            throw AccreteException.usage(
+                    "Accrete creates nothing in " + endpoint.dialect().product(),
+                    "leave out --print-sql; init then names any grant that is missing");
+        }
+        Endpoint named = endpoint.withSlot(slot(root, name));
+        write(root, name, named);
+        return Replication.script(named);
+    }
+
+    /** Slots belong to a whole cluster, and two projects must never read the same one. */
+    private static String slot(Path root, String name) {
+        Settings.Source known = Files.exists(root.resolve(Project.SETTINGS))
+                ? Project.open(root).settings().sources().get(name)
+                : null;
+        return known == null
+                ? "accrete_" + name.substring(0, Math.min(24, name.length())) + "_"
+                        + UUID.randomUUID().toString().substring(0, 8)
+                : requireNonNullElse(known.slot(), "accrete_" + name);
+    }
+
+    private static void write(Path root, String name, Endpoint endpoint) {
         Workspace.locked(root, workspace -> {
             YamlEditor settings =
                     new YamlEditor(TextFiles.read(root, Project.SETTINGS).orElse(TEMPLATE));
             settings.set(List.of("sources", name, "url"), endpoint.toString());
             settings.set(List.of("sources", name, "password"), "${" + passwordVariable(name) + "}");
+            if (endpoint.dialect() == Dialect.POSTGRES) {
+                settings.set(List.of("sources", name, "slot"), endpoint.slot());
+            }
             // Ignored before it exists, so that no kill can leave the password where git would add it.
             String ignored = TextFiles.read(root, ".gitignore").orElse("");
             String ignore = Stream.concat(

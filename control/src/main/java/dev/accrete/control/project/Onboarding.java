@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes contracts and generated files. It starts no engine, and changes nothing in the source. */
@@ -24,7 +25,8 @@ public final class Onboarding {
     private Onboarding() {}
 
     /** What was onboarded now, what was before, and why the rest was refused. */
-    public record Result(List<ProjectTable> onboarded, List<ProjectTable> existing, List<Finding> refusals) {}
+    public record Result(
+            List<ProjectTable> onboarded, List<ProjectTable> existing, List<Finding> refusals, List<String> warnings) {}
 
     /** The tables in the sources that match. Only sources that the patterns name are contacted. */
     public static List<TableId> find(Project project, List<String> patterns) {
@@ -49,7 +51,7 @@ public final class Onboarding {
         LakeNames names = new LakeNames();
         known.values().forEach(table -> names.claim(table.subject()));
 
-        Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         find(project, patterns).stream()
                 .collect(Collectors.groupingBy(TableId::source, TreeMap::new, Collectors.toList()))
                 .forEach((name, tables) -> {
@@ -67,6 +69,12 @@ public final class Onboarding {
                             List<Finding> refusals = Refusals.of(subject, shape);
                             result.refusals.addAll(refusals);
                             if (refusals.isEmpty()) {
+                                Stream.ofNullable(shape.relation())
+                                        .flatMap(relation -> relation.omitted().stream())
+                                        .forEach(
+                                                column -> result.warnings.add(
+                                                        subject.label() + "." + column
+                                                                + " is left out: it is a generated column, which the log does not have"));
                                 names.claim(subject)
                                         .ifPresentOrElse(
                                                 result.refusals::add,

@@ -1,6 +1,7 @@
 package dev.accrete.control.project;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
@@ -11,6 +12,7 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.settings.Tls;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.YamlReader;
 import dev.accrete.engine.MergeRequests;
@@ -83,10 +85,22 @@ public record Project(Path root, Settings settings) {
                 throw AccreteException.usage(
                         "the URL has a password in it", "move it to .env, and write password: ${NAME} beside the URL");
             }
-            return password == null ? endpoint : endpoint.withPassword(secrets.expand(password));
+            String slot = requireNonNullElse(
+                    requireNonNull(settings.sources().get(source)).slot(), "accrete_" + source);
+            return located(root, password == null ? endpoint : endpoint.withPassword(secrets.expand(password)))
+                    .withSlot(slot);
         } catch (AccreteException e) {
             throw e.about("source " + source);
         }
+    }
+
+    /** A certificate's path counts from the project's folder. */
+    public static Endpoint located(Path root, Endpoint endpoint) {
+        Tls tls = endpoint.tls();
+        return tls.authority().isEmpty()
+                ? endpoint
+                : endpoint.withTls(
+                        new Tls(tls.mode(), root.resolve(tls.authority()).toString()));
     }
 
     public @Nullable String maskKey() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.rules.Damage;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Verdict;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.text.Names;
@@ -21,45 +23,108 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Gets values that the log does not have. It reads the source as it is now, and takes that back through the log to the
- * state of the base table. After a swap it reads every column, which is also the proof.
+ * Gets values that the log does not have, by a read of the source as it is now. MySQL's log takes that read back to
+ * the state of the base table. PostgreSQL's has no old values, so there both go forward to a later state. After a swap
+ * or a rewrite it reads every column, which is also the proof.
  *
  * @param events those that filled the columns
- * @param target the watermark afterwards, at the position that the base table's rows have
+ * @param target the watermark after them, at the position that the base table's rows have
  */
 record Backfill(
         Situation now, ProjectTable code, List<SchemaEvent> events, Watermark target, List<Approval> approvals) {
+    /** The events to take together with this one. Going forward, that is all up to the first that needs a person. */
+    static List<SchemaEvent> span(Situation now, SchemaEvent first) {
+        return now.subject().dialect().logsOldRows()
+                ? List.of(first)
+                : now.pending().stream()
+                        .filter(event -> event.number() >= first.number())
+                        .takeWhile(event -> Verdict.of(now.classify(event)) != Verdict.HOLD
+                                && event.change().renames().isEmpty())
+                        .toList();
+    }
+
     Step step() {
         SchemaEvent last = events.get(events.size() - 1);
-        boolean swapped = last.change().has(Effect.Kind.TABLE_SWAPPED);
-        ProjectTable reading = swapped ? code : keyAndNewColumns();
+        Optional<SchemaEvent> unproven =
+                events.stream().filter(event -> event.change().replacesRows()).findFirst();
+        ProjectTable reading = unproven.isPresent() ? code : keyAndNewColumns();
         List<String> needed = reading.base().copied().stream()
                 .map(column -> requireNonNull(column.source()))
                 .toList();
-        boolean spoiled = now.pending().stream()
-                .filter(later -> later.number() > last.number())
-                .anyMatch(later ->
-                        !Damage.to(needed, later.change(), now.classify(later)).isEmpty()
-                                || !now.publishedFor(reading, later));
-        if (spoiled) {
+        List<SchemaEvent> later = now.pending().stream()
+                .filter(event -> event.number() > last.number())
+                .toList();
+        if (later.stream()
+                .anyMatch(event ->
+                        !Damage.to(needed, event.change(), now.classify(event)).isEmpty()
+                                || !now.publishedFor(reading, event))) {
             return Rebuild.ifApproved(now);
         }
+        // Events that flow do not spoil a read that is under way.
+        SchemaEvent filling = events.stream()
+                .filter(event -> !now.flows(event))
+                .reduce((earlier, next) -> next)
+                .orElse(last);
         Read read = new Read(now, StagingTable.nameFor(now.table().id(), "read"), State.EVOLVING);
+        boolean backward = now.subject().dialect().logsOldRows();
         StagingTable.Purpose purpose = new StagingTable.Purpose(
-                "backfill " + Names.digest(reading.files().read(), 8), target.reached(), last.number());
+                "backfill "
+                        + Names.digest(
+                                reading.files().read() + reading.contract().shape(), 8),
+                backward ? target.reached() : filling.end(),
+                filling.number());
         read.begin(purpose::equals, purpose);
-        return read.advance(reading, swapped ? "checking the swapped table" : "backfilling")
+        return read.advance(reading, unproven.isPresent() ? "comparing with the source" : "backfilling")
                 .orElseGet(() -> now.longJob(State.EVOLVING, () -> {
-                    Staged staged = new Staged(
-                            read.staging(),
-                            now.changes(reading, target.reached(), now.mark().position()),
-                            null);
-                    return (swapped ? disprove(staged, last) : Optional.<Step>empty())
+                    Meeting meeting = backward
+                            ? new Meeting(
+                                    new Staged(
+                                            read.staging(),
+                                            now.changes(
+                                                    reading,
+                                                    target.reached(),
+                                                    now.mark().position()),
+                                            null),
+                                    null,
+                                    target)
+                            : forward(read, reading, filling, later);
+                    if (now.watermark().reached().isAfter(meeting.watermark.reached())
+                            || !read.suffices(meeting.read)) {
+                        return Rebuild.ifApproved(now);
+                    }
+                    return unproven.flatMap(event -> disprove(meeting, event, last))
                             .or(() -> Rollout.land(now, code, events))
-                            .orElseGet(() -> publish(read, staged, swapped, last));
+                            .orElseGet(() -> publish(read, meeting, unproven.isPresent(), last));
                 }));
+    }
+
+    /** The read and the base table, both brought to one state of the source. */
+    private record Meeting(Staged read, MergeRequests.@Nullable Advanced base, Watermark watermark) {}
+
+    /** As far as the log goes, or up to the next change. */
+    private Meeting forward(Read read, ProjectTable reading, SchemaEvent filling, List<SchemaEvent> later) {
+        Position mark = now.mark().position();
+        Optional<SchemaEvent> stop = later.stream()
+                .filter(event -> !now.flows(event)
+                        || !code.contract().describes(event.change().after()))
+                .findFirst();
+        Watermark watermark = stop.map(event -> new Watermark(event.start(), event.number() - 1, event.time(), null))
+                .orElse(new Watermark(
+                        mark, now.log().nextNumber() - 1, now.mark().time(), null));
+        Position at = watermark.position();
+        return new Meeting(
+                new Staged(
+                        read.staging(),
+                        now.changes(reading, filling.end(), at),
+                        reading.files().publish(),
+                        stop.isEmpty() ? null : now.changes(reading, at, mark)),
+                new MergeRequests.Advanced(
+                        now.changes(code, now.watermark().position(), at),
+                        code.files().publish()),
+                watermark);
     }
 
     private ProjectTable keyAndNewColumns() {
@@ -82,31 +147,36 @@ record Backfill(
                 Map.of());
     }
 
-    private Optional<Step> disprove(Staged staged, SchemaEvent swap) {
-        if (now.memory().swapProvenAt == swap.number()) {
+    private Optional<Step> disprove(Meeting meeting, SchemaEvent unproven, SchemaEvent last) {
+        if (now.memory().swapProvenAt == last.number()) {
             return Optional.empty();
         }
         long differing = now.spark()
-                .call(new MergeRequests.Compare(staged, now.table().base().name()))
+                .call(new MergeRequests.Compare(meeting.read, now.table().base().name(), meeting.base))
                 .differing();
         if (differing == 0) {
-            now.memory().swapProvenAt = swap.number();
+            now.memory().swapProvenAt = last.number();
             return Optional.empty();
         }
-        now.services().lake().drop(staged.staging());
-        return Optional.of(Barrier.afterFailedProof(
-                now,
-                swap,
-                now.classify(swap).stream()
-                        .filter(finding -> finding.rule() == Rule.SWAP_TABLE)
-                        .map(finding -> finding.asHold(", and " + differing + " of its rows differ", finding.help()))
-                        .toList()));
+        now.services().lake().drop(meeting.read.staging());
+        List<Finding> failed = now.classify(unproven).stream()
+                .filter(finding -> finding.rule() == Rule.SWAP_TABLE || finding.rule() == Rule.REWRITE_VALUES)
+                .map(finding -> finding.asHold(", and " + differing + " of its rows differ", finding.help()))
+                .toList();
+        return Optional.of(Barrier.afterFailedProof(now, events.get(0).number(), unproven.statement(), failed));
     }
 
-    private Step publish(Read read, Staged staged, boolean whole, SchemaEvent last) {
+    private Step publish(Read read, Meeting meeting, boolean whole, SchemaEvent last) {
         Applied next = now.applied().with(code.contract(), code.base(), approvals);
         MergeRequests.Written written = now.spark()
-                .call(new MergeRequests.Publish(staged, code.base(), !whole, false, target, next.asProperties()));
+                .call(new MergeRequests.Publish(
+                        meeting.read,
+                        meeting.base,
+                        code.base(),
+                        !whole,
+                        false,
+                        meeting.watermark,
+                        next.asProperties()));
         if (written.badKey() != null) {
             return now.hold(
                     List.of(now.subject()
@@ -118,7 +188,7 @@ record Backfill(
         }
         now.base().settle(written.lost() + (whole ? 0 : now.base().lost()));
         read.end();
-        now.say(whole ? "the swapped table has the same rows" : "backfilled");
+        now.say(whole ? "the table's rows are as they were" : "backfilled");
         return Step.again(State.EVOLVING, "merging");
     }
 }

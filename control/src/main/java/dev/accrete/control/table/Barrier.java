@@ -49,19 +49,27 @@ final class Barrier {
         if (!holds(open).isEmpty()) {
             return now.hold(holds(open), event.statement());
         }
-        boolean swapped = change.has(Effect.Kind.TABLE_SWAPPED);
+        boolean swapped = change.replacesRows();
         boolean needsRead =
                 swapped || findings.stream().anyMatch(finding -> finding.rule().verdict() == Verdict.BACKFILL);
         boolean discards = !holds(findings).isEmpty() || !change.renames().isEmpty();
-        if (!holds(findings).stream().allMatch(this::appliesInPlace) || (needsRead && discards)) {
+        if (!holds(findings).stream().allMatch(this::appliesInPlace)
+                || (discards
+                        && (needsRead || change.has(Effect.Kind.WITH_ROWS) || change.has(Effect.Kind.ROWS_REMOVED)))) {
             return Rebuild.ifApproved(now);
         }
         Optional<Hold> disproved = now.base().hold().filter(hold -> hold.disproved() == event.number());
         if (disproved.isPresent()) {
-            return afterFailedProof(now, event, disproved.get().findings());
+            return afterFailedProof(
+                    now,
+                    event.number(),
+                    disproved.get().statement(),
+                    disproved.get().findings());
         }
 
-        Shape after = requireNonNull(change.after());
+        List<SchemaEvent> events = needsRead ? Backfill.span(now, event) : List.of(event);
+        SchemaEvent last = events.get(events.size() - 1);
+        Shape after = requireNonNull(last.change().after());
         ProjectTable code = now.table().contract().describes(after)
                 ? now.table()
                 : now.table().evolve(after, change.renames());
@@ -70,15 +78,15 @@ final class Barrier {
                         .noneMatch(finding ->
                                 finding.rule() == edit.rule() && Objects.equals(finding.column(), edit.column())))
                 .toList();
-        if (!edits.isEmpty() || !now.publishedFor(code, event)) {
+        if (!edits.isEmpty() || !events.stream().allMatch(taken -> now.publishedFor(code, taken))) {
             return Rebuild.ifApproved(now);
         }
         List<Finding> replaced = swapped ? List.of() : replacedNulls();
         if (!replaced.isEmpty()) {
-            return afterFailedProof(now, event, replaced);
+            return afterFailedProof(now, event.number(), event.statement(), replaced);
         }
         if (needsRead) {
-            return new Backfill(now, code, List.of(event), Watermark.after(event), consent.used()).step();
+            return new Backfill(now, code, events, Watermark.after(last), consent.used()).step();
         }
         return Rollout.land(now, code, List.of(event)).orElseGet(() -> {
             if (!holds(findings).isEmpty()) {
@@ -128,9 +136,9 @@ final class Barrier {
     }
 
     /** Values did change: a person's approval rebuilds the table, and until then it is held. */
-    static Step afterFailedProof(Situation now, SchemaEvent event, List<Finding> failed) {
+    static Step afterFailedProof(Situation now, long barrier, String statement, List<Finding> failed) {
         return now.consent().withheld(failed).isEmpty()
                 ? Rebuild.ifApproved(now)
-                : now.hold(failed, event.statement(), event.number());
+                : now.hold(failed, statement, barrier);
     }
 }

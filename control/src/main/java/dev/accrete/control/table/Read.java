@@ -129,6 +129,15 @@ record Read(Situation now, TableName staging, State state) {
         return Step.again(state, detail);
     }
 
+    /** Ends a read that the log cannot make whole, as when a row with a large value changed its key just as it was read. */
+    boolean suffices(MergeRequests.Staged staged) {
+        boolean enough = now.subject().dialect().logsOldRows() || now.spark().call(new MergeRequests.Suffices(staged));
+        if (!enough) {
+            end();
+        }
+        return enough;
+    }
+
     long rows() {
         return progress().rows();
     }

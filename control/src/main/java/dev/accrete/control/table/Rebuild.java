@@ -131,6 +131,9 @@ final class Rebuild {
         }
         return read.advance(code, "reading")
                 .orElseGet(() -> now.longJob(State.BOOTSTRAPPING, () -> {
+                    if (!read.suffices(read.forward(code, from.get()))) {
+                        return Step.again(State.BOOTSTRAPPING, "starting to read");
+                    }
                     Applied next = now.applied()
                             .with(code.contract(), code.base(), consent.used())
                             .rebuilt(requestId);
@@ -157,7 +160,7 @@ final class Rebuild {
                 .equals(code.contract().key());
         MergeRequests.Written written = now.spark()
                 .call(new MergeRequests.Publish(
-                        staged, code.base(), false, unenforced, watermark, next.asProperties()));
+                        staged, null, code.base(), false, unenforced, watermark, next.asProperties()));
         if (written.badKey() == null) {
             now.base().settle(written.lost());
         }

@@ -208,7 +208,7 @@ public final class TableRunner {
         if (goal == 0 && Instant.now().isBefore(patientUntil)) {
             return awaitCapture();
         }
-        now.stage(1, "capture settings: Debezium follows the table");
+        now.stage(1, "capture settings: the source's log is followed for the table");
         now.stage(2, "Kafka topic: " + table.topic().name());
         now.stage(3, "Flink and Spark code: " + table.generatedFolder());
         now.stage(
@@ -247,11 +247,15 @@ public final class TableRunner {
     }
 
     /** Until capture has spoken, the table is as it last was, with the findings of any hold. */
-private Step awaitCapture() {
-return new Step(activity.state() == State.FAILED ? State.PENDING : activity.state(), "waiting for capture", activity.findings(), Step.Next.WAIT);
-}
+    private Step awaitCapture() {
+        return new Step(
+                activity.state() == State.FAILED ? State.PENDING : activity.state(),
+                "waiting for capture",
+                activity.findings(),
+                Step.Next.WAIT);
+    }
 
-private void rest(Seen looking, Duration pause, String whyNotVerified) {
+    private void rest(Seen looking, Duration pause, String whyNotVerified) {
         memory.pinned = null;
         if (activity.state() != State.CURRENT) {
             for (Verification skipped = verifications.poll(); skipped != null; skipped = verifications.poll()) {

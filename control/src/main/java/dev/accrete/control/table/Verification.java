@@ -76,8 +76,11 @@ public final class Verification {
         return read.advance(code, "verifying")
                 .orElseGet(() -> now.longJob(State.CURRENT, () -> {
                     MergeRequests.Staged staged = read.forward(code, from.get());
+                    if (!read.suffices(staged)) {
+                        return Step.again(State.CURRENT, "starting to verify");
+                    }
                     Differences differences = now.spark()
-                            .call(new MergeRequests.Compare(staged, code.base().name()));
+                            .call(new MergeRequests.Compare(staged, code.base().name(), null));
                     boolean repaired = repair && differences.differing() > 0;
                     if (repaired) {
                         now.base().keepSnapshot();

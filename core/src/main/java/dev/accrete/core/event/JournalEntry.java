@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,24 @@ public sealed interface JournalEntry
      * @param resume where to read from after a restart, which is earlier while an XA transaction is undecided
      * @param server the identity of the log that the positions are in
      * @param time the source's clock at that position, in epoch milliseconds
+     * @param state what else the reader of that kind of log needs to resume
      */
-    record Mark(long serial, Position position, Position resume, String server, long time) implements JournalEntry {
+    record Mark(
+            long serial,
+            Position position,
+            Position resume,
+            String server,
+            long time,
+            @Nullable String state) implements JournalEntry {
+        public Mark(long serial, Position position, Position resume, String server, long time) {
+            this(serial, position, resume, server, time, null);
+        }
+
+        /** For starting over in another log. The clock keeps epochs in order even if Kafka has lost the journal. */
+        public long nextEpoch(Instant now) {
+            return Math.max(position.epoch() + 1, now.getEpochSecond());
+        }
+
         @Override
         public String key() {
             return "mark";

@@ -37,7 +37,10 @@ public final class Redactor {
         switch (treatment) {
             case CLEAR -> row.put(column, value);
             case NULL -> row.put(column, null);
-            case HASH -> row.put(column, value == null ? null : hash(WireValues.text(value)));
+            case HASH ->
+                row.put(
+                        column,
+                        value == null || value.equals(RowEvent.UNCHANGED) ? value : hash(WireValues.text(value)));
             case EXCLUDE -> {}
         }
     }

@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param schema the {@link Layout#fingerprint()} of the columns
  * @param row the row after the change, or the deleted row
  * @param old an update's earlier values, for the columns that it changed
+ * @param unchanged columns that keep a value which the log does not repeat. In an insert, that is the value of the row
+ *     that the event just before it deleted
  */
 public record RowEvent(
         Operation operation,
@@ -32,8 +35,23 @@ public record RowEvent(
         long time,
         String schema,
         Map<String, @Nullable Object> row,
-        Map<String, @Nullable Object> old) {
+        Map<String, @Nullable Object> old,
+        List<String> unchanged) {
+    /** In a row's image, stands for a value that is {@link #unchanged}. */
+    public static final Object UNCHANGED = new Object();
+
     private static final int VERSION = 1;
+
+    public RowEvent(
+            Operation operation,
+            Position position,
+            Position previous,
+            long time,
+            String schema,
+            Map<String, @Nullable Object> row,
+            Map<String, @Nullable Object> old) {
+        this(operation, position, previous, time, schema, row, old, List.of());
+    }
 
     public enum Operation {
         INSERT,
@@ -64,6 +82,9 @@ public record RowEvent(
                 json.writeFieldName("old");
                 WireValues.write(json, old);
             }
+            if (!unchanged.isEmpty()) {
+                json.writeObjectField("unchanged", unchanged);
+            }
             json.writeEndObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -76,6 +97,7 @@ public record RowEvent(
         Map<String, String> head = new HashMap<>();
         Map<String, @Nullable Object> row = Map.of();
         Map<String, @Nullable Object> old = Map.of();
+        List<String> unchanged = List.of();
         try (JsonParser json = Json.MAPPER.createParser(bytes)) {
             json.nextToken();
             for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
@@ -83,6 +105,7 @@ public record RowEvent(
                 switch (name) {
                     case "row" -> row = WireValues.read(json);
                     case "old" -> old = WireValues.read(json);
+                    case "unchanged" -> unchanged = List.of(json.readValueAs(String[].class));
                     default -> head.put(name, json.skipChildren().getText());
                 }
             }
@@ -99,6 +122,7 @@ public record RowEvent(
                 Long.parseLong(requireNonNull(head.get("time"))),
                 requireNonNull(head.get("schema")),
                 row,
-                old);
+                old,
+                unchanged);
     }
 }

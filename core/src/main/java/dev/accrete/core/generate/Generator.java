@@ -54,7 +54,7 @@ public final class Generator {
                         NOTICE, new TopicSettings(1, capture.topic(), topics.partitions(), topics.retention())));
         files.put(GeneratedFiles.BASE, YamlWriter.write(NOTICE, base));
         files.put(GeneratedFiles.CDC, YamlWriter.write(NOTICE, cdc(base)));
-        files.put(GeneratedFiles.TRANSFORM, TransformSource.write(subject, columns, fingerprint));
+        files.put(GeneratedFiles.TRANSFORM, TransformSource.write(subject, shape, columns, fingerprint));
         files.put(GeneratedFiles.MERGE, SqlSource.merge(base));
         files.put(GeneratedFiles.READ, SqlSource.read(subject, shape));
         files.put(GeneratedFiles.PUBLISH, SqlSource.publish(base));

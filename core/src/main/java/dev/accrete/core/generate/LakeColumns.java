@@ -28,6 +28,16 @@ final class LakeColumns {
             return new LakeColumn(name, type, inKey, column.name(), "mask-" + settings.mask());
         }
         Conversion conversion = settings.convert();
+        if (conversion == Conversion.LIST) {
+            LakeType list = subject.dialect()
+                    .types()
+                    .element(column.type())
+                    .filter(element -> !inKey)
+                    .orElseThrow(() -> misfit(subject, column, "convert: list needs an array that is not in the key"))
+                    .lakeType()
+                    .asList();
+            return new LakeColumn(name, list, false, column.name(), null);
+        }
         if (conversion != null) {
             boolean whole = natural.isExactNumber() && natural.scale() == 0;
             if (conversion != Conversion.STRING && !whole) {
@@ -39,7 +49,7 @@ final class LakeColumns {
             Kind kind = switch (conversion) {
                 case EPOCH_SECONDS, EPOCH_MILLISECONDS -> Kind.TIMESTAMPTZ;
                 case BOOLEAN -> Kind.BOOLEAN;
-                case STRING -> Kind.STRING;
+                case STRING, LIST -> Kind.STRING;
             };
             return new LakeColumn(
                     name,
@@ -54,7 +64,7 @@ final class LakeColumns {
                 || (natural.isExactNumber() && type.isExactNumber())
                 || (natural.kind() == Kind.TIMESTAMP && type.kind() == Kind.TIMESTAMPTZ)
                 || (natural.kind() == Kind.TIMESTAMPTZ && type.kind() == Kind.TIMESTAMP);
-        if (!related) {
+        if (!related || type.list()) {
             throw misfit(subject, column, "type: " + type + " cannot hold its values");
         }
         // Values that did not fit are null for good, so even a wider type later needs a rebuild.

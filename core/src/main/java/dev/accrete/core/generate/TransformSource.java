@@ -8,6 +8,7 @@ import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
 import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.ColumnSettings.Conversion;
 import dev.accrete.core.transform.SourceRow;
@@ -20,17 +21,25 @@ import org.jspecify.annotations.Nullable;
 final class TransformSource {
     private TransformSource() {}
 
-    static String write(Subject subject, List<LakeColumn> columns, String fingerprint) {
+    static String write(Subject subject, Shape shape, List<LakeColumn> columns, String fingerprint) {
         CodeBlock.Builder body =
                 CodeBlock.builder().add("return new Object[] {\n").indent();
         for (LakeColumn column : columns) {
-            body.add(
-                    "$L,\n",
-                    conversion(
-                            column,
-                            subject.sink()
-                                    .column(requireNonNull(column.source()))
-                                    .convert()));
+            String source = requireNonNull(column.source());
+            CodeBlock value = conversion(
+                    column.type().list() ? "item" : "row",
+                    source,
+                    column.type(),
+                    subject.sink().column(source).convert());
+            if (column.type().list()) {
+                String element = subject.dialect()
+                        .types()
+                        .element(shape.column(source).orElseThrow().type())
+                        .orElseThrow()
+                        .type();
+                value = CodeBlock.of("row.asList($S, $S, item -> $L)", source, element, value);
+            }
+            body.add("$L,\n", value);
         }
         TypeSpec transform = TypeSpec.classBuilder("TableTransform")
                 .addModifiers(Modifier.PUBLIC, Modifier.FINAL)
@@ -58,8 +67,7 @@ final class TransformSource {
         return MethodSpec.methodBuilder(name).addAnnotation(Override.class).addModifiers(Modifier.PUBLIC);
     }
 
-    private static CodeBlock conversion(LakeColumn column, @Nullable Conversion conversion) {
-        LakeType type = column.type();
+    private static CodeBlock conversion(String row, String source, LakeType type, @Nullable Conversion conversion) {
         String method = switch (type.kind()) {
             case BOOLEAN -> "asBoolean";
             case INT -> "asInt";
@@ -77,7 +85,7 @@ final class TransformSource {
                         : conversion == Conversion.EPOCH_SECONDS ? "fromEpochSeconds" : "fromEpochMilliseconds";
         };
         return type.kind() == LakeType.Kind.DECIMAL
-                ? CodeBlock.of("row.$L($S, $L, $L)", method, column.source(), type.precision(), type.scale())
-                : CodeBlock.of("row.$L($S)", method, column.source());
+                ? CodeBlock.of("$L.$L($S, $L, $L)", row, method, source, type.precision(), type.scale())
+                : CodeBlock.of("$L.$L($S)", row, method, source);
     }
 }

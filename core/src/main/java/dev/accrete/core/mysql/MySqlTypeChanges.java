@@ -39,16 +39,16 @@ final class MySqlTypeChanges {
             boolean holds = after.least.compareTo(before.least) <= 0
                     && after.most.compareTo(before.most) >= 0
                     && after.scale >= before.scale;
-            return judge(holds, after.scale == before.scale);
+            return TypeChange.of(holds, after.scale == before.scale);
         }
         if (from instanceof Floating a && to instanceof Floating b) {
             return floating(a, b);
         }
         if (from instanceof Bit a && to instanceof Bit b) {
-            return judge(b.bits() > a.bits(), a.bytes() == b.bytes());
+            return TypeChange.of(b.bits() > a.bits(), a.bytes() == b.bytes());
         }
         if (from instanceof Temporal a && to instanceof Temporal b && a.clock() == b.clock()) {
-            return judge(b.digits() > a.digits(), true);
+            return TypeChange.of(b.digits() > a.digits(), true);
         }
         if (from instanceof Labels a && to instanceof Labels b) {
             return a.several() == b.several() ? labels(a, b) : TypeChange.OTHER;
@@ -57,11 +57,11 @@ final class MySqlTypeChanges {
             // CHAR strips trailing spaces, which only another CHAR never had.
             boolean strips =
                     b instanceof Chars target && target.fixed() && !(a instanceof Chars source && source.fixed());
-            return judge(CharacterSets.covers(b.characterSet(), a.characterSet()) && fits(a, b), !strips);
+            return TypeChange.of(CharacterSets.covers(b.characterSet(), a.characterSet()) && fits(a, b), !strips);
         }
         if (bytes(from) >= 0 && bytes(to) >= 0) {
             // BINARY pads every value to its length.
-            return judge(bytes(to) >= bytes(from), !(to instanceof Binary binary && binary.fixed()));
+            return TypeChange.of(bytes(to) >= bytes(from), !(to instanceof Binary binary && binary.fixed()));
         }
         if (from instanceof Opaque a
                 && to instanceof Opaque b
@@ -70,13 +70,6 @@ final class MySqlTypeChanges {
             return TypeChange.WIDEN;
         }
         return TypeChange.OTHER;
-    }
-
-    private static TypeChange judge(boolean hasRoom, boolean keepsValues) {
-        if (!hasRoom) {
-            return TypeChange.NARROW;
-        }
-        return keepsValues ? TypeChange.WIDEN : TypeChange.OTHER;
     }
 
     private static @Nullable Range range(MySqlType type) {
@@ -98,7 +91,7 @@ final class MySqlTypeChanges {
                 || (from.precision() > 0
                         && to.scale() >= from.scale()
                         && to.precision() - to.scale() >= from.precision() - from.scale());
-        return judge(
+        return TypeChange.of(
                 digits && (to.isDouble() || !from.isDouble()) && (from.unsigned() || !to.unsigned()),
                 to.precision() == 0);
     }
@@ -118,7 +111,7 @@ final class MySqlTypeChanges {
             return TypeChange.OTHER;
         }
         // A SET prints its labels in the order of its type.
-        return judge(
+        return TypeChange.of(
                 kept.containsAll(from.labels()) && CharacterSets.covers(to.characterSet(), from.characterSet()),
                 !from.several() || kept.equals(from.labels()));
     }

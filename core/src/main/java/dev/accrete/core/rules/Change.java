@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,18 @@ import org.jspecify.annotations.Nullable;
 public record Change(@Nullable Shape before, @Nullable Shape after, List<Effect> effects) {
     public Change {
         effects = List.copyOf(effects);
+    }
+
+    /** Whether any row may have changed with no event, so that the table has to be compared with the source. */
+    public boolean replacesRows() {
+        return has(Effect.Kind.TABLE_SWAPPED) || has(Effect.Kind.TABLE_REWRITTEN);
+    }
+
+    public Change with(Effect effect) {
+        return new Change(
+                before,
+                after,
+                Stream.concat(effects.stream(), Stream.of(effect)).toList());
     }
 
     public boolean has(Effect.Kind kind) {

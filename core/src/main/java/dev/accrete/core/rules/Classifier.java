@@ -2,9 +2,11 @@ package dev.accrete.core.rules;
 
 import dev.accrete.core.rules.Effect.Kind;
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TypeChange;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Names each part of a change by its rule. No findings means that there is nothing to do. */
 public final class Classifier {
+    private static final Set<Rule> REBUILDING = EnumSet.of(
+            Rule.NARROW_TYPE, Rule.CHANGE_TYPE, Rule.CHANGE_PRIMARY_KEY, Rule.REPLACE_COLUMN, Rule.REMOVE_ROWS);
+
     private final Subject subject;
     private final Change change;
     private final List<Finding> findings = new ArrayList<>();
@@ -41,6 +46,10 @@ public final class Classifier {
                             ? "the table's new columns are not known"
                             : "the table was created again, or not followed until now");
         }
+        // A change that needs a rebuild in any case leaves nothing to prove.
+        if (classifier.findings.stream().anyMatch(finding -> REBUILDING.contains(finding.rule()))) {
+            classifier.findings.removeIf(finding -> finding.rule() == Rule.REWRITE_VALUES);
+        }
         return List.copyOf(classifier.findings);
     }
 
@@ -51,10 +60,10 @@ public final class Classifier {
             case TABLE_DROPPED -> add(Rule.DROP_TABLE, null, "the table was dropped");
             case TABLE_RENAMED -> add(Rule.RENAME_TABLE, null, "the table was renamed to " + effect.detail());
             case TABLE_SWAPPED -> add(Rule.SWAP_TABLE, null, effect.detail() + " was renamed into the table's place");
-            case TABLE_REWRITTEN -> add(Rule.REWRITE_VALUES, null, effect.detail() + " wrote every row again");
+            case TABLE_REWRITTEN -> add(Rule.REWRITE_VALUES, null, effect.detail());
             case LOG_INCOMPLETE -> add(Rule.INCOMPLETE_LOG, null, effect.detail());
             case UNKNOWN -> add(Rule.UNKNOWN_CHANGE, null, effect.detail());
-            case COLUMN_RENAMED, COLUMN_DROPPED, COLUMN_FILLED, VALUES_CHANGED, NULLS_CHECKED -> {}
+            case COLUMN_RENAMED, COLUMN_DROPPED, COLUMN_FILLED, VALUES_CHANGED, NULLS_CHECKED, WITH_ROWS -> {}
         }
     }
 
@@ -116,7 +125,8 @@ public final class Classifier {
         } else if (type == TypeChange.WIDEN) {
             add(Rule.WIDEN_TYPE, name, types + " keeps every value");
         }
-        if (before.nullable() && !after.nullable()) {
+        // PostgreSQL refuses NOT NULL rather than replace a null.
+        if (before.nullable() && !after.nullable() && subject.dialect() != Dialect.POSTGRES) {
             add(Rule.TIGHTEN_NULL, name, "NOT NULL replaces any null with a zero value, with no row events");
         } else if (!before.nullable() && after.nullable()) {
             add(Rule.RELAX_NULL, name, "the column may now be null");

@@ -14,10 +14,12 @@ public record Effect(Kind kind, String column, String detail) {
         /** New, and given a value in the old rows. */
         COLUMN_FILLED,
         VALUES_CHANGED,
-        /** PostgreSQL wrote every row again, and may have run a USING on it. */
+        /** Rows may have changed with no events, as when PostgreSQL writes them all again and may run a USING. */
         TABLE_REWRITTEN,
         /** The server would have refused the statement rather than replace a null in this column. */
         NULLS_CHECKED,
+        /** The same transaction also wrote rows, so the table after it is more than the table before it, altered. */
+        WITH_ROWS,
         TABLE_EMPTIED,
         ROWS_REMOVED,
         TABLE_DROPPED,

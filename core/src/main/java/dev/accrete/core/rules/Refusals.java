@@ -1,8 +1,10 @@
 package dev.accrete.core.rules;
 
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.text.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +31,9 @@ public final class Refusals {
     public static List<Finding> of(Subject subject, Shape shape) {
         List<Finding> findings = new ArrayList<>();
         List<String> key = subject.key(shape);
-        if (key.isEmpty()) {
+        List<Finding> unlogged = shape.relation() == null ? List.of() : relation(subject, shape.relation(), key);
+        findings.addAll(unlogged);
+        if (key.isEmpty() && unlogged.isEmpty()) {
             findings.add(subject.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
         }
         for (String name : key) {
@@ -54,6 +58,45 @@ public final class Refusals {
         findings.removeIf(finding -> finding.rule().isStanding()
                 && subject.sink().approvals().stream().anyMatch(approval -> approval.covers(finding)));
         return List.copyOf(findings);
+    }
+
+    /** Whether PostgreSQL's log would have all that the copy needs, and the application could still write. */
+    private static List<Finding> relation(Subject subject, Relation relation, List<String> key) {
+        Rule rule = Rule.UNUSABLE_REPLICA_IDENTITY;
+        if (relation.deferrable().stream()
+                .anyMatch(columns -> key.isEmpty() || Set.copyOf(columns).equals(Set.copyOf(key)))) {
+            return List.of(subject.finding(
+                    rule,
+                    null,
+                    "its key is deferrable, so two rows can have it for a moment and the log cannot tell them apart"));
+        }
+        if (relation.hasChildren() && subject.sink().key().isEmpty()) {
+            return List.of(
+                    subject.finding(Rule.NO_KEY, null, "other tables inherit from it, and no key covers their rows")
+                            .asHold(
+                                    "",
+                                    "onboard those as tables of their own. To copy this one's own rows, as SELECT FROM ONLY gives them, name its key in "
+                                            + subject.sinkFile() + ":\nkey: "
+                                            + (key.isEmpty() ? "[column]" : Json.write(key))));
+        }
+        return relation.leaves().stream()
+                .filter(leaf -> !leaf.logged() || !(key.isEmpty() || leaf.identifies(key)))
+                .limit(1)
+                .map(leaf -> leaf.logged()
+                        ? subject.finding(
+                                        rule,
+                                        null,
+                                        "the replica identity of " + leaf.name() + " does not have the key " + key)
+                                .asHold(
+                                        "",
+                                        "give it that key as its primary key, with REPLICA IDENTITY DEFAULT, or run:\nALTER TABLE "
+                                                + leaf.name() + " REPLICA IDENTITY FULL;")
+                        : subject.finding(
+                                        rule,
+                                        null,
+                                        leaf.name() + " is unlogged or foreign, so its changes are not in the WAL")
+                                .asHold("", "ALTER TABLE " + leaf.name() + " SET LOGGED;"))
+                .toList();
     }
 
     private static List<Finding> column(Subject subject, Column column, Set<String> taken) {

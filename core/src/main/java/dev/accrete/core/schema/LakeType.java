@@ -8,8 +8,8 @@ import java.io.Serializable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An Iceberg column type. Precision and scale are zero for all but decimals. */
-public record LakeType(Kind kind, int precision, int scale) implements Serializable {
+/** An Iceberg column type. Precision and scale are zero for all but decimals. A {@code list} is of that type. */
+public record LakeType(Kind kind, int precision, int scale, boolean list) implements Serializable {
     public static final int MOST_DIGITS = 38;
     private static final Pattern DECIMAL =
             Pattern.compile("decimal *\\( *(\\d{1,2}) *, *(\\d{1,2}) *\\)", Pattern.CASE_INSENSITIVE);
@@ -29,15 +29,26 @@ public record LakeType(Kind kind, int precision, int scale) implements Serializa
     }
 
     public static LakeType of(Kind kind) {
-        return new LakeType(kind, 0, 0);
+        return new LakeType(kind, 0, 0, false);
     }
 
     public static LakeType decimal(int precision, int scale) {
-        return new LakeType(Kind.DECIMAL, precision, scale);
+        return new LakeType(Kind.DECIMAL, precision, scale, false);
+    }
+
+    public LakeType asList() {
+        return new LakeType(kind, precision, scale, true);
+    }
+
+    public LakeType element() {
+        return new LakeType(kind, precision, scale, false);
     }
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static LakeType parse(String text) {
+        if (text.matches("list<[^<]*>")) {
+            return parse(text.substring("list<".length(), text.length() - 1)).asList();
+        }
         Matcher decimal = DECIMAL.matcher(text);
         LakeType type = decimal.matches()
                 ? decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)))
@@ -53,6 +64,9 @@ public record LakeType(Kind kind, int precision, int scale) implements Serializa
 
     /** Whether Iceberg can turn this type into the other without rewriting files. */
     public boolean promotesTo(LakeType other) {
+        if (list || other.list) {
+            return equals(other);
+        }
         return equals(other)
                 || (kind == Kind.INT && other.kind == Kind.LONG)
                 || (kind == Kind.FLOAT && other.kind == Kind.DOUBLE)
@@ -63,7 +77,7 @@ public record LakeType(Kind kind, int precision, int scale) implements Serializa
     }
 
     public boolean isExactNumber() {
-        return kind == Kind.INT || kind == Kind.LONG || kind == Kind.DECIMAL;
+        return !list && (kind == Kind.INT || kind == Kind.LONG || kind == Kind.DECIMAL);
     }
 
     public boolean isFloating() {
@@ -77,6 +91,7 @@ public record LakeType(Kind kind, int precision, int scale) implements Serializa
     @JsonValue
     @Override
     public String toString() {
-        return kind == Kind.DECIMAL ? "decimal(" + precision + "," + scale + ")" : Names.label(kind);
+        String element = kind == Kind.DECIMAL ? "decimal(" + precision + "," + scale + ")" : Names.label(kind);
+        return list ? "list<" + element + ">" : element;
     }
 }

@@ -3,6 +3,7 @@ package dev.accrete.core.schema;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source table at one moment, with all that decides how its next statement is read and judged.
@@ -10,8 +11,14 @@ import java.util.Optional;
  * @param uniqueKeys the primary key among them
  * @param cascades foreign keys whose actions change this table's rows without a trace in the log
  * @param characterSet what new text columns get by default
+ * @param relation only for a PostgreSQL table
  */
-public record Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<String> cascades, String characterSet) {
+public record Shape(
+        List<Column> columns,
+        List<UniqueKey> uniqueKeys,
+        List<String> cascades,
+        String characterSet,
+        @Nullable Relation relation) {
     public static final String PRIMARY = "PRIMARY";
 
     public record UniqueKey(String name, List<String> columns) {}
@@ -20,6 +27,10 @@ public record Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<Strin
         columns = List.copyOf(columns);
         uniqueKeys = List.copyOf(uniqueKeys);
         cascades = List.copyOf(cascades);
+    }
+
+    public Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<String> cascades, String characterSet) {
+        this(columns, uniqueKeys, cascades, characterSet, null);
     }
 
     public static Shape of(List<Column> columns, List<String> key) {
@@ -39,6 +50,7 @@ public record Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<Strin
     /** The unique keys that cannot be null, and so tell every row apart. */
     public List<UniqueKey> usableKeys() {
         return uniqueKeys.stream()
+                .filter(key -> relation == null || !relation.deferrable().contains(key.columns()))
                 .filter(key -> key.columns().stream()
                         .allMatch(name -> column(name)
                                 .filter(column -> !column.nullable())

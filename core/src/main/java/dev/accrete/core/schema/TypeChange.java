@@ -6,5 +6,12 @@ public enum TypeChange {
     /** Every value is kept, and Iceberg can promote the column in place. */
     WIDEN,
     NARROW,
-    OTHER
+    OTHER;
+
+    public static TypeChange of(boolean hasRoom, boolean keepsValues) {
+        if (!hasRoom) {
+            return NARROW;
+        }
+        return keepsValues ? WIDEN : OTHER;
+    }
 }

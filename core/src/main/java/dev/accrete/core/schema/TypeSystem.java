@@ -10,6 +10,14 @@ public interface TypeSystem {
     /** Empty for a type that Accrete cannot copy. */
     Optional<LakeType> lakeType(String type);
 
+    /** What an array holds: its source type without any size, and its type in the lake. */
+    record Element(String type, LakeType lakeType) {}
+
+    /** Empty unless the type is an array. */
+    default Optional<Element> element(String type) {
+        return Optional.empty();
+    }
+
     TypeChange compare(String before, String after);
 
     String quote(String identifier);

@@ -28,7 +28,8 @@ public record ColumnSettings(
         EPOCH_SECONDS,
         EPOCH_MILLISECONDS,
         BOOLEAN,
-        STRING;
+        STRING,
+        LIST;
 
         @JsonCreator
         public static Conversion parse(String label) {

@@ -6,49 +6,108 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import java.io.Serializable;
-import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A source server and the account to use on it. The password is never printed. */
-public record Endpoint(Dialect dialect, String host, int port, String user, String password) implements Serializable {
+/**
+ * A source server and the account to use on it. The password is never printed.
+ *
+ * @param database PostgreSQL's; else empty
+ * @param slot the name of what Accrete creates in PostgreSQL; else empty
+ */
+public record Endpoint(
+        Dialect dialect, String host, int port, String user, String password, String database, Tls tls, String slot)
+        implements Serializable {
     // Not java.net.URI, which refuses host names with _ and passwords as people paste them.
     private static final Pattern URL = Pattern.compile(
-            "(\\w+)://([^:@/]+)(?::(.*))?@(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(\\d{1,5}))?/?", Pattern.DOTALL);
+            "(\\w+)://([^:@/]+)(?::(.*))?@(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(?:/([^/?@]*))?(?:\\?([^@]*))?",
+            Pattern.DOTALL);
+    private static final String FORMS =
+            "write it as mysql://user[:password]@host:port, or postgres://user[:password]@host:port/database";
 
+    public Endpoint(Dialect dialect, String host, int port, String user, String password) {
+        this(dialect, host, port, user, password, "", Tls.DEFAULT, "");
+    }
+
+    /** A source's URL, which names a database only on PostgreSQL. */
     public static Endpoint parse(String url) {
+        Endpoint endpoint = parseWithDatabase(url);
+        if (endpoint.dialect != Dialect.POSTGRES && !endpoint.database.isEmpty()) {
+            throw AccreteException.usage("the URL of a MySQL source has no database name", FORMS);
+        }
+        return endpoint;
+    }
+
+    public static Endpoint parseWithDatabase(String url) {
         Matcher parts = URL.matcher(url.strip());
-        String help = "write it as mysql://user[:password]@host:port, with no database name or options";
         if (!parts.matches() || (parts.group(5) != null && Integer.parseInt(parts.group(5)) > 65_535)) {
-            throw AccreteException.usage("the source's URL cannot be read", help);
+            throw AccreteException.usage("the source's URL cannot be read", FORMS);
         }
-        if (!parts.group(1).equalsIgnoreCase("mysql")) {
-            throw AccreteException.usage("this release has no " + parts.group(1) + " source", help);
+        Dialect dialect;
+        try {
+            dialect = Dialect.parse(parts.group(1));
+        } catch (AccreteException unknown) {
+            throw AccreteException.usage("this release has no " + parts.group(1) + " source", FORMS);
         }
+        String database = decode(requireNonNullElse(parts.group(6), ""));
+        if (dialect == Dialect.POSTGRES && database.isEmpty()) {
+            throw AccreteException.usage("the URL of a PostgreSQL source needs its database", FORMS);
+        }
+        Map<String, String> options = new HashMap<>();
+        Pattern.compile("([^&=]+)=?([^&]*)")
+                .matcher(requireNonNullElse(parts.group(7), ""))
+                .results()
+                .forEach(option -> options.put(option.group(1), decode(option.group(2))));
         return new Endpoint(
-                Dialect.MYSQL,
+                dialect,
                 parts.group(4),
-                parts.group(5) == null ? 3306 : Integer.parseInt(parts.group(5)),
+                parts.group(5) == null ? dialect.port() : Integer.parseInt(parts.group(5)),
                 decode(parts.group(2)),
-                decode(requireNonNullElse(parts.group(3), "")));
+                decode(requireNonNullElse(parts.group(3), "")),
+                database,
+                Tls.parse(options),
+                "");
     }
 
     private static String decode(String part) {
         try {
-            return URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
+            return java.net.URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
         } catch (IllegalArgumentException e) {
             throw AccreteException.usage(
                     "the source's URL has a % that starts no escape", "write a % in a password as %25");
         }
     }
 
+    public static String encode(String part) {
+        return java.net.URLEncoder.encode(part, UTF_8).replace("+", "%20");
+    }
+
     public Endpoint withPassword(String other) {
-        return new Endpoint(dialect, host, port, user, other);
+        return as(user, other);
+    }
+
+    public Endpoint as(String otherUser, String otherPassword) {
+        return new Endpoint(dialect, host, port, otherUser, otherPassword, database, tls, slot);
+    }
+
+    public Endpoint withDatabase(String other) {
+        return new Endpoint(dialect, host, port, user, password, other, tls, slot);
+    }
+
+    public Endpoint withTls(Tls other) {
+        return new Endpoint(dialect, host, port, user, password, database, other, slot);
+    }
+
+    public Endpoint withSlot(String other) {
+        return new Endpoint(dialect, host, port, user, password, database, tls, other);
     }
 
     /** The URL without the password. */
     @Override
     public String toString() {
-        return dialect + "://" + java.net.URLEncoder.encode(user, UTF_8).replace("+", "%20") + "@" + host + ":" + port;
+        return dialect + "://" + encode(user) + "@" + host + ":" + port
+                + (database.isEmpty() ? "" : "/" + encode(database)) + tls;
     }
 }

@@ -33,10 +33,21 @@ public record Settings(
         Engines engines) {
     public static final Pattern SOURCE_NAME = Pattern.compile("[a-z][a-z0-9_]{0,31}");
 
-    /** A source server. Rows are read from its replica, if it names one, to spare the primary. */
+    /**
+     * A source server. Rows are read from its replica, if it names one, to spare the primary.
+     *
+     * @param slot the name of PostgreSQL's replication slot, publication and DDL trigger
+     */
     public record Source(
-            String url, @Nullable String password, @Nullable String replica) {
+            String url,
+            @Nullable String password,
+            @Nullable String replica,
+            @Nullable String slot) {
         public Source {
+            if (slot != null && !slot.matches("accrete[a-z0-9_]{0,40}")) {
+                throw AccreteException.usage(
+                        "slot is '" + slot + "'", "use accrete, followed by up to 40 small letters, digits and _");
+            }
             YamlReader.required(url, "url");
             if (password != null && !password.matches("\\$\\{\\w+}")) {
                 throw AccreteException.usage(

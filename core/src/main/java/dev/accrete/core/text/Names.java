@@ -32,6 +32,11 @@ public final class Names {
         return "`" + name.replace("`", "``") + "`";
     }
 
+    /** An identifier in PostgreSQL. */
+    public static String doubleQuotes(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
     /** One word of a command that a person will paste into a shell. */
     public static String shell(String word) {
         return SHELL_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";

@@ -1,6 +1,7 @@
 package dev.accrete.core.transform;
 
 import dev.accrete.core.event.WireValues;
+import dev.accrete.core.postgres.PostgresValues;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -9,7 +10,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * that the asked type cannot hold, which is counted.
  */
 public final class SourceRow {
+    private static final String BEFORE_CHRIST = " BC";
+    private static final LocalDateTime LAST_MICROSECOND =
+            LocalDateTime.ofInstant(micros(Long.MAX_VALUE), ZoneOffset.UTC);
+
     private final Map<String, @Nullable Object> values;
     private int lost;
 
@@ -45,13 +53,27 @@ public final class SourceRow {
 
     public @Nullable Float asFloat(String column) {
         return convert(column, value -> {
-            double number = (Double) value;
-            return (double) (float) number == number ? (Float) (float) number : null;
+            double number = floating(value);
+            return (double) (float) number == number || Double.isNaN(number) ? (Float) (float) number : null;
         });
     }
 
     public @Nullable Double asDouble(String column) {
-        return convert(column, value -> (Double) value);
+        return convert(column, SourceRow::floating);
+    }
+
+    /** A PostgreSQL array. {@code item} converts each element, as this column of a row of its own. */
+    public @Nullable Object @Nullable [] asList(
+            String column, String elementType, Function<SourceRow, @Nullable Object> item) {
+        return convert(column, value -> {
+            List<@Nullable Object> elements = new ArrayList<>();
+            for (Object element : PostgresValues.elements((String) value, elementType)) {
+                SourceRow row = new SourceRow(Collections.singletonMap(column, element));
+                elements.add(item.apply(row));
+                lost += row.lost;
+            }
+            return elements.toArray();
+        });
     }
 
     public @Nullable BigDecimal asDecimal(String column, int precision, int scale) {
@@ -108,6 +130,11 @@ public final class SourceRow {
         return converted;
     }
 
+    /** NaN and the infinities are text. */
+    private static double floating(Object value) {
+        return value instanceof Double number ? number : Double.parseDouble((String) value);
+    }
+
     private static long whole(Object value) {
         return value instanceof Long number ? number : exact(value).longValueExact();
     }
@@ -120,22 +147,33 @@ public final class SourceRow {
         return Instant.EPOCH.plus(sinceEpoch, ChronoUnit.MICROS);
     }
 
+    /** The year has four digits or more, and BC comes at the very end. */
     private static LocalDate date(String text) {
-        int year = Integer.parseInt(text, 0, 4, 10);
+        int dash = text.indexOf('-', 4);
+        int year = Integer.parseInt(text, 0, dash, 10);
         if (year == 0) {
             throw new DateTimeException("a zero year stands for an unknown one");
         }
-        return LocalDate.of(year, Integer.parseInt(text, 5, 7, 10), Integer.parseInt(text, 8, 10, 10));
+        return LocalDate.of(
+                text.endsWith(BEFORE_CHRIST) ? 1 - year : year,
+                Integer.parseInt(text, dash + 1, dash + 3, 10),
+                Integer.parseInt(text, dash + 4, dash + 6, 10));
     }
 
     /** YYYY-MM-DD HH:MM:SS[.fraction], read by hand because a formatter costs more than all else in a row. */
     private static LocalDateTime dateTime(String text) {
-        int nanos = text.length() > 19 ? Integer.parseInt((text.substring(20) + "000000000"), 0, 9, 10) : 0;
-        return date(text)
+        int clock = text.indexOf(' ') + 1;
+        int end = text.length() - (text.endsWith(BEFORE_CHRIST) ? BEFORE_CHRIST.length() : 0);
+        int nanos = end > clock + 8 ? Integer.parseInt(text.substring(clock + 9, end) + "000000000", 0, 9, 10) : 0;
+        LocalDateTime time = date(text)
                 .atTime(
-                        Integer.parseInt(text, 11, 13, 10),
-                        Integer.parseInt(text, 14, 16, 10),
-                        Integer.parseInt(text, 17, 19, 10),
+                        Integer.parseInt(text, clock, clock + 2, 10),
+                        Integer.parseInt(text, clock + 3, clock + 5, 10),
+                        Integer.parseInt(text, clock + 6, clock + 8, 10),
                         nanos);
+        if (time.isAfter(LAST_MICROSECOND)) {
+            throw new DateTimeException("past what 64 bits can count");
+        }
+        return time;
     }
 }

@@ -10,6 +10,7 @@ import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
+import dev.accrete.source.SqlConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ public final class MySqlCatalog {
         try {
             // The catalog leaves out, without a word, the columns that the account may not read.
             server.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
-        } catch (MySqlConnection.Refused e) {
+        } catch (SqlConnection.Refused e) {
             if (e.lacksGrant()) {
                 throw AccreteException.usage(
                         server.endpoint() + " may not read all of " + table,
@@ -141,7 +142,7 @@ public final class MySqlCatalog {
         try {
             server.execute("CREATE TEMPORARY TABLE " + probe + " (n INT PRIMARY KEY DEFAULT 0) SELECT "
                     + Names.backticks(column.name()) + " AS label FROM " + table.quoted() + " LIMIT 0");
-        } catch (MySqlConnection.Refused e) {
+        } catch (SqlConnection.Refused e) {
             throw AccreteException.usage(
                     table + "." + column.name()
                             + " has a label that the catalog shows with a '?', and it takes a temporary table to read it",

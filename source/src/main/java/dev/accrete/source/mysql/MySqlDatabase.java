@@ -4,7 +4,6 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.core.text.Span;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
 import java.time.Duration;
@@ -37,6 +36,14 @@ public final class MySqlDatabase implements SourceDatabase {
     }
 
     @Override
+    public List<String> columnsWithDefaults(TableName table) {
+        return connection.strings(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_default IS NOT NULL",
+                table.database(),
+                table.table());
+    }
+
+    @Override
     public TableReader reader(TableName table, Shape shape) {
         return new MySqlTableReader(connection, table, shape);
     }
@@ -52,15 +59,15 @@ public final class MySqlDatabase implements SourceDatabase {
     }
 
     @Override
-    public void awaitApplied(String changes, Duration limit) {
-        if (!connection
+    public boolean awaitApplied(String changes, Duration limit) {
+        return connection
                 .string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", changes, limit.toSeconds())
-                .equals("0")) {
-            throw AccreteException.broken(
-                    "the replica " + connection.endpoint() + " is more than " + Span.roughly(limit)
-                            + " behind its primary",
-                    "check its replication, or remove `replica` from accrete.yaml");
-        }
+                .equals("0");
+    }
+
+    @Override
+    public List<String> warnings() {
+        return MySqlReadiness.warnings(connection);
     }
 
     @Override

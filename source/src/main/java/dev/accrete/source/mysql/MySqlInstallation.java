@@ -1,18 +1,17 @@
 package dev.accrete.source.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.source.Folders;
-import java.io.File;
+import dev.accrete.source.ServerProcess;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -23,15 +22,38 @@ final class MySqlInstallation {
 
     private MySqlInstallation() {}
 
-    static Path server(Consumer<String> progress) throws IOException, InterruptedException {
-        for (Path candidate : programs("mysqld").toList()) {
-            if (isMySql(candidate)) {
-                return candidate;
-            }
-        }
-        Path cache = Path.of(
+    static boolean isAvailable() {
+        return installed().isPresent()
+                || Files.exists(cache().resolve("mysql-8.4.ready"))
+                || installer().isPresent();
+    }
+
+    /** MariaDB installs itself under the same name. */
+    private static Optional<Path> installed() {
+        return ServerProcess.programs("mysqld", USUAL_PLACES)
+                .filter(program -> ServerProcess.output(program.toString(), "--no-defaults", "--version")
+                        .matches("(?s)(?!.*MariaDB).* Ver ([89]|\\d\\d)\\..*"))
+                .findFirst();
+    }
+
+    private static Optional<Path> installer() {
+        return Stream.of("micromamba", "mamba", "conda")
+                .flatMap(name -> ServerProcess.programs(name, List.of()))
+                .findFirst();
+    }
+
+    private static Path cache() {
+        return Path.of(
                 requireNonNullElse(System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"),
                 "accrete");
+    }
+
+    static Path server(Consumer<String> progress) throws IOException, InterruptedException {
+        Optional<Path> installed = installed();
+        if (installed.isPresent()) {
+            return installed.get();
+        }
+        Path cache = cache();
         Path prefix = cache.resolve("mysql-8.4");
         Path ready = cache.resolve("mysql-8.4.ready");
         Files.createDirectories(cache);
@@ -48,9 +70,7 @@ final class MySqlInstallation {
 
     private static void install(Path prefix, Path log, Consumer<String> progress)
             throws IOException, InterruptedException {
-        Path installer = Stream.of("micromamba", "mamba", "conda")
-                .flatMap(MySqlInstallation::programs)
-                .findFirst()
+        Path installer = installer()
                 .orElseThrow(
                         () -> AccreteException.broken(
                                 "there is no MySQL server on this machine, and nothing to install one with",
@@ -75,23 +95,5 @@ final class MySqlInstallation {
                     installer.getFileName() + " could not install MySQL",
                     "see " + log + ", or install MySQL 8.0 or later yourself");
         }
-    }
-
-    private static Stream<Path> programs(String name) {
-        Stream<String> path =
-                Arrays.stream(requireNonNullElse(System.getenv("PATH"), "").split(File.pathSeparator, -1));
-        return Stream.concat(path, name.equals("mysqld") ? USUAL_PLACES.stream() : Stream.empty())
-                .filter(folder -> !folder.isEmpty())
-                .map(folder -> Path.of(folder, name))
-                .filter(Files::isExecutable);
-    }
-
-    /** MariaDB installs itself under the same name. */
-    private static boolean isMySql(Path program) throws IOException {
-        Process process = new ProcessBuilder(program.toString(), "--no-defaults", "--version")
-                .redirectErrorStream(true)
-                .start();
-        String version = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return version.matches("(?s).* Ver ([89]|\\d\\d)\\..*") && !version.contains("MariaDB");
     }
 }

@@ -4,15 +4,20 @@ import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.text.Span;
+import dev.accrete.source.SqlConnection;
+import dev.accrete.source.Unready;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** Whether a server and an account are fit for capture. */
 final class MySqlReadiness {
-    private MySqlReadiness() {}
+    /** A weekend has to fit. */
+    private static final Duration SHORT_RETENTION = Duration.ofDays(3);
 
-    private record Problem(String what, String remedy) {}
+    private MySqlReadiness() {}
 
     static void check(MySqlConnection server) {
         String version = server.string("SELECT VERSION()");
@@ -20,9 +25,9 @@ final class MySqlReadiness {
             throw AccreteException.usage(
                     server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or later");
         }
-        List<Problem> problems = new ArrayList<>();
+        List<Unready> problems = new ArrayList<>();
         if (!server.variable("log_bin").equals("ON")) {
-            problems.add(new Problem(
+            problems.add(new Unready(
                     "the binary log is off (log_bin)",
                     "restart the server with --log-bin, and without --skip-log-bin"));
         } else {
@@ -34,41 +39,48 @@ final class MySqlReadiness {
         if (server.variable("read_only").equals("ON")
                 && List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
                         .contains("OFF")) {
-            problems.add(new Problem(
+            problems.add(new Unready(
                     "it is a replica that does not log what it applies", "restart it with --log-replica-updates"));
         }
         grants(server, problems);
-        if (!problems.isEmpty()) {
-            throw AccreteException.usage(
-                    server.endpoint() + " is not ready for capture:"
-                            + problems.stream()
-                                    .map(problem -> "\n  - " + problem.what)
-                                    .collect(joining()),
-                    "have an administrator do this, then try again:\n"
-                            + problems.stream().map(Problem::remedy).collect(joining("\n")));
-        }
+        Unready.refuse(server.endpoint(), problems);
     }
 
-    private static void setting(MySqlConnection server, String name, String needed, List<Problem> problems) {
+    static List<String> warnings(MySqlConnection server) {
+        List<String> warnings = new ArrayList<>();
+        Duration retention = Duration.ofSeconds(Long.parseLong(server.variable("binlog_expire_logs_seconds")));
+        if (!retention.isZero() && retention.compareTo(SHORT_RETENTION) < 0) {
+            warnings.add("the server keeps its binary log for only " + Span.roughly(retention)
+                    + ", and a longer stop of Accrete holds every table."
+                    + " For a week: SET PERSIST binlog_expire_logs_seconds = 604800;");
+        }
+        if (!server.variable("gtid_mode").equals("ON")) {
+            warnings.add(
+                    "gtid_mode is not ON, so a failover to a replica would hold every table until it is re-onboarded");
+        }
+        return warnings;
+    }
+
+    private static void setting(MySqlConnection server, String name, String needed, List<Unready> problems) {
         String value = server.variable(name);
         if (!value.equals(needed) && !value.isEmpty()) {
-            problems.add(new Problem(
+            problems.add(new Unready(
                     name + " is " + value + ", not " + (needed.isEmpty() ? "empty" : needed),
                     "SET PERSIST " + name + " = '" + needed + "';"));
         }
     }
 
-    private static void filters(MySqlConnection server, List<Problem> problems) {
+    private static void filters(MySqlConnection server, List<Unready> problems) {
         try {
             String filters = server.query(Binlog.statusStatement(server), row -> row.getString(3) + row.getString(4))
                     .get(0);
             if (!filters.isEmpty()) {
                 // They go by a session's current database, so they can hide DDL on any table.
-                problems.add(new Problem(
+                problems.add(new Unready(
                         "the binary log is filtered by database",
                         "restart the server without --binlog-do-db and --binlog-ignore-db"));
             }
-        } catch (MySqlConnection.Refused e) {
+        } catch (SqlConnection.Refused e) {
             if (!e.lacksGrant()) {
                 throw e;
             }
@@ -76,7 +88,7 @@ final class MySqlReadiness {
     }
 
     /** SHOW GRANTS includes what the active roles give. */
-    private static void grants(MySqlConnection server, List<Problem> problems) {
+    private static void grants(MySqlConnection server, List<Unready> problems) {
         List<String> grants = server.strings("SHOW GRANTS").stream()
                 .filter(grant -> grant.startsWith("GRANT "))
                 .toList();
@@ -87,13 +99,13 @@ final class MySqlReadiness {
             if (grants.stream()
                     .noneMatch(grant ->
                             grant.matches("GRANT .*(ALL PRIVILEGES|" + privilege + ")\\b.* ON \\*\\.\\* TO .*"))) {
-                problems.add(new Problem(
+                problems.add(new Unready(
                         "the account lacks " + privilege, "GRANT " + privilege + " ON *.* TO " + account + ";"));
             }
         }
         if (grants.stream().noneMatch(grant -> grant.matches("GRANT .*\\b(ALL PRIVILEGES|SELECT)\\b.* ON .*"))) {
             problems.add(
-                    new Problem("the account lacks SELECT", "GRANT SELECT ON your_database.* TO " + account + ";"));
+                    new Unready("the account lacks SELECT", "GRANT SELECT ON your_database.* TO " + account + ";"));
         }
     }
 }

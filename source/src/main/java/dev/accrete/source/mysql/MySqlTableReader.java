@@ -10,18 +10,18 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.source.TableReader;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** Ranges come from walking the key's index, so they are even however the keys are spread. */
 final class MySqlTableReader implements TableReader {
+    /** The fetch size at which the driver streams. */
+    private static final int ONE_AT_A_TIME = Integer.MIN_VALUE;
+
     private final MySqlConnection server;
     private final TableName table;
     private final Map<String, MySqlType> types = new HashMap<>();
@@ -65,31 +65,27 @@ final class MySqlTableReader implements TableReader {
         if (columns.isEmpty()) {
             return List.of();
         }
-        String sql = "SELECT " + columns.stream().map(this::literal).collect(joining(", ")) + " FROM (SELECT "
+        String sql = "SELECT "
+                + columns.stream()
+                        .map(column -> literal(column) + " AS " + Names.backticks(column))
+                        .collect(joining(", "))
+                + " FROM (SELECT "
                 + quoted(columns)
                 + " FROM " + table.quoted() + " WHERE " + range(key, after, List.of()) + " ORDER BY " + quoted(columns)
                 + " LIMIT 1 OFFSET " + (rows - 1) + ") AS boundary";
-        try (ResultSet row = server.stream(sql)) {
-            List<String> literals = new ArrayList<>();
-            if (row.next()) {
-                for (int i = 1; i <= columns.size(); i++) {
-                    literals.add(row.getString(i));
-                }
-            }
-            return literals;
-        } catch (SQLException e) {
-            throw server.failure(e);
-        }
+        List<String> literals = new ArrayList<>();
+        server.stream(sql, ONE_AT_A_TIME, name -> ResultSet::getString)
+                .forEachRemaining(row -> row.values().forEach(literal -> literals.add(String.valueOf(literal))));
+        return literals;
     }
 
     @Override
     public Iterator<Map<String, @Nullable Object>> read(
             String select, List<String> key, List<String> after, List<String> through) {
-        try {
-            return new Rows(server.stream(select + "WHERE " + range(key, after, through)));
-        } catch (SQLException e) {
-            throw server.failure(e);
-        }
+        return server.stream(select + "WHERE " + range(key, after, through), ONE_AT_A_TIME, name -> {
+            MySqlType type = requireNonNull(types.get(name), name);
+            return (row, index) -> MySqlValues.read(row, index, type);
+        });
     }
 
     /** SQL that makes the server spell a value as a literal. Null for types that do not compare as they sort. */
@@ -126,43 +122,5 @@ final class MySqlTableReader implements TableReader {
 
     private static String quoted(List<String> columns) {
         return columns.stream().map(Names::backticks).collect(joining(", "));
-    }
-
-    private final class Rows implements Iterator<Map<String, @Nullable Object>> {
-        private final ResultSet result;
-        private final List<String> names = new ArrayList<>();
-        private boolean more;
-
-        Rows(ResultSet result) throws SQLException {
-            this.result = result;
-            for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                names.add(result.getMetaData().getColumnLabel(i));
-            }
-            more = result.next();
-        }
-
-        @Override
-        public boolean hasNext() {
-            return more;
-        }
-
-        @Override
-        public Map<String, @Nullable Object> next() {
-            if (!more) {
-                throw new NoSuchElementException();
-            }
-            try {
-                Map<String, @Nullable Object> row = new LinkedHashMap<>();
-                for (int i = 0; i < names.size(); i++) {
-                    row.put(
-                            names.get(i),
-                            MySqlValues.read(result, i + 1, requireNonNull(types.get(names.get(i)), names.get(i))));
-                }
-                more = result.next();
-                return row;
-            } catch (SQLException e) {
-                throw server.failure(e);
-            }
-        }
     }
 }

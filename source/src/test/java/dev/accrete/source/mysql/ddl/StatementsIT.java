@@ -13,6 +13,7 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.TestServer;
@@ -250,7 +251,7 @@ class StatementsIT {
                 try {
                     run("ALTER TABLE t " + clauses);
                     followed++;
-                } catch (MySqlConnection.Refused invalid) {
+                } catch (SqlConnection.Refused invalid) {
                     assertThat(catalog.describe(table)).isPresent();
                 }
             }

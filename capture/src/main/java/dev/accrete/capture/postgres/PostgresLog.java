@@ -1,0 +1,197 @@
+package dev.accrete.capture.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.SourceLog;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.JournalEntry.Mark;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.schema.Relation;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.engine.CaptureRequests.Unreadable;
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.Threads;
+import dev.accrete.source.postgres.PostgresCatalog;
+import dev.accrete.source.postgres.PostgresConnection;
+import dev.accrete.source.postgres.Replication;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A PostgreSQL database's logical replication slot. */
+public final class PostgresLog implements SourceLog {
+    private static final Duration WAIT_FOR_WRITERS = Duration.ofSeconds(30);
+
+    private final ChangeStream stream;
+    private final Consumer<String> notices;
+    private final PostgresConnection server;
+    private final PostgresCatalog catalog;
+    private final Replication replication;
+    private final Horizons horizons;
+    private final Transactions transactions;
+
+    public PostgresLog(Endpoint endpoint, ChangeStream stream, Consumer<String> notices) {
+        this.stream = stream;
+        this.notices = notices;
+        server = new PostgresConnection(endpoint);
+        catalog = new PostgresCatalog(server);
+        replication = new Replication(server);
+        horizons = new Horizons(server);
+        // A connection of its own, since the other may be waiting for the stream.
+        transactions = new Transactions(
+                stream, endpoint.slot(), horizons, new PostgresCatalog(new PostgresConnection(endpoint)));
+    }
+
+    @Override
+    public void start() throws SQLException {
+        boolean newPublication = replication.prepare(notices);
+        replication.awaitIdleSlot();
+        Mark mark = stream.lastMark();
+        String identity = replication.logIdentity();
+        String trigger = replication.triggerState();
+        Position from = mark.position();
+        if (!identity.equals(mark.server())
+                || replication
+                        .slot()
+                        .filter(slot -> !slot.lost() && slot.confirmed() <= Wal.address(mark.position()))
+                        .isEmpty()) {
+            replication.restartSlot(newPublication, notices);
+            from = Wal.position(
+                    mark.nextEpoch(Instant.now()),
+                    replication.slot().orElseThrow().confirmed());
+            stream.remember(trigger);
+            stream.startOver(
+                    identity,
+                    from,
+                    identity.equals(mark.server())
+                            ? "the replication slot was dropped, given up by the server or read by something else"
+                            : "the source is another server or timeline now, or its publication was dropped");
+            transactions.resume(from.epoch(), trigger);
+        } else {
+            // A trigger that was touched meanwhile may have been off for any part of the log that is to come.
+            transactions.resume(from.epoch(), trigger.equals(mark.state()) ? trigger : "");
+        }
+        if (trigger.isEmpty()) {
+            notices.accept(
+                    "there is no DDL trigger, so the catalog is compared instead; docs/postgres.md says what that cannot see");
+        }
+        Wal.follow(server.endpoint(), from, stream, transactions);
+    }
+
+    @Override
+    public synchronized Position end() {
+        return look(List.of());
+    }
+
+    @Override
+    public synchronized List<Unreadable> sight(List<TableName> tables) {
+        List<Unreadable> unreadable = new ArrayList<>();
+        List<TableName> ready = new ArrayList<>(tables);
+        if (tables.isEmpty()) {
+            return unreadable;
+        }
+        orDie(() -> catalog.describe(tables)).forEach((table, shape) -> {
+            try {
+                admit(table, requireNonNull(shape.relation()));
+            } catch (RuntimeException e) {
+                unreadable.add(Unreadable.of(table, e));
+                // A table that is followed must still hear that it has left the publication.
+                if (stream.reading(() -> Optional.ofNullable(stream.tables().shapeOf(table)))
+                        .isEmpty()) {
+                    ready.remove(table);
+                }
+            }
+        });
+        look(ready);
+        return unreadable;
+    }
+
+    @Override
+    public synchronized void tend(List<TableName> unknown) {
+        sight(Stream.concat(unknown.stream(), transactions.takeReappeared().stream())
+                .distinct()
+                .toList());
+        if (!transactions.isWatchedBy(orDie(replication::triggerState))) {
+            look(List.of());
+        }
+    }
+
+    /** Has the log carry all of the table's changes from now on, unless that would make the application's writes fail. */
+    private void admit(TableName table, Relation relation) {
+        if (!relation.canBePublished()) {
+            return;
+        }
+        if (relation.membership().isEmpty()) {
+            replication.publish(table);
+            notices.accept("added " + table + " to the publication "
+                    + server.endpoint().slot());
+        }
+        if (stream.reading(() -> Optional.ofNullable(stream.tables().shapeOf(table)))
+                .map(Shape::relation)
+                .filter(known ->
+                        !known.membership().isEmpty() && known.membership().equals(relation.membership()))
+                .isEmpty()) {
+            awaitWriters(table, relation);
+        }
+    }
+
+    /** What a transaction wrote before the table was published is in no event, so it has to end before any read. */
+    private void awaitWriters(TableName table, Relation relation) {
+        String leaves = relation.leaves().stream()
+                .map(leaf -> Long.toString(leaf.oid()))
+                .collect(joining(",", "{", "}"));
+        Supplier<List<String>> writers = () -> server.strings(
+                "SELECT virtualtransaction FROM pg_locks WHERE relation = ANY (?::oid[]) AND granted"
+                        + " AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'ShareUpdateExclusiveLock') AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+                leaves);
+        Set<String> earlier = new HashSet<>(writers.get());
+        Instant deadline = Instant.now().plus(WAIT_FOR_WRITERS);
+        while (!earlier.isEmpty()) {
+            if (Instant.now().isAfter(deadline)) {
+                throw AccreteException.broken(
+                        "a transaction that wrote to " + table + " before it was published is still open",
+                        "end it; Accrete tries again by itself");
+            }
+            Threads.pause(Duration.ofMillis(100));
+            earlier.retainAll(writers.get());
+        }
+    }
+
+    /** Returns once the stream has compared these tables with the catalog, and all of them if no trigger watches. */
+    private Position look(List<TableName> tables) {
+        while (true) {
+            boolean all = !transactions.isWatchedBy(orDie(replication::triggerState));
+            Set<TableName> seen = new HashSet<>(tables);
+            if (all) {
+                seen.addAll(stream.reading(() -> transactions.shapes().keySet()));
+            }
+            Optional<Position> reached =
+                    orDie(() -> horizons.draw(seen, Set.copyOf(tables))).join();
+            if (reached.isPresent()) {
+                return reached.get();
+            }
+        }
+    }
+
+    /** The connection is not opened again here, since the server behind it may have changed. */
+    private static <T> T orDie(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            EngineProcess.die(e);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package dev.accrete.capture.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.FollowedTable;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.postgres.PostgresValues;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Relation;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.source.postgres.LogMessage;
+import dev.accrete.source.postgres.PostgresCatalog;
+import dev.accrete.source.postgres.SchemaChanges;
+import dev.accrete.source.postgres.TableHistory;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the rows of followed tables, a partition's as its table's. */
+final class RowEvents {
+    private final ChangeStream stream;
+    private final SchemaChanges changes;
+    private final PostgresCatalog catalog;
+    private final Runnable distrust;
+    private final Map<Long, LogMessage.Columns> described = new HashMap<>();
+    private final Map<Long, List<Reader>> readers = new HashMap<>();
+
+    /** For each column of the table's shape, its place in the log's images, or -1, and how its text is read. */
+    private record Reader(
+            TableName table,
+            List<LogMessage.Field> fields,
+            List<Integer> places,
+            List<Function<String, Object>> values,
+            List<Column> columns) {}
+
+    /** {@code distrust} is run when rows show DDL that no trigger has told of. */
+    RowEvents(ChangeStream stream, SchemaChanges changes, PostgresCatalog catalog, Runnable distrust) {
+        this.stream = stream;
+        this.changes = changes;
+        this.catalog = catalog;
+        this.distrust = distrust;
+    }
+
+    void describe(LogMessage.Columns columns) {
+        described.put(columns.table(), columns);
+        readers.remove(columns.table());
+    }
+
+    /** After anything that may have changed a shape, or which tables are followed. */
+    void forgetReaders() {
+        readers.clear();
+    }
+
+    void publish(LogMessage.Row row) {
+        for (Reader reader : readersOf(row.table())) {
+            FollowedTable table = stream.tables().get(reader.table);
+            if (table == null) {
+                continue;
+            }
+            TableHistory history = changes.histories().get(reader.table);
+            if (history != null) {
+                history.writing();
+            }
+            stream.row(table, oldImage(reader, row), newImage(reader, row));
+        }
+    }
+
+    private static @Nullable Object @Nullable [] oldImage(Reader reader, LogMessage.Row row) {
+        List<@Nullable Object> known = row.before() != null ? row.before() : row.isUpdate() ? row.after() : null;
+        // Only the identity's old values are logged, and they too only if they changed.
+        return known == null
+                ? null
+                : image(
+                        reader,
+                        place -> reader.fields.get(place).identity() && !RowEvent.UNCHANGED.equals(known.get(place))
+                                ? known.get(place)
+                                : FollowedTable.ABSENT);
+    }
+
+    private static @Nullable Object @Nullable [] newImage(Reader reader, LogMessage.Row row) {
+        List<@Nullable Object> before = row.before();
+        List<@Nullable Object> after = row.after();
+        return after == null
+                ? null
+                : image(
+                        reader,
+                        place -> RowEvent.UNCHANGED.equals(after.get(place))
+                                        && before != null
+                                        && reader.fields.get(place).identity()
+                                ? before.get(place)
+                                : after.get(place));
+    }
+
+    private interface Cells {
+        @Nullable
+        Object at(int place);
+    }
+
+    private static @Nullable Object[] image(Reader reader, Cells cells) {
+        @Nullable Object[] values = new Object[reader.places.size()];
+        for (int i = 0; i < values.length; i++) {
+            Object cell = reader.places.get(i) < 0 ? FollowedTable.ABSENT : cells.at(reader.places.get(i));
+            values[i] = cell instanceof String text ? reader.values.get(i).apply(text) : cell;
+        }
+        return values;
+    }
+
+    private List<Reader> readersOf(long leaf) {
+        List<Reader> known = readers.get(leaf);
+        if (known == null) {
+            List<TableName> owners = changes.owners(leaf);
+            if (owners.isEmpty()) {
+                owners = changes.withOids(catalog.ancestors(leaf));
+                owners.forEach(table -> changes.of(table).doubt("rows came from a partition that was not known"));
+            }
+            known = owners.stream()
+                    .map(table -> reader(table, requireNonNull(described.get(leaf))))
+                    .toList();
+            readers.put(leaf, known);
+        }
+        return known;
+    }
+
+    private Reader reader(TableName name, LogMessage.Columns logged) {
+        FollowedTable table = requireNonNull(stream.tables().get(name));
+        Shape known = changes.shapeOf(name);
+        Relation relation = requireNonNull(known.relation());
+        List<LogMessage.Field> fields = logged.fields();
+        List<String> names = fields.stream().map(LogMessage.Field::name).toList();
+        List<Column> columns = fields.stream()
+                .map(field -> known.column(field.name())
+                        .filter(column -> requireNonNull(relation.attributes().get(field.name()))
+                                .declared()
+                                .equals(field.declared()))
+                        .orElseGet(() -> new Column(field.name(), catalog.baseType(field.type()), true)))
+                .toList();
+        // A partition may have its columns in an order of its own.
+        boolean same = logged.table() == relation.oid()
+                ? columns.equals(known.columns())
+                : Set.copyOf(columns).equals(Set.copyOf(known.columns()));
+        if (same && relation.leaf(logged.table()).isPresent() && known.equals(table.shape())) {
+            return reader(name, known, fields, names);
+        }
+        distrust.run();
+        TableHistory history = changes.of(name);
+        boolean appended = logged.table() == relation.oid()
+                ? Collections.indexOfSubList(names, known.names()) == 0
+                : names.containsAll(known.names());
+        if (!appended) {
+            history.doubt("rows were written while the table had other column names");
+        }
+        // Until the catalog is seen, any column in doubt may be a masked one under another name.
+        List<String> certain = names.stream()
+                .map(column ->
+                        !table.withholds() || (appended ? known.names() : known.key()).contains(column) ? column : "")
+                .toList();
+        Shape guessed = new Shape(columns, known.uniqueKeys(), List.of(), "", relation);
+        Change soFar = history.sinceOpening();
+        table.preview(new Change(soFar.before(), guessed, soFar.effects()));
+        // The table's other partitions are read by the shape that it had.
+        readers.values()
+                .removeIf(others ->
+                        others.stream().anyMatch(other -> other.table.equals(name) && !other.columns.equals(columns)));
+        return reader(name, guessed, fields, certain);
+    }
+
+    private static Reader reader(TableName name, Shape shape, List<LogMessage.Field> fields, List<String> names) {
+        return new Reader(
+                name,
+                fields,
+                shape.names().stream().map(names::indexOf).toList(),
+                shape.columns().stream()
+                        .map(column -> PostgresValues.reader(column.type()))
+                        .toList(),
+                shape.columns());
+    }
+}

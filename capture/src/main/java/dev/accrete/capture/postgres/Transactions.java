@@ -1,0 +1,190 @@
+package dev.accrete.capture.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.FollowedTable;
+import dev.accrete.capture.SourceLog;
+import dev.accrete.capture.postgres.Horizons.Horizon;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Relation;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.source.postgres.LogMessage;
+import dev.accrete.source.postgres.PostgresCatalog;
+import dev.accrete.source.postgres.SchemaChanges;
+import dev.accrete.source.postgres.TableHistory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns pgoutput's messages into the stream's transactions. While no trigger watches the DDL, only a horizon shows a
+ * place in the log to be good, so all that lies between two of them counts as one transaction.
+ */
+final class Transactions {
+    private final ChangeStream stream;
+    private final String prefix;
+    private final Horizons horizons;
+    private final SchemaChanges changes = new SchemaChanges(this::shapes);
+    private final RowEvents rows;
+    private final Set<TableName> reappeared = ConcurrentHashMap.newKeySet();
+    private long epoch;
+
+    /** The state of the trigger that has seen all DDL since the last horizon; empty if none has. */
+    private volatile String trigger = "";
+
+    private @Nullable Horizon horizon;
+    private @Nullable Map<TableName, Shape> shapes;
+
+    Transactions(ChangeStream stream, String prefix, Horizons horizons, PostgresCatalog catalog) {
+        this.stream = stream;
+        this.prefix = prefix;
+        this.horizons = horizons;
+        rows = new RowEvents(stream, changes, catalog, () -> trust(""));
+    }
+
+    void resume(long logEpoch, String triggerState) {
+        epoch = logEpoch;
+        trust(triggerState);
+    }
+
+    private void trust(String triggerState) {
+        trigger = triggerState;
+        stream.remember(triggerState);
+    }
+
+    boolean isWatchedBy(String triggerState) {
+        return !trigger.isEmpty() && trigger.equals(triggerState);
+    }
+
+    /** Tables that had gone, and whose names are in use again. */
+    List<TableName> takeReappeared() {
+        List<TableName> taken = List.copyOf(reappeared);
+        reappeared.removeAll(taken);
+        return taken;
+    }
+
+    /** Of the followed tables, as they were before the open transaction. */
+    Map<TableName, Shape> shapes() {
+        if (shapes == null || !stream.isInTransaction()) {
+            Map<TableName, Shape> known = new HashMap<>();
+            stream.tables().attached().forEach(table -> known.compute(table.name(), (name, none) -> table.shape()));
+            shapes = known;
+        }
+        return shapes;
+    }
+
+    void idle(long address) {
+        if (!trigger.isEmpty() && !stream.isInTransaction()) {
+            stream.skipTo(Wal.position(epoch, address));
+            stream.idle();
+        }
+    }
+
+    void accept(LogMessage message) {
+        if (message instanceof LogMessage.Row row) {
+            rows.publish(row);
+        } else if (message instanceof LogMessage.Begin begin) {
+            if (!stream.isInTransaction()) {
+                shapes = null;
+            }
+            if (!trigger.isEmpty()) {
+                stream.skipTo(Wal.position(epoch, begin.commit()));
+            }
+            stream.begin(begin.time());
+        } else if (message instanceof LogMessage.Commit commit) {
+            commit(Wal.position(epoch, commit.end()));
+        } else if (message instanceof LogMessage.Columns columns) {
+            rows.describe(columns);
+        } else if (message instanceof LogMessage.Truncate truncate) {
+            changes.truncate(truncate.tables());
+        } else if (message instanceof LogMessage.Note note) {
+            note(note);
+        }
+    }
+
+    private void note(LogMessage.Note note) {
+        if (note.prefix().equals(Horizons.PREFIX)) {
+            horizon = horizons.take(note.content()).orElse(null);
+        } else if (note.prefix().equals(prefix)) {
+            changes.report(note.content())
+                    .ifPresentOrElse(
+                            described -> described.stream()
+                                    .filter(table -> stream.tables().get(table.name()) != null
+                                            && Optional.ofNullable(shapes().get(table.name()))
+                                                    .map(Shape::relation)
+                                                    .filter(known -> known.oid() == table.oid())
+                                                    .isEmpty())
+                                    .forEach(table -> reappeared.add(table.name())),
+                            () -> trust(""));
+            changes.histories()
+                    .forEach((table, history) ->
+                            requireNonNull(stream.tables().get(table)).preview(history.sinceOpening()));
+            rows.forgetReaders();
+        }
+    }
+
+    private void commit(Position end) {
+        Horizon seen = horizon;
+        horizon = null;
+        if (seen != null) {
+            trust(isWatchedBy(seen.trigger()) ? trigger : "");
+            if (trigger.isEmpty() && !seen.tables().containsAll(shapes().keySet())) {
+                seen.reached().complete(Optional.empty());
+                return;
+            }
+            compare(seen, end);
+            trust(seen.trigger());
+        } else if (trigger.isEmpty()) {
+            return;
+        }
+        changes.histories().forEach(this::conclude);
+        if (seen != null || !changes.histories().isEmpty()) {
+            rows.forgetReaders();
+        }
+        changes.histories().clear();
+        stream.end(end, end);
+        if (seen != null) {
+            seen.reached().complete(Optional.of(end));
+        }
+    }
+
+    private void compare(Horizon seen, Position end) {
+        for (TableName table : seen.tables()) {
+            Shape found = seen.shapes().get(table);
+            Relation relation = found == null ? null : found.relation();
+            boolean unlogged = relation != null && relation.membership().isEmpty() && relation.canBePublished();
+            if (shapes().containsKey(table)) {
+                changes.of(table)
+                        .compared(found, !trigger.isEmpty(), seen.admitted().contains(table));
+                if (found != null
+                        && changes.of(table)
+                                .result()
+                                .filter(change -> change.after() == null)
+                                .isPresent()) {
+                    reappeared.add(table);
+                }
+            } else if (seen.admitted().contains(table) && !unlogged) {
+                stream.expect(new SourceLog.Sighting(table, end, found));
+            }
+        }
+    }
+
+    private void conclude(TableName name, TableHistory history) {
+        FollowedTable table = requireNonNull(stream.tables().get(name));
+        table.preview(history.sinceOpening());
+        history.result()
+                .ifPresent(change -> stream.change(
+                        name,
+                        stream.touched().contains(table)
+                                ? change.with(Effect.onTable(Effect.Kind.WITH_ROWS, ""))
+                                : change,
+                        history.statement()));
+    }
+}

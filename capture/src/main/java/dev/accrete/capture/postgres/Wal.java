@@ -1,0 +1,84 @@
+package dev.accrete.capture.postgres;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.Threads;
+import dev.accrete.source.postgres.LogMessage;
+import dev.accrete.source.postgres.PostgresConnection;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+
+/**
+ * Reads the slot through the JDBC driver's replication stream. Debezium's reader is not used: it takes types and keys
+ * from today's catalog, hides each commit's address, and resumes in the middle of a COPY by skipping the rest.
+ */
+final class Wal {
+    private static final Duration POLL = Duration.ofMillis(10);
+
+    private Wal() {}
+
+    static Position position(long epoch, long address) {
+        return new Position(epoch, address >>> 32, address & 0xFFFF_FFFFL, 0);
+    }
+
+    static long address(Position position) {
+        return (position.file() << 32) | position.offset();
+    }
+
+    static void follow(Endpoint endpoint, Position from, ChangeStream stream, Transactions transactions)
+            throws SQLException {
+        PostgresConnection connection = new PostgresConnection(
+                endpoint,
+                Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10"));
+        connection.execute("SET wal_sender_timeout = '5min'");
+        PGReplicationStream wal = connection
+                .driver()
+                .getReplicationAPI()
+                .replicationStream()
+                .logical()
+                .withSlotName(endpoint.slot())
+                .withSlotOption("proto_version", 1)
+                .withSlotOption("publication_names", endpoint.slot())
+                .withSlotOption("messages", true)
+                .withStartPosition(LogSequenceNumber.valueOf(address(from)))
+                .withStatusInterval(1, TimeUnit.SECONDS)
+                // Or the driver would confirm by itself what Kafka does not have yet.
+                .withAutomaticFlush(false)
+                .start();
+        Threads.start("wal", () -> {
+            try {
+                while (true) {
+                    step(wal, from.epoch(), stream, transactions);
+                }
+            } catch (SQLException e) {
+                EngineProcess.die(connection.failure(e));
+            } catch (RuntimeException e) {
+                EngineProcess.die(e);
+            }
+        });
+    }
+
+    private static void step(PGReplicationStream wal, long epoch, ChangeStream stream, Transactions transactions)
+            throws SQLException {
+        Position marked = stream.lastMark().resume();
+        if (marked.epoch() == epoch) {
+            wal.setFlushedLSN(LogSequenceNumber.valueOf(address(marked)));
+            wal.setAppliedLSN(LogSequenceNumber.valueOf(address(marked)));
+        }
+        ByteBuffer bytes = wal.readPending();
+        if (bytes != null) {
+            LogMessage.read(bytes).ifPresent(message -> stream.exclusively(() -> transactions.accept(message)));
+        } else {
+            // The server's keepalives tell how far it has read without finding anything to send.
+            stream.exclusively(() -> transactions.idle(wal.getLastReceiveLSN().asLong()));
+            Threads.pause(POLL);
+        }
+    }
+}

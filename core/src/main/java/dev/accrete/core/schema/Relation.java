@@ -1,0 +1,62 @@
+package dev.accrete.core.schema;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What PostgreSQL's catalog knows of a table beyond its columns. It tells a rename from a drop and an add, and shows
+ * whether the log has what a copy needs.
+ *
+ * @param omitted generated columns, which the log leaves out
+ * @param leaves where the rows are: the table itself, or its partitions
+ * @param deferrable the keys that may be broken inside a transaction
+ * @param hasChildren whether other tables inherit from it
+ * @param membership changes whenever the table joins the publication; empty while it is outside
+ */
+public record Relation(
+        long oid,
+        Map<String, Attribute> attributes,
+        List<String> omitted,
+        List<Leaf> leaves,
+        List<List<String>> deferrable,
+        boolean hasChildren,
+        String membership) {
+    /**
+     * A column.
+     *
+     * @param declared the type's oid and modifier, as the log gives them
+     * @param fills whether adding it as it is now gives the old rows a value
+     * @param parts the enum labels and composite types in its values, by their oids
+     */
+    public record Attribute(int number, String declared, boolean fills, Map<String, String> parts) {}
+
+    /**
+     * A table that has rows of its own.
+     *
+     * @param name quoted for SQL
+     * @param storage changes whenever its rows are written anew or it is attached again
+     * @param identity the columns whose old values are logged, unless {@code full} says that all are
+     */
+    public record Leaf(long oid, String name, String storage, boolean logged, boolean full, List<String> identity) {
+        public boolean identifies(List<String> key) {
+            return full || (!identity.isEmpty() && identity.containsAll(key));
+        }
+    }
+
+    /** The server refuses updates and deletes on a published table that has no replica identity. */
+    public boolean canBePublished() {
+        return leaves.stream().allMatch(leaf -> leaf.logged && leaf.identifies(List.of()));
+    }
+
+    public Optional<Leaf> leaf(long leafOid) {
+        return leaves.stream().filter(leaf -> leaf.oid == leafOid).findFirst();
+    }
+
+    public Optional<String> nameOf(int number) {
+        return attributes.entrySet().stream()
+                .filter(entry -> entry.getValue().number == number)
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+}

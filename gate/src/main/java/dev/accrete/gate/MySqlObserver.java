@@ -1,0 +1,158 @@
+package dev.accrete.gate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.core.rules.Drift;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.source.SqlConnection;
+import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ddl.KnownTables;
+import dev.accrete.source.mysql.ddl.LoggedStatement;
+import dev.accrete.source.mysql.ddl.StatementInterpreter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the scratch server as capture watches a source: DDL from its binary log, and the catalog with the last word. */
+final class MySqlObserver implements Observer, KnownTables {
+    private static final Pattern QUERY = Pattern.compile("(?s)(?:use `((?:[^`]|``)*)`; )?(.*)");
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+    private final MySqlConnection server;
+    private final Supplier<MySqlSession.Settings> ofLastStatement;
+    private final MySqlCatalog catalog;
+    private final Binlog binlog;
+    private final int version;
+    private final boolean ignoresCase;
+    private final Map<TableName, Shape> shapes = new TreeMap<>();
+    private Binlog.Place reached;
+
+    MySqlObserver(MySqlConnection server, Supplier<MySqlSession.Settings> ofLastStatement) {
+        this.ofLastStatement = ofLastStatement;
+        this.server = server;
+        server.execute("SET lock_wait_timeout = 1");
+        catalog = new MySqlCatalog(server);
+        binlog = new Binlog(server, catalog);
+        version = server.version();
+        ignoresCase = !server.variable("lower_case_table_names").equals("0");
+        reached = binlog.end();
+        scan();
+    }
+
+    @Override
+    public Map<TableName, Shape> shapes() {
+        return shapes;
+    }
+
+    @Override
+    public List<Seen> changes() {
+        MySqlSession.Settings settings = ofLastStatement.get();
+        List<Seen> seen = new ArrayList<>();
+        for (String logged : newStatements()) {
+            Matcher query = QUERY.matcher(logged);
+            if (query.matches() && !query.group(2).matches("(?s)(BEGIN|COMMIT|ROLLBACK|XA) ?.*")) {
+                String database = requireNonNullElse(query.group(1), "").replace("``", "`");
+                LoggedStatement statement = new LoggedStatement(
+                        query.group(2), database, settings.sqlMode(), settings.explicitTimestampDefaults(), null);
+                StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
+                    // How writes are logged is for the production server's settings to decide.
+                    if (!change.has(Effect.Kind.LOG_INCOMPLETE)) {
+                        seen.add(new Seen(table, change));
+                        shapes.compute(table, (name, old) -> change.after());
+                    }
+                });
+            }
+        }
+        seen.addAll(
+                settings.logged()
+                        ? compare(seen.stream().map(Seen::table).distinct().toList())
+                        : scan());
+        return seen;
+    }
+
+    @Override
+    public List<Seen> scan() {
+        return compare(Stream.concat(shapes.keySet().stream(), catalog.tables().stream())
+                .distinct()
+                .toList());
+    }
+
+    private List<Seen> compare(List<TableName> tables) {
+        List<Seen> drifted = new ArrayList<>();
+        for (TableName table : tables) {
+            try {
+                Shape actual = catalog.describe(table).orElse(null);
+                // A table that was not known has been reported already, or does not count.
+                Drift.between(shapes.get(table), actual, false)
+                        .filter(change -> change.before() != null)
+                        .ifPresent(change -> drifted.add(new Seen(table, change)));
+                shapes.compute(table, (name, old) -> actual);
+            } catch (SqlConnection.Refused e) {
+                // The migration holds LOCK TABLES. The scan at its end sees the table.
+                if (e.code() != LOCK_WAIT_TIMEOUT) {
+                    throw e;
+                }
+            }
+        }
+        return drifted;
+    }
+
+    private List<String> newStatements() {
+        Binlog.Place end = binlog.end();
+        List<String> files = end.equals(reached)
+                ? List.of()
+                : end.file().equals(reached.file()) ? List.of(end.file()) : server.strings("SHOW BINARY LOGS");
+        List<String> statements = new ArrayList<>();
+        for (String file : files) {
+            if (Binlog.Place.number(file) >= Binlog.Place.number(reached.file())) {
+                server
+                        .query(
+                                "SHOW BINLOG EVENTS IN ? FROM ?",
+                                row -> row.getString(3).equals("Query") ? row.getString(6) : "",
+                                file,
+                                file.equals(reached.file()) ? reached.offset() : 4)
+                        .stream()
+                        .filter(sql -> !sql.isEmpty())
+                        .forEach(statements::add);
+            }
+        }
+        reached = end;
+        return statements;
+    }
+
+    @Override
+    public Set<TableName> followed() {
+        return shapes.keySet();
+    }
+
+    @Override
+    public @Nullable Shape shapeOf(TableName table) {
+        return shapes.get(table);
+    }
+
+    @Override
+    public boolean ignoresCase() {
+        return ignoresCase;
+    }
+
+    @Override
+    public MySqlCatalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public int serverVersion() {
+        return version;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.accrete.gate;
+
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** As the mysql client reads a file, DELIMITER included. */
+final class MySqlScript extends Script {
+    private static final Pattern DELIMITER = Pattern.compile("(?i)delimiter[ \\t]+(\\S+)[^\\n]*");
+    private static final Pattern LINE_COMMENT = Pattern.compile("(#|--(?=\\s|\\z|(?i:accrete)))[^\\n]*");
+
+    private String delimiter = ";";
+
+    MySqlScript(String whole) {
+        super(whole, LINE_COMMENT);
+    }
+
+    boolean endsAtSemicolons() {
+        return delimiter.equals(";");
+    }
+
+    @Override
+    boolean skipDelimiter() {
+        boolean found = text.startsWith(delimiter, at);
+        at += found ? delimiter.length() : 0;
+        return found;
+    }
+
+    /** The server runs a comment that starts with an exclamation mark. */
+    @Override
+    boolean skipBlockComment() {
+        int end = text.startsWith("/*", at) && !text.startsWith("/*!", at) ? text.indexOf("*/", at + 2) : -1;
+        at = end < 0 ? at : end + 2;
+        return end >= 0;
+    }
+
+    @Override
+    boolean skipClientCommand() {
+        Optional<MatchResult> command = take(DELIMITER);
+        command.ifPresent(found -> delimiter = found.group(1));
+        return command.isPresent();
+    }
+
+    @Override
+    void skipToken(boolean backslashEscapes) {
+        char first = text.charAt(at++);
+        if (first == '\'' || first == '"' || first == '`') {
+            skipQuoted(first, backslashEscapes && first != '`');
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.accrete.gate;
+
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.SqlConnection;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Runs files as the mysql client would, all in one connection. */
+final class MySqlSession implements Session {
+    private static final int SYNTAX_ERROR = 1064;
+    private static final int DATABASE_EXISTS = 1007;
+    private static final Pattern PROGRAM =
+            Pattern.compile("(?is)CREATE\\s+(DEFINER\\s*=\\s*\\S+\\s+)?(PROCEDURE|FUNCTION|TRIGGER|EVENT)\\b.*");
+
+    /** What mysqldump writes for a server's replication, which a scratch server neither needs nor takes. */
+    private static final Pattern REPLICATION =
+            Pattern.compile("(?is)SET\\s+@@GLOBAL\\.GTID_PURGED.*|CHANGE\\s+(MASTER|REPLICATION)\\b.*");
+
+    private final MySqlConnection connection;
+    private final String database;
+    private final MySqlConnection admin;
+    private Settings settings;
+    private Settings ofLastStatement;
+
+    /** The settings under which a statement runs. */
+    record Settings(long sqlMode, boolean explicitTimestampDefaults, boolean logged) {}
+
+    MySqlSession(MySqlConnection connection, MySqlConnection admin, String database) {
+        this.connection = connection;
+        this.admin = admin;
+        this.database = database;
+        settings = settings();
+        ofLastStatement = settings;
+    }
+
+    @Override
+    public List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran) {
+        MySqlScript script = new MySqlScript(file.text());
+        for (Optional<Script.Statement> next = next(script); next.isPresent(); next = next(script)) {
+            Script.Statement statement = next.get();
+            ofLastStatement = settings;
+            if (!REPLICATION.matcher(statement.sql()).matches()) {
+                execute(file, script, statement);
+            }
+            // Rows are loaded by the thousand, and change no setting.
+            if (!statement.sql().regionMatches(true, 0, "INSERT", 0, 6)) {
+                settings = settings();
+            }
+            ran.accept(statement);
+        }
+        connection.execute("UNLOCK TABLES");
+        return script.takeComments();
+    }
+
+    @Override
+    public void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, Script.Statement> ran) {
+        connection.execute("SET foreign_key_checks = 0");
+        files.forEach(file -> run(file, statement -> ran.accept(file, statement)));
+    }
+
+    /** MySQL commits each DDL statement by itself. */
+    @Override
+    public boolean isInTransaction() {
+        return false;
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return admin.endpoint();
+    }
+
+    @Override
+    public Observer observe() {
+        return new MySqlObserver(admin, () -> ofLastStatement);
+    }
+
+    private Optional<Script.Statement> next(Script script) {
+        return script.next((settings.sqlMode & Mode.NO_BACKSLASH_ESCAPES.mask()) == 0);
+    }
+
+    /** Tools that send a whole file need no DELIMITER, so a stored program grows until the server takes it. */
+    private void execute(SqlFile file, MySqlScript script, Script.Statement statement) {
+        String sql = statement.sql();
+        while (true) {
+            try {
+                connection.execute(sql);
+                return;
+            } catch (SqlConnection.Refused e) {
+                if (e.code() == DATABASE_EXISTS && e.words().contains("'" + database + "'")) {
+                    return;
+                }
+                boolean cutShort = e.code() == SYNTAX_ERROR
+                        && e.words().contains("near ''")
+                        && script.endsAtSemicolons()
+                        && PROGRAM.matcher(sql).matches();
+                Script.Statement more = (cutShort ? next(script) : Optional.<Script.Statement>empty())
+                        .orElseThrow(() -> Session.refused(file, statement, e));
+                sql += ";\n" + more.sql();
+            }
+        }
+    }
+
+    private Settings settings() {
+        return connection
+                .query("SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin", row -> {
+                    List<String> modes = List.of(row.getString(1).split(",", -1));
+                    long bits = Arrays.stream(Mode.values())
+                            .filter(mode -> modes.contains(mode.name()))
+                            .mapToLong(Mode::mask)
+                            .sum();
+                    return new Settings(bits, row.getBoolean(2), row.getBoolean(3));
+                })
+                .get(0);
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

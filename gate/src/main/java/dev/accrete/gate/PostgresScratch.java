@@ -1,0 +1,83 @@
+package dev.accrete.gate;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.text.Names;
+import dev.accrete.source.ScratchServer;
+import dev.accrete.source.postgres.PostgresConnection;
+import dev.accrete.source.postgres.ScratchPostgres;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A PostgreSQL server, on which each session gets a new database. */
+final class PostgresScratch extends Scratch {
+    private static final String DATABASE = "accrete_check";
+    private static final String ROLES = "SELECT rolname FROM pg_roles";
+
+    private final PostgresConnection admin;
+    private final List<String> roles;
+    private final @Nullable ScratchServer own;
+
+    private PostgresScratch(Endpoint endpoint, @Nullable ScratchServer own) {
+        this.own = own;
+        admin = new PostgresConnection(endpoint);
+        roles = admin.strings(ROLES);
+    }
+
+    static PostgresScratch start() throws IOException, InterruptedException {
+        ScratchPostgres server = ScratchPostgres.start("full_page_writes=off", "max_locks_per_transaction=1024");
+        return new PostgresScratch(server.endpoint(), server);
+    }
+
+    static PostgresScratch checked(Endpoint endpoint) {
+        try (PostgresConnection server = new PostgresConnection(endpoint)) {
+            server.strings(
+                            "SELECT oid::regclass::text FROM pg_class WHERE oid >= 16384 UNION ALL SELECT 'the database ' || datname FROM pg_database"
+                                    + " WHERE NOT datistemplate AND datname NOT IN ('postgres', current_database()) LIMIT 1")
+                    .forEach(object -> {
+                        throw notEmpty(endpoint, object);
+                    });
+            if (!endpoint.database().equals("postgres")
+                    && server.isTrue("SELECT true FROM pg_database WHERE datname = 'postgres'")) {
+                try (PostgresConnection usual = new PostgresConnection(endpoint.withDatabase("postgres"))) {
+                    usual.strings("SELECT oid::regclass FROM pg_class WHERE oid >= 16384 LIMIT 1")
+                            .forEach(object -> {
+                                throw notEmpty(endpoint, object + " in the database postgres");
+                            });
+                }
+            }
+            if (!server.isTrue(
+                    "SELECT rolsuper AND current_setting('wal_level') = 'logical' FROM pg_roles WHERE rolname = current_user")) {
+                throw AccreteException.usage(
+                        endpoint + " cannot show what DDL does",
+                        "start the scratch server with wal_level=logical, and use its superuser");
+            }
+        }
+        return new PostgresScratch(endpoint, null);
+    }
+
+    @Override
+    Session session(String schema) {
+        admin.execute("CREATE DATABASE " + DATABASE + " TEMPLATE template0");
+        return new PostgresSession(admin.endpoint().withDatabase(DATABASE).withSlot(DATABASE), schema);
+    }
+
+    @Override
+    void clear() {
+        admin.execute("DROP DATABASE IF EXISTS " + DATABASE);
+        admin.strings(ROLES).stream()
+                .filter(role -> !roles.contains(role))
+                .forEach(role -> admin.execute("DROP ROLE " + Names.doubleQuotes(role)));
+    }
+
+    @Override
+    public void close() {
+        try (own;
+                admin) {
+            if (own == null) {
+                clear();
+            }
+        }
+    }
+}

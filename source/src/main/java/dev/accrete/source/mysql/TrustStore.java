@@ -1,0 +1,50 @@
+package dev.accrete.source.mysql;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.settings.Tls;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** MySQL's Java clients take their certificate authorities only from a key store, and people have them as PEM. */
+public final class TrustStore {
+    /** The format needs one. The store has only public certificates. */
+    public static final String PASSWORD = "public";
+
+    private static final Map<String, Path> STORES = new ConcurrentHashMap<>();
+
+    private TrustStore() {}
+
+    /** Empty if no authority is named. */
+    public static Optional<Path> of(Tls tls) {
+        return tls.authority().isEmpty()
+                ? Optional.empty()
+                : Optional.of(STORES.computeIfAbsent(tls.authority(), TrustStore::write));
+    }
+
+    private static Path write(String authority) {
+        try (InputStream pem = Files.newInputStream(Path.of(authority))) {
+            java.security.KeyStore store = java.security.KeyStore.getInstance("PKCS12");
+            store.load(null, null);
+            for (java.security.cert.Certificate certificate :
+                    java.security.cert.CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+                store.setCertificateEntry("authority-" + store.size(), certificate);
+            }
+            Path file = Files.createTempFile("accrete-trust-", ".p12");
+            file.toFile().deleteOnExit();
+            try (OutputStream out = Files.newOutputStream(file)) {
+                store.store(out, PASSWORD.toCharArray());
+            }
+            return file;
+        } catch (IOException | java.security.GeneralSecurityException e) {
+            throw AccreteException.usage(
+                    "cannot read the certificates in " + authority + ": " + e,
+                    "give sslrootcert the path of a PEM file");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.accrete.source.postgres;
+
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.text.Names;
+import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.TableReader;
+import dev.accrete.source.Unready;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** A PostgreSQL source. */
+public final class PostgresDatabase implements SourceDatabase {
+    private final PostgresConnection server;
+    private final PostgresCatalog catalog;
+    private final Replication replication;
+
+    public PostgresDatabase(Endpoint endpoint) {
+        server = new PostgresConnection(endpoint);
+        catalog = new PostgresCatalog(server);
+        replication = new Replication(server);
+    }
+
+    @Override
+    public void checkReady() {
+        String name = server.endpoint().slot();
+        String user = Names.doubleQuotes(server.endpoint().user());
+        List<Unready> problems = new ArrayList<>();
+        BiConsumer<String, Unready> need = (condition, problem) -> {
+            if (!server.isTrue("SELECT " + condition)) {
+                problems.add(problem);
+            }
+        };
+        need.accept(
+                "current_setting('wal_level') = 'logical'",
+                new Unready(
+                        "wal_level is not logical", "ALTER SYSTEM SET wal_level = logical; and restart the server"));
+        need.accept(
+                "NOT pg_is_in_recovery()",
+                new Unready(
+                        "it is a standby",
+                        "name the primary in the URL, and the standby as `replica` in accrete.yaml"));
+        need.accept(
+                "bool_or(rolname = current_user AND (rolsuper OR rolreplication) OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) FROM pg_roles",
+                new Unready("the account lacks REPLICATION", "ALTER ROLE " + user + " REPLICATION;"));
+        need.accept(
+                "count(*) < current_setting('max_replication_slots')::int FROM pg_replication_slots WHERE slot_name <> '"
+                        + name + "'",
+                new Unready(
+                        "every replication slot is taken",
+                        "raise max_replication_slots and restart the server, or drop a slot that nothing reads"));
+        need.accept(
+                "count(*) = 0 FROM pg_replication_slots WHERE slot_name = '" + name
+                        + "' AND (plugin, database) IS DISTINCT FROM ('pgoutput', current_database())",
+                new Unready(
+                        "the slot " + name + " is for another database or plugin",
+                        "choose another `slot` in accrete.yaml"));
+        if (replication.hasPublication()) {
+            need.accept(
+                    "pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot FROM pg_publication WHERE pubname = '"
+                            + name + "'",
+                    new Unready(
+                            "the publication " + name + " leaves changes out",
+                            "ALTER PUBLICATION " + name
+                                    + " SET (publish = 'insert, update, delete, truncate', publish_via_partition_root = false);"));
+        } else {
+            need.accept(
+                    "has_database_privilege(current_database(), 'CREATE')",
+                    new Unready(
+                            "the account may not create a publication",
+                            "GRANT CREATE ON DATABASE "
+                                    + Names.doubleQuotes(server.endpoint().database()) + " TO " + user
+                                    + "; or run what `accrete init URL --print-sql` prints"));
+        }
+        Unready.refuse(server.endpoint(), problems);
+    }
+
+    @Override
+    public List<String> warnings() {
+        return server.isTrue("SELECT rolsuper FROM pg_roles WHERE rolname = current_user")
+                        || !replication.triggerState().isEmpty()
+                ? List.of()
+                : List.of(
+                        "the account may not be able to create the DDL trigger. Without it Accrete compares the catalog instead, which sees less:"
+                                + " read docs/postgres.md, or have a superuser run what `accrete init URL --print-sql` prints");
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return catalog.tables();
+    }
+
+    @Override
+    public Optional<Shape> describe(TableName table) {
+        Optional<Shape> shape =
+                Optional.ofNullable(catalog.describe(List.of(table)).get(table));
+        shape.map(Shape::relation).ifPresent(relation -> catalog.requireReadable(table, relation));
+        return shape;
+    }
+
+    @Override
+    public List<String> columnsWithDefaults(TableName table) {
+        return describe(table).map(Shape::relation).stream()
+                .flatMap(relation -> relation.attributes().entrySet().stream())
+                .filter(column -> column.getValue().fills())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    @Override
+    public TableReader reader(TableName table, Shape shape) {
+        return new PostgresTableReader(server, table, shape);
+    }
+
+    @Override
+    public String appliedChanges() {
+        return server.string("SELECT pg_current_wal_lsn()");
+    }
+
+    @Override
+    public boolean awaitApplied(String changes, Duration limit) {
+        Instant deadline = Instant.now().plus(limit);
+        while (!server.isTrue("SELECT pg_last_wal_replay_lsn() >= ?::pg_lsn", changes)) {
+            if (Instant.now().isAfter(deadline)) {
+                return false;
+            }
+            server.execute("SELECT pg_sleep(0.1)");
+        }
+        return true;
+    }
+
+    @Override
+    public void keepOnly(Set<TableName> tables, Consumer<String> notices) {
+        replication.keepOnly(tables, notices);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

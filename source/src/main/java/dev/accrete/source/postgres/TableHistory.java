@@ -1,0 +1,216 @@
+package dev.accrete.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Relation;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table through one transaction, or through the time between two looks at the catalog. No reader sees the steps
+ * in between, so they add up to one change.
+ */
+public final class TableHistory {
+    private final TableName name;
+    private final Shape opening;
+    private final Set<Effect> effects = new LinkedHashSet<>();
+    private final Set<Integer> filled = new HashSet<>();
+    private final Set<String> statements = new LinkedHashSet<>();
+    private TableName currentName;
+    private Shape shape;
+    private boolean rewriting;
+    private boolean lost;
+
+    TableHistory(TableName name, Shape opening) {
+        this.name = name;
+        this.opening = opening;
+        currentName = name;
+        shape = opening;
+    }
+
+    /** As of the last step, even if the table has another name for the moment. */
+    public Shape shape() {
+        return shape;
+    }
+
+    public String statement() {
+        return statements.isEmpty() ? "(read from the catalog)" : String.join(";\n", statements);
+    }
+
+    /** The server is about to write every row again, for a new type or else for a new column. */
+    void rewriting(boolean forType) {
+        rewriting = true;
+        if (forType) {
+            doubt("a change of type wrote every row again, which can hide a USING");
+        }
+    }
+
+    /** The trigger's word after a statement. {@code empty} are the partitions that it knows to have no rows. */
+    void described(Description description, Set<Long> empty, String statement) {
+        Shape next = description.shape();
+        if (rewriting || !next.equals(shape) || !currentName.equals(description.name())) {
+            statements.add(statement);
+        }
+        newLeaves(next)
+                .filter(leaf -> !empty.contains(leaf.oid()))
+                .forEach(leaf -> effects.add(Effect.onTable(Kind.ROWS_REMOVED, "attaching " + leaf.name())));
+        currentName = description.name();
+        step(next, false, false);
+    }
+
+    /** The catalog's word. Unless a trigger has {@code watched} the table, anything may lie behind a new file.
+     *
+     * @param admitted whether capture has just made sure that the log has all of the table's changes from now on
+     */
+    public void compared(@Nullable Shape next, boolean watched, boolean admitted) {
+        if (next == null || relation(next).oid() != relation(shape).oid()) {
+            dropped(watched ? "(read from the catalog)" : "(the catalog no longer has the table under its name)");
+            return;
+        }
+        newLeaves(next).forEach(leaf -> doubt("the new partition " + leaf.name() + " may have come with rows"));
+        if (!watched
+                && relation(next).leaves().stream()
+                        .anyMatch(leaf -> relation(shape)
+                                .leaf(leaf.oid())
+                                .filter(old -> !old.storage().equals(leaf.storage()))
+                                .isPresent())) {
+            doubt("something wrote every row again, which can be a change of type with a USING");
+        }
+        if (watched && !shape.essence().equals(next.essence())) {
+            effects.add(Effect.onTable(Kind.UNKNOWN, "the source's catalog differs from what the DDL trigger told"));
+        }
+        step(next, true, admitted);
+    }
+
+    private Stream<Relation.Leaf> newLeaves(Shape next) {
+        return relation(next).leaves().stream()
+                .filter(leaf -> relation(shape).leaf(leaf.oid()).isEmpty());
+    }
+
+    private void step(Shape next, boolean unseen, boolean admitted) {
+        Relation before = relation(shape);
+        Relation after = relation(next);
+        before.leaves().stream()
+                .filter(leaf -> after.leaf(leaf.oid()).isEmpty())
+                .forEach(
+                        leaf -> effects.add(Effect.onTable(Kind.ROWS_REMOVED, "dropping or detaching " + leaf.name())));
+        after.attributes().forEach((column, attribute) -> {
+            Optional<String> old = before.nameOf(attribute.number());
+            // Rows that were published under a new column's first name would not be found under its last.
+            if (old.isEmpty()
+                    ? unseen
+                            || rewriting
+                            || attribute.fills()
+                            || before.omitted().contains(column)
+                    : !old.get().equals(column)) {
+                filled.add(attribute.number());
+            }
+        });
+        if (!before.membership().equals(after.membership())) {
+            effects.add(Effect.onTable(
+                    Kind.LOG_INCOMPLETE, "the table was outside the publication, or the publication was altered"));
+            lost |= !admitted;
+        }
+        // Its shape counts as unknown, so that capture publishes it before anything is read.
+        lost |= after.membership().isEmpty() && after.canBePublished();
+        rewriting = false;
+        shape = next;
+    }
+
+    void dropped(String statement) {
+        statements.add(statement);
+        effects.add(Effect.onTable(Kind.TABLE_DROPPED, ""));
+        lost = true;
+    }
+
+    void truncated(Set<Long> leaves) {
+        boolean whole = relation(shape).leaves().stream().allMatch(leaf -> leaves.contains(leaf.oid()));
+        statements.add("TRUNCATE");
+        effects.add(
+                whole
+                        ? Effect.onTable(Kind.TABLE_EMPTIED, "TRUNCATE")
+                        : Effect.onTable(Kind.ROWS_REMOVED, "TRUNCATE of a partition"));
+    }
+
+    /** The table's rows must be shown to equal the source's. */
+    public void doubt(String why) {
+        if (effects.stream().noneMatch(effect -> effect.kind() == Kind.TABLE_REWRITTEN)) {
+            effects.add(Effect.onTable(Kind.TABLE_REWRITTEN, why));
+        }
+    }
+
+    public void incomplete(String why) {
+        effects.add(Effect.onTable(Kind.LOG_INCOMPLETE, why));
+    }
+
+    /** A row is being published, which a merge can follow only under the names and the key that the table had. */
+    public void writing() {
+        if (!opening.key().equals(shape.key()) || !sinceOpening().renames().isEmpty()) {
+            doubt("rows were written while the table had another key or other column names");
+        }
+    }
+
+    /** Up to the last step, as if the table were still there. */
+    public Change sinceOpening() {
+        List<Effect> all = new ArrayList<>(effects);
+        Relation before = relation(opening);
+        Relation after = relation(shape);
+        for (String column : opening.names()) {
+            Relation.Attribute old = requireNonNull(before.attributes().get(column));
+            Optional<String> now = after.nameOf(old.number());
+            if (now.isEmpty()) {
+                all.add(new Effect(Kind.COLUMN_DROPPED, column, ""));
+                continue;
+            }
+            if (!now.get().equals(column)) {
+                all.add(new Effect(Kind.COLUMN_RENAMED, column, now.get()));
+            }
+            Map<String, String> parts =
+                    requireNonNull(after.attributes().get(now.get())).parts();
+            if (old.parts().entrySet().stream()
+                    .anyMatch(part ->
+                            !parts.getOrDefault(part.getKey(), part.getValue()).equals(part.getValue()))) {
+                all.add(new Effect(
+                        Kind.VALUES_CHANGED,
+                        column,
+                        "a label or the attributes of its type changed, and the stored values with them"));
+            }
+        }
+        filled.stream()
+                .sorted()
+                .filter(number -> before.nameOf(number).isEmpty())
+                .flatMap(number -> after.nameOf(number).stream())
+                .forEach(column -> all.add(new Effect(Kind.COLUMN_FILLED, column, "")));
+        return new Change(opening, shape, all);
+    }
+
+    /** Empty if it all came to nothing. */
+    public Optional<Change> result() {
+        Change change = sinceOpening();
+        if (!lost && currentName.equals(name)) {
+            return change.effects().isEmpty() && opening.equals(shape) ? Optional.empty() : Optional.of(change);
+        }
+        Effect why = change.has(Kind.TABLE_DROPPED)
+                ? Effect.onTable(Kind.TABLE_DROPPED, "")
+                : !currentName.equals(name)
+                        ? Effect.onTable(Kind.TABLE_RENAMED, currentName.toString())
+                        : Effect.onTable(Kind.LOG_INCOMPLETE, "the table is outside the publication");
+        return Optional.of(new Change(opening, null, List.of(why)));
+    }
+
+    static Relation relation(Shape shape) {
+        return requireNonNull(shape.relation());
+    }
+}

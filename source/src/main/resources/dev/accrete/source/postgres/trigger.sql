@@ -1,0 +1,78 @@
+CREATE SCHEMA {name};
+COMMENT ON SCHEMA {name} IS 'Accrete''s DDL trigger. `accrete offboard` removes it with the last table.';
+-- Writes the new shape of each table that a statement touched into the WAL. It runs with the rights of whoever
+-- ran the statement, and no error in it reaches them.
+CREATE FUNCTION {name}.report() RETURNS event_trigger LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off AS $report$
+DECLARE
+  touched oid[];
+  dropped int8[];
+  empty int8[];
+  tables json;
+  keyless text;
+BEGIN
+  IF tg_event = 'table_rewrite' THEN
+    PERFORM pg_logical_emit_message(true, '{name}', json_build_object('version', 1,
+      'rewriting', pg_event_trigger_table_rewrite_oid()::int8, 'reason', pg_event_trigger_table_rewrite_reason())::text);
+    RETURN;
+  ELSIF tg_event = 'sql_drop' THEN
+    -- The end of an ALTER TABLE is yet to come. Of other drops, only the locks tell which tables lost a part.
+    IF tg_tag = 'ALTER TABLE' OR NOT EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE NOT is_temporary) THEN
+      RETURN;
+    END IF;
+    dropped := ARRAY(SELECT objid FROM pg_event_trigger_dropped_objects() WHERE object_type = 'table' AND NOT is_temporary);
+    touched := ARRAY(SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'relation'
+      AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock'));
+  ELSE
+    -- What the statement names, what inherits from that, and what has a column of its type.
+    touched := ARRAY(
+      WITH RECURSIVE reached (class, oid) AS (
+        SELECT classid, objid FROM pg_event_trigger_ddl_commands() WHERE schema_name IS DISTINCT FROM 'pg_temp'
+        UNION
+        SELECT next.* FROM reached, LATERAL (
+          SELECT 'pg_class'::regclass::oid, indrelid FROM pg_index WHERE class = 'pg_class'::regclass AND indexrelid = reached.oid
+          UNION ALL
+          SELECT class, inhrelid FROM pg_inherits WHERE class = 'pg_class'::regclass AND inhparent = reached.oid
+          UNION ALL
+          SELECT classid, objid FROM pg_depend WHERE refclassid = class AND refobjid = reached.oid
+            AND (classid = 'pg_type'::regclass OR classid = 'pg_class'::regclass AND class <> classid)) next)
+      SELECT oid FROM reached WHERE class = 'pg_class'::regclass);
+    empty := ARRAY(SELECT oid FROM pg_class WHERE oid = ANY (touched) AND CASE WHEN relispartition AND relkind = 'r'
+      AND oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock')
+      THEN pg_relation_size(oid) = 0 END);
+  END IF;
+  touched := ARRAY(
+    WITH RECURSIVE up (oid) AS (SELECT unnest(touched) UNION SELECT inhparent FROM up JOIN pg_inherits ON inhrelid = up.oid)
+    SELECT oid FROM up);
+  IF cardinality(touched) = 0 AND dropped IS NULL THEN
+    RETURN;
+  END IF;
+  SELECT json_agg(description) INTO tables FROM (
+        {describe}
+        AND c.oid = ANY (touched) AND c.relpersistence <> 't'
+        AND (NOT c.relispartition OR c.oid IN (SELECT prrelid FROM pg_publication_rel))) described;
+  IF tables IS NOT NULL OR cardinality(dropped) > 0 THEN
+    -- Text with several statements in it may have rows' values too, which could be masked ones.
+    PERFORM pg_logical_emit_message(true, '{name}', json_build_object('version', 1,
+      'statement', CASE WHEN current_query() ~* '^(\s|--[^\n]*\n|/\*[^*]*\*/)*(alter|create|drop|comment)\s[^;]*;?\s*$'
+        THEN left(current_query(), 20000) ELSE tg_tag END,
+      'tables', tables, 'dropped', dropped, 'empty', empty)::text);
+  END IF;
+  -- A published table with no replica identity refuses updates and deletes.
+  FOR keyless IN
+    SELECT leaf ->> 'name' FROM json_array_elements(tables) t, json_array_elements(t -> 'leaves') leaf
+    WHERE t ->> 'membership' ~ '/.' AND (leaf ->> 'logged')::bool AND NOT (leaf ->> 'full')::bool
+      AND json_array_length(leaf -> 'identity') = 0
+  LOOP
+    EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', keyless);
+    RAISE WARNING 'Accrete set REPLICA IDENTITY FULL on %, which is published and has no key now', keyless;
+  END LOOP;
+EXCEPTION WHEN OTHERS THEN
+  BEGIN
+    PERFORM pg_logical_emit_message(true, '{name}', '{}');
+  EXCEPTION WHEN OTHERS THEN
+    NULL;
+  END;
+  RAISE WARNING 'Accrete''s DDL trigger failed, and the statement goes on: %', SQLERRM;
+END
+$report$;
