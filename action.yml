@@ -17,8 +17,8 @@ inputs:
     description: Where SQL that names no database runs.
     default: ''
   dialect:
-    description: The kind of SQL.
-    default: mysql
+    description: mysql or postgres. Needed where no project or scratch URL says.
+    default: ''
   scratch:
     description: The URL of an empty server to run the SQL on. Its password can be in ACCRETE_CHECK_PASSWORD.
     default: ''
@@ -44,7 +44,7 @@ runs:
         DIALECT: ${{ inputs.dialect }}
         SCRATCH: ${{ inputs.scratch }}
       run: |
-        "$GITHUB_ACTION_PATH/accrete" check --format github --dialect "$DIALECT" \
+        "$GITHUB_ACTION_PATH/accrete" check --format github ${DIALECT:+"--dialect=$DIALECT"} \
           ${BASE:+"--base=$BASE"} ${MIGRATIONS:+"--migrations=$MIGRATIONS"} ${DECLARED:+"--declared=$DECLARED"} \
           ${PROJECT:+"--project=$PROJECT"} ${DEFAULT_DATABASE:+"--default-database=$DEFAULT_DATABASE"} \
           ${SCRATCH:+"--scratch=$SCRATCH"}

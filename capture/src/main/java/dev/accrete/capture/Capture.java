@@ -1,11 +1,16 @@
 package dev.accrete.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.accrete.capture.mysql.MySqlLog;
 import dev.accrete.capture.postgres.PostgresLog;
+import dev.accrete.capture.shards.ShardedLog;
+import dev.accrete.capture.ticdc.ChangefeedLog;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.CaptureRequests.Unreadable;
@@ -46,9 +51,14 @@ final class Capture {
         }
         ChangeStream stream = new ChangeStream(publisher, journal, request.tables(), request.maskKey());
         Queue<String> notices = new ConcurrentLinkedQueue<>();
-        SourceLog log = switch (request.endpoint().dialect()) {
-            case MYSQL -> new MySqlLog(request.source(), request.endpoint(), stream);
-            case POSTGRES -> new PostgresLog(request.endpoint(), stream, notices::add);
+        Servers servers = request.servers();
+        SourceLog log = switch (servers.primary().dialect()) {
+            case MYSQL ->
+                servers.areShards()
+                        ? new ShardedLog(request.source(), servers, stream)
+                        : new MySqlLog(request.source(), servers.primary(), stream);
+            case POSTGRES -> new PostgresLog(servers.primary(), stream, notices::add);
+            case TIDB -> new ChangefeedLog(servers.primary(), requireNonNull(servers.changefeed()), stream);
         };
         log.start();
         repeat(TICK, () -> stream.exclusively(stream::settle));

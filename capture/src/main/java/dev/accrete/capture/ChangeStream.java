@@ -14,6 +14,7 @@ import dev.accrete.core.rules.Change;
 import dev.accrete.core.rules.Drift;
 import dev.accrete.core.rules.Effect;
 import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.BrokerRequests;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,16 +34,17 @@ import org.jspecify.annotations.Nullable;
  * Turns a source's transactions, in commit order, into row events, schema events and marks. The log's thread, a
  * timer and the controller's requests all work on it, each {@link #exclusively}.
  */
-public final class ChangeStream {
+public final class ChangeStream implements Feed {
     private static final Duration MARK_WITH_ROWS = Duration.ofMillis(100);
     private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(2);
     private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
 
     private final ReentrantLock lock = new ReentrantLock(true);
+    private final java.util.concurrent.locks.Condition boundary = lock.newCondition();
     private final Publisher publisher;
     private final FollowedTables tables;
     private final List<SchemaEvent> unended = new ArrayList<>();
-    private final Set<FollowedTable> touched = new HashSet<>();
+    private final Set<TableName> touched = new HashSet<>();
     private final List<Sighting> sightings = new ArrayList<>();
     private final List<Map.Entry<Position, CompletableFuture<Long>>> waiting = new ArrayList<>();
 
@@ -49,7 +52,7 @@ public final class ChangeStream {
     private volatile Mark mark;
     private long markedAt = System.nanoTime();
     private String server;
-    private @Nullable String state;
+    private Supplier<@Nullable String> state;
     private Position position;
     private Position resume;
     private long time;
@@ -58,9 +61,9 @@ public final class ChangeStream {
     ChangeStream(Publisher publisher, Journal journal, List<CaptureSettings> settings, @Nullable String maskKey) {
         this.publisher = publisher;
         tables = new FollowedTables(publisher, journal, maskKey);
-        mark = requireNonNullElse(journal.mark(), new Mark(0, Position.START, Position.START, "", 0));
+        mark = requireNonNullElse(journal.mark(), Mark.NONE);
         server = mark.server();
-        state = mark.state();
+        state = mark::state;
         position = mark.position();
         resume = mark.resume();
         time = mark.time();
@@ -68,25 +71,49 @@ public final class ChangeStream {
         settings.forEach(tables::add);
     }
 
+    @Override
     public void exclusively(Runnable work) {
+        when(() -> true, work);
+    }
+
+    /** Waits for a condition that the end of a transaction brings about, and works on the stream while it holds. */
+    public void when(BooleanSupplier condition, Runnable work) {
         lock.lock();
         try {
+            while (!condition.getAsBoolean()) {
+                boundary.awaitUninterruptibly();
+            }
             work.run();
         } finally {
             lock.unlock();
         }
     }
 
-    /** The same, for work with a result. */
-    public <T> T reading(Supplier<T> work) {
-        lock.lock();
-        try {
-            return work.get();
-        } finally {
-            lock.unlock();
-        }
+    public Position position() {
+        return position;
     }
 
+    @Override
+    public Set<TableName> published() {
+        return tables.attached().stream().map(FollowedTable::name).collect(Collectors.toSet());
+    }
+
+    @Override
+    public boolean publishes(TableName table) {
+        return tables.get(table) != null;
+    }
+
+    @Override
+    public Set<TableName> known() {
+        return tables.known();
+    }
+
+    @Override
+    public @Nullable Shape shapeOf(TableName table) {
+        return tables.shapeOf(table);
+    }
+
+    @Override
     public Mark lastMark() {
         return mark;
     }
@@ -95,7 +122,7 @@ public final class ChangeStream {
         return tables;
     }
 
-    /** Goes on in another log, or further on in this one. Whatever lay between is lost to every table. */
+    @Override
     public void startOver(String newServer, Position start, String why) {
         server = newServer;
         begin(System.currentTimeMillis());
@@ -107,8 +134,23 @@ public final class ChangeStream {
         end(start, start);
     }
 
-    /** What the log's reader needs to resume from the next mark. */
-    public void remember(String newState) {
+    @Override
+    public void failOver(String newServer, Position start) {
+        server = newServer;
+        abandonTransaction();
+        end(start, start);
+    }
+
+    /** The rows of a transaction that is half published cannot be matched with those in another log. */
+    public void abandonTransaction() {
+        tables.attached().stream()
+                .filter(table -> table.hasPublishedPast(position))
+                .forEach(table ->
+                        incomplete(table.name(), "the server failed over in the middle of a large transaction"));
+    }
+
+    @Override
+    public void remember(Supplier<@Nullable String> newState) {
         state = newState;
     }
 
@@ -116,14 +158,16 @@ public final class ChangeStream {
         return inTransaction;
     }
 
+    @Override
     public void begin(long sourceTime) {
         inTransaction = true;
         time = sourceTime;
     }
 
-    public void row(FollowedTable table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+    @Override
+    public void row(TableName table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
         touched.add(table);
-        if (!table.publish(position, time, before, after)) {
+        if (!requireNonNull(tables.get(table)).publish(position, time, before, after)) {
             incomplete(
                     table,
                     "a row is larger than " + (BrokerRequests.LARGEST_EVENT >> 20)
@@ -135,23 +179,18 @@ public final class ChangeStream {
         }
     }
 
-    public void opaque(FollowedTable table, RowEvent.Operation operation, byte[] logged) {
+    @Override
+    public void opaque(TableName table, RowEvent.Operation operation, byte[] logged) {
         touched.add(table);
-        table.publishOpaque(position, time, operation, logged);
+        requireNonNull(tables.get(table)).publishOpaque(position, time, operation, logged);
     }
 
-    /** The tables that have rows in the open transaction. */
-    public Set<FollowedTable> touched() {
+    @Override
+    public Set<TableName> touched() {
         return touched;
     }
 
-    public void incomplete(FollowedTable table, String why) {
-        change(
-                table.name(),
-                new Change(table.shape(), table.shape(), List.of(Effect.onTable(Kind.LOG_INCOMPLETE, why))),
-                "(" + why + ")");
-    }
-
+    @Override
     public void change(TableName name, Change change, String statement) {
         FollowedTable table = tables.get(name);
         if (table == null) {
@@ -162,9 +201,9 @@ public final class ChangeStream {
         }
     }
 
-    /** The stream is at a boundary. After a restart it must read from {@code resumeAt}, which can be earlier. */
-    public void end(Position boundary, Position resumeAt) {
-        position = boundary;
+    @Override
+    public void end(Position reached, Position resumeAt) {
+        position = reached;
         resume = resumeAt;
         inTransaction = false;
         touched.clear();
@@ -172,12 +211,12 @@ public final class ChangeStream {
     }
 
     /** Moves up to where the next transaction starts, or over a part of the log that has none. */
-    public void skipTo(Position boundary) {
-        position = position.max(boundary);
+    public void skipTo(Position reached) {
+        position = position.max(reached);
         resume = position;
     }
 
-    /** The source says that it has nothing more to send. */
+    @Override
     public void idle() {
         time = inTransaction ? time : System.currentTimeMillis();
     }
@@ -198,7 +237,7 @@ public final class ChangeStream {
         return unknown;
     }
 
-    /** To be compared with the followed shape when the stream gets there, never before. */
+    @Override
     public void expect(Sighting sighting) {
         sightings.add(sighting);
     }
@@ -208,10 +247,11 @@ public final class ChangeStream {
     }
 
     /** Does what has to wait for a boundary. */
-    void settle() {
+    public void settle() {
         if (inTransaction) {
             return;
         }
+        boundary.signalAll();
         publishSchemaEvents();
         if (newSettings != null
                 && tables.all().values().stream().noneMatch(table -> table.hasPublishedPast(position))) {
@@ -267,7 +307,7 @@ public final class ChangeStream {
     private void mark() {
         publisher.flush();
         tables.all().values().forEach(FollowedTable::markTail);
-        mark = new Mark(mark.serial() + 1, position, resume, server, time, state);
+        mark = new Mark(mark.serial() + 1, position, resume, server, time, state.get());
         publisher.commit(mark);
         markedAt = System.nanoTime();
     }

@@ -131,6 +131,10 @@ public final class FollowedTable {
         return settings.layout(after, inherited, maskKeyId);
     }
 
+    public boolean needsValue(String column) {
+        return layout.treatment(column).needsValue();
+    }
+
     /** Whether a column that cannot be told for certain might be one whose values must stay out of Kafka. */
     public boolean withholds() {
         return settings.withholds();

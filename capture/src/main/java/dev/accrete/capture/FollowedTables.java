@@ -7,6 +7,7 @@ import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -92,9 +93,17 @@ public final class FollowedTables {
         boolean beside =
                 followed.keySet().stream().anyMatch(table -> table.database().equals(name.database()));
         if (shadows.containsKey(name) || (beside && shape != null)) {
-            shadows.compute(name, (key, old) -> shape);
-            publisher.send(new JournalEntry.Shadow(name, shape));
+            keepShadow(name, shape);
         }
+    }
+
+    public void keepShadow(TableName name, @Nullable Shape shape) {
+        shadows.compute(name, (key, old) -> shape);
+        publisher.send(new JournalEntry.Shadow(name, shape));
+    }
+
+    public Map<TableName, Shape> shadows() {
+        return Collections.unmodifiableMap(shadows);
     }
 
     void forgetShadows() {

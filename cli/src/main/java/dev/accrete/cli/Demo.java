@@ -47,7 +47,7 @@ final class Demo {
                 "CREATE TABLE shop.orders (id INT PRIMARY KEY, customer_id INT NOT NULL, total DECIMAL(6,2), note VARCHAR(200))");
         sql("INSERT INTO shop.customers VALUES (1, 'Corner Bakery', 'Lyon'), (2, 'Harbour Books', 'Cork')");
         sql("INSERT INTO shop.orders VALUES (1, 1, 24.50, 'leave it with the neighbours'), (2, 2, 9.99, NULL)");
-        Initialization.addSource(root, "main", source);
+        Initialization.addSource(root, "main", source, Initialization.Extras.NONE);
         Terminal.result("$ accrete onboard 'shop.*'");
         OnboardCommand.print(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of("shop.*"))));
     }

@@ -1,5 +1,7 @@
 package dev.accrete.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.control.project.Initialization;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Secrets;
@@ -7,7 +9,10 @@ import dev.accrete.control.project.Workflow;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Settings;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +55,30 @@ final class InitCommand implements Callable<Integer> {
                     "For PostgreSQL: contact nothing, and print the SQL by which an administrator sets up capture in Accrete's place.")
     boolean printSql;
 
+    @Option(
+            names = "--shard",
+            paramLabel = "NAME",
+            description = "For MySQL: add the server as one of the source's shards, under this name.")
+    @Nullable
+    String shard;
+
+    @Option(
+            names = "--databases",
+            paramLabel = "NAME=PATTERN",
+            description = "For MySQL: the databases that match, such as 'shop=shop_*', are shards of one.")
+    Map<String, String> databases = new HashMap<>();
+
+    @Option(
+            names = "--kafka",
+            paramLabel = "HOST:PORT",
+            description = "For tidb://user@host:port: the brokers that TiCDC writes to.")
+    @Nullable
+    String kafka;
+
+    @Option(names = "--topic", description = "The changefeed's topic there. The default is ticdc-<name>.")
+    @Nullable
+    String topic;
+
     @Override
     public Integer call() {
         Path root = Path.of("").toAbsolutePath();
@@ -68,7 +97,7 @@ final class InitCommand implements Callable<Integer> {
     @SuppressWarnings("SystemConsoleNull") // On Java 17, null is how it says that there is no terminal.
     private void addSource(Path root, Endpoint given) {
         Endpoint endpoint = given;
-        String source = Initialization.sourceName(root, endpoint, name);
+        String source = Initialization.sourceName(root, endpoint, name, shard != null);
         if (endpoint.password().isEmpty()) {
             java.io.Console console = System.console();
             Optional<String> known = new Secrets(root).find(Initialization.passwordVariable(source));
@@ -80,10 +109,15 @@ final class InitCommand implements Callable<Integer> {
             Terminal.data(Initialization.addUnprepared(root, source, endpoint));
             return;
         }
-        Initialization.addSource(root, source, endpoint).forEach(warning -> Terminal.progress("warning: " + warning));
+        Settings.Changefeed feed = kafka == null
+                ? null
+                : new Settings.Changefeed(kafka, requireNonNullElse(topic, "ticdc-" + source), "UTC", Map.of());
+        Initialization.addSource(root, source, endpoint, new Initialization.Extras(shard, databases, feed))
+                .forEach(warning -> Terminal.progress("warning: " + warning));
         boolean several = Project.open(root).settings().sources().size() > 1;
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");
-        Terminal.progress("Next: accrete onboard '" + (several ? source + ":" : "")
+        Terminal.progress("Next: " + (feed == null ? "" : "create the changefeed as `accrete changefeed` says. Then: ")
+                + "accrete onboard '" + (several ? source + ":" : "")
                 + (endpoint.dialect() == Dialect.POSTGRES ? "public" : "database") + ".*'");
     }
 }

@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             DemoCommand.class,
             InitCommand.class,
+            ChangefeedCommand.class,
             OnboardCommand.class,
             GenerateCommand.class,
             SyncCommand.class,

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.engines.Engine;
 import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
-import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.control.project.Onboarding;
@@ -69,8 +68,7 @@ public final class Controller implements AutoCloseable {
         files.requireUsable();
         Project project = files.project();
         files.sources().forEach(source -> {
-            try (SourceDatabase database = SourceDatabase.open(
-                    SourceLink.Access.of(project, source).servers().primary())) {
+            try (SourceDatabase database = SourceDatabase.open(project.servers(source))) {
                 database.checkReady();
             }
         });
@@ -183,8 +181,7 @@ public final class Controller implements AutoCloseable {
         if (kept.isEmpty()) {
             fleet.unlink(name);
         }
-        try (SourceDatabase source =
-                SourceDatabase.open(fleet.project().servers(name).primary())) {
+        try (SourceDatabase source = SourceDatabase.open(fleet.project().servers(name))) {
             source.keepOnly(kept, notice -> say(name + ": " + notice));
         }
     }

@@ -3,7 +3,7 @@ package dev.accrete.engine;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.rpc.Request;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ public interface CaptureRequests {
     /** Resumes from the journal's last mark, or starts at the end of the source's log. */
     record Start(
             String source,
-            Endpoint endpoint,
+            Servers servers,
             Map<String, String> kafka,
             @Nullable String maskKey,
             List<CaptureSettings> tables)

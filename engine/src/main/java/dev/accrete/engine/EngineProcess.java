@@ -15,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** The frame of each engine's main method. An engine lives exactly as long as the controller holds its input open. */
@@ -50,6 +51,16 @@ public final class EngineProcess {
                 // Every engine recovers from a kill, so that is the only way in which any of them stops.
                 Runtime.getRuntime().halt(0);
             }
+        }
+    }
+
+    /** For work on a connection that must not be opened again, since the server behind it may have changed. */
+    public static <T> T orDie(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            die(e);
+            throw e;
         }
     }
 

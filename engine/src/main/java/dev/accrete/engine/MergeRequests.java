@@ -7,7 +7,7 @@ import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
@@ -19,9 +19,18 @@ import org.jspecify.annotations.Nullable;
 public interface MergeRequests {
     record Start(Map<String, String> catalog) implements Request.Command {}
 
-    /** A CDC table's events in (after, through], as a table's generated code converts them. */
+    /** A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all. */
     record Changes(
-            TableName cdc, TableDefinition definition, CompiledTransform transform, Position after, Position through) {}
+            TableName cdc,
+            TableDefinition definition,
+            CompiledTransform transform,
+            Position after,
+            Position through,
+            List<String> shards) {
+        public Changes of(List<String> some) {
+            return new Changes(cdc, definition, transform, after, through, some);
+        }
+    }
 
     /**
      * How a write went.
@@ -41,13 +50,11 @@ public interface MergeRequests {
     /** Runs a table's merge.sql, and commits the watermark with it. A trial takes only a sample of the events. */
     record Merge(Changes changes, String sql, Watermark watermark, int sample) implements Write {}
 
-    /** Where rows are read. With a replica, the primary says how far that must have come. */
-    record Servers(Endpoint primary, @Nullable Endpoint replica) {}
-
-    /** Adds the next ranges of keys to a staging table, in parallel and in one commit. */
+    /** Adds the next ranges of keys to a staging table, in parallel and in one commit. No {@code shards} means all. */
     record Read(
             TableName staging,
             Servers servers,
+            List<String> shards,
             TableName table,
             Shape shape,
             Layout layout,
@@ -120,7 +127,7 @@ public interface MergeRequests {
     /** A row that is {@code missing} from the lake, {@code extra} in it, or {@code different} in these columns. */
     record Difference(Map<String, String> key, String kind, List<String> columns) {}
 
-    record CountNulls(TableName base, String column) implements Request<Long> {
+    record CountNulls(TableName base, String column, List<String> shards) implements Request<Long> {
         @Override
         public Class<Long> answer() {
             return Long.class;

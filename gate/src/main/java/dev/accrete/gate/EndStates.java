@@ -10,6 +10,7 @@ import dev.accrete.core.rules.Comparisons;
 import dev.accrete.core.rules.Effect;
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
@@ -86,7 +87,9 @@ public final class EndStates {
                 TableName there = new TableName(requireNonNullElse(database, contract.database()), contract.table());
                 Change change = change(
                         contract.shape(),
-                        server.describe(there).orElse(null),
+                        server.describe(there)
+                                .map(shape -> Shards.like(contract.shape(), shape))
+                                .orElse(null),
                         server.columnsWithDefaults(there),
                         false);
                 outcome.findings()

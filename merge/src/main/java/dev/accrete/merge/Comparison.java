@@ -27,6 +27,7 @@ final class Comparison {
 
     static long nulls(Job job, MergeRequests.CountNulls request) {
         return job.table(request.base())
+                .where(Job.inShards(request.shards()))
                 .where(column(request.column()).isNull())
                 .count();
     }
@@ -34,7 +35,8 @@ final class Comparison {
     static Differences of(Job job, MergeRequests.Compare request) {
         TableDefinition definition = request.rows().changes().definition();
         List<String> key = definition.key();
-        Dataset<Row> base = States.base(job, request.base(), request.advanced());
+        Dataset<Row> base = States.base(job, request.base(), request.advanced())
+                .where(Job.inShards(request.rows().changes().shards()));
         List<String> inLake = List.of(job.table(request.base()).columns());
         Stream<Column> unequal = definition.columns().stream()
                 .map(LakeColumn::name)

@@ -1,5 +1,7 @@
 package dev.accrete.merge;
 
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.Lake;
@@ -23,6 +25,22 @@ record Job(SparkSession spark, Lake lake) {
     /** The column of a dataset that was given an alias. */
     static org.apache.spark.sql.Column column(String alias, String name) {
         return functions.col(alias + "." + Names.backticks(name));
+    }
+
+    /** Whether a row is of one of these shards. None means all. */
+    static org.apache.spark.sql.Column inShards(List<String> shards) {
+        return shards.isEmpty()
+                ? functions.lit(true)
+                : column(Shards.COLUMN.name()).isInCollection(shards);
+    }
+
+    /** The rows with these columns, of which those that they lack are null. */
+    static Dataset<Row> widened(Dataset<Row> rows, TableDefinition definition) {
+        List<String> had = List.of(rows.columns());
+        return rows.select(columns(definition.columns().stream()
+                .map(wanted -> (had.contains(wanted.name()) ? column(wanted.name()) : functions.lit(null))
+                        .cast(Conversion.sparkType(wanted.type()))
+                        .as(wanted.name()))));
     }
 
     static org.apache.spark.sql.Column sameKey(List<String> key, String left, String right) {

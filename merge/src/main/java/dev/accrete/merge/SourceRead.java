@@ -6,6 +6,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Redactor;
 import dev.accrete.core.event.WireValues;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
@@ -15,6 +16,7 @@ import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
+import dev.accrete.source.mysql.ShardedDatabase;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,7 +49,7 @@ final class SourceRead {
         int rows = pace.rowsPerSecond() == 0 ? pace.chunkRows() : (int) Math.min(pace.chunkRows(), limited);
         // Boundaries are stored, so they stop short of any masked column.
         List<String> key = rangeKey(request);
-        try (SourceDatabase source = open(request.servers())) {
+        try (SourceDatabase source = caughtUp(request)) {
             TableReader reader = source.reader(request.table(), request.shape());
             String ordering = reader.ordering(key);
             boolean restart = !before.after().isEmpty() && !before.ordering().equals(ordering);
@@ -92,27 +94,29 @@ final class SourceRead {
     }
 
     /** A replica that lags would give rows from before the log that is applied over them. */
-    private static SourceDatabase open(MergeRequests.Servers servers) {
-        SourceDatabase source = SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
-        if (servers.replica() != null) {
-            try (SourceDatabase primary = SourceDatabase.open(servers.primary())) {
-                if (!source.awaitApplied(primary.appliedChanges(), REPLICA_WAIT)) {
-                    throw AccreteException.broken(
-                            "the replica " + servers.replica() + " is more than " + Span.roughly(REPLICA_WAIT)
-                                    + " behind its primary",
-                            "check its replication, or remove `replica` from accrete.yaml");
-                }
-            } catch (RuntimeException e) {
-                source.close();
-                throw e;
-            }
+    private static SourceDatabase caughtUp(MergeRequests.Read request) {
+        Servers servers = request.servers();
+        if (servers.replica() != null
+                && !SourceDatabase.awaitReplica(servers.primary(), servers.replica(), REPLICA_WAIT)) {
+            throw AccreteException.broken(
+                    "the replica " + servers.replica() + " is more than " + Span.roughly(REPLICA_WAIT)
+                            + " behind its primary",
+                    "check its replication, or remove `replica` from accrete.yaml");
         }
-        return source;
+        return open(request);
+    }
+
+    private static SourceDatabase open(MergeRequests.Read request) {
+        Servers servers = request.servers();
+        return servers.areShards()
+                ? new ShardedDatabase(
+                        servers,
+                        shard -> request.shards().isEmpty() || request.shards().contains(shard))
+                : SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
     }
 
     private static Iterator<String> read(MergeRequests.Read request, Range range, String ordering, int tasks) {
-        SourceDatabase source = SourceDatabase.open(requireNonNullElse(
-                request.servers().replica(), request.servers().primary()));
+        SourceDatabase source = open(request);
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> source.close());
         TableReader reader = source.reader(request.table(), request.shape());
         List<String> key = rangeKey(request);

@@ -9,7 +9,6 @@ import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
-import dev.accrete.core.generate.LakeColumn;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
@@ -55,13 +54,8 @@ final class States {
         if (advanced == null) {
             return base;
         }
-        List<String> had = List.of(base.columns());
-        List<LakeColumn> wanted = advanced.changes().definition().columns();
-        Dataset<Row> widened = base.select(columns(wanted.stream()
-                .map(column -> (had.contains(column.name()) ? column(column.name()) : functions.lit(null))
-                        .cast(Conversion.sparkType(column.type()))
-                        .as(column.name()))));
-        return new States(job, advanced.changes(), true).applied(widened, true, advanced.sql());
+        return new States(job, advanced.changes(), true)
+                .applied(Job.widened(base, advanced.changes().definition()), true, advanced.sql());
     }
 
     /** The events that go into the base table: all, or a sample of this many if that is above zero. */
@@ -140,6 +134,10 @@ final class States {
 
     /** The table's columns, then these of the CDC table's own, then those for {@link Lineage} if any event is raw. */
     private Dataset<Row> events(List<String> own) {
+        return eventsOfAllShards(own).where(Job.inShards(changes.shards()));
+    }
+
+    private Dataset<Row> eventsOfAllShards(List<String> own) {
         CdcTable cdc = new CdcTable(job.lake().load(changes.cdc()));
         TableDefinition stored = cdc.definition().orElseThrow();
         Dataset<Row> range = job.table(changes.cdc())

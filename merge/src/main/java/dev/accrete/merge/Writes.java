@@ -48,12 +48,18 @@ final class Writes {
         States states = States.of(job, request.rows());
         return write(states, () -> {
             Dataset<Row> staged = states.rows(request.rows());
-            Dataset<Row> rows = request.backfill()
+            List<String> shards = request.rows().changes().shards();
+            TableName name = request.definition().name();
+            Dataset<Row> read = request.backfill()
                     ? filled(
-                            States.base(job, request.definition().name(), request.advanced()),
+                            States.base(job, name, request.advanced()).where(Job.inShards(shards)),
                             request.definition(),
                             staged)
                     : staged;
+            Dataset<Row> rows = shards.isEmpty()
+                    ? read
+                    : read.union(Job.widened(
+                            job.table(name).where(functions.not(Job.inShards(shards))), request.definition()));
             List<String> key = request.definition().key();
             if (request.checkKey()
                     && !rows.groupBy(columns(key.stream().map(Job::column)))

@@ -1,9 +1,12 @@
 package dev.accrete.source;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.source.mysql.MySqlDatabase;
+import dev.accrete.source.mysql.ShardedDatabase;
 import dev.accrete.source.postgres.PostgresDatabase;
 import java.time.Duration;
 import java.util.List;
@@ -15,9 +18,20 @@ import java.util.function.Consumer;
 public interface SourceDatabase extends AutoCloseable {
     static SourceDatabase open(Endpoint endpoint) {
         return switch (endpoint.dialect()) {
-            case MYSQL -> new MySqlDatabase(endpoint);
+            case MYSQL, TIDB -> new MySqlDatabase(endpoint);
             case POSTGRES -> new PostgresDatabase(endpoint);
         };
+    }
+
+    static SourceDatabase open(Servers servers) {
+        return servers.areShards() ? new ShardedDatabase(servers, shard -> true) : open(servers.primary());
+    }
+
+    /** Waits until a replica has all that its primary has now, and says whether that came in time. */
+    static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
+        return primary.dialect() == Dialect.POSTGRES
+                ? PostgresDatabase.awaitReplica(primary, replica, limit)
+                : MySqlDatabase.awaitReplica(primary, replica, limit);
     }
 
     /** Fails with every server setting and grant that capture needs and does not have. */
@@ -32,12 +46,6 @@ public interface SourceDatabase extends AutoCloseable {
     List<String> columnsWithDefaults(TableName table);
 
     TableReader reader(TableName table, Shape shape);
-
-    /** How far the log has been written, in a form that {@link #awaitApplied} takes. */
-    String appliedChanges();
-
-    /** On a replica: waits for all that its primary had at {@link #appliedChanges}, and says whether it came. */
-    boolean awaitApplied(String changes, Duration limit);
 
     /** What capture can do without, but should have. */
     List<String> warnings();

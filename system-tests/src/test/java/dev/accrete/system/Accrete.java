@@ -13,7 +13,6 @@ import dev.accrete.control.project.TextFiles;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableId;
-import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.Threads;
 import dev.accrete.source.Folders;
@@ -28,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
@@ -68,7 +68,7 @@ final class Accrete implements AutoCloseable {
     }
 
     static String url(Endpoint endpoint) {
-        return "mysql://" + endpoint.user() + ":" + endpoint.password() + "@" + endpoint.host() + ":" + endpoint.port();
+        return endpoint.toString().replaceFirst("@", ":" + endpoint.password() + "@");
     }
 
     static Result execute(Path folder, List<String> command) {
@@ -144,6 +144,23 @@ final class Accrete implements AutoCloseable {
         return running;
     }
 
+    /** The running controller's engine of this name. */
+    ProcessHandle engine(String name) {
+        return await().atMost(PATIENCE)
+                .until(
+                        () -> running.children()
+                                .filter(child ->
+                                        child.info().commandLine().orElse("").contains("/.accrete/" + name + "/"))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    void signal(ProcessHandle process, String signal) {
+        assertThat(execute(root, List.of("sh", "-c", "kill -s " + signal + " " + process.pid())).exitCode)
+                .isZero();
+    }
+
     /** What `accrete sync` asks of the running controller, without a JVM of its own. */
     void sync() {
         assertThat(running.isAlive()).isTrue();
@@ -167,18 +184,16 @@ final class Accrete implements AutoCloseable {
     }
 
     /** Edits one of a table's own files and generates again, as one step, since other tests share the project. */
-    void edit(TableName table, String file, UnaryOperator<String> edit) {
+    void edit(TableId table, String file, UnaryOperator<String> edit) {
         Workspace.locked(root, workspace -> {
-            rewrite(Project.tableFile(new TableId("main", table), file), edit);
+            rewrite(Project.tableFile(table, file), edit);
             return Onboarding.generate(workspace, workspace.project().tables());
         });
     }
 
-    TableStatus status(TableName table) {
+    TableStatus status(TableId table) {
         Project project = Project.open(root);
-        return TableStatus.of(
-                        project,
-                        List.of(project.table(Project.tableFile(new TableId("main", table), Project.CONTRACT))))
+        return TableStatus.of(project, List.of(project.table(Project.tableFile(table, Project.CONTRACT))))
                 .get(0);
     }
 

@@ -100,7 +100,7 @@ class CheckIT {
                     .containsExactly("info drop-column", "info change-type");
 
             project.edit(
-                    source.table,
+                    source.id,
                     Project.CONTRACT,
                     contract ->
                             contract.replace("last-column-id", "  - {id: 2, name: again, type: int}\nlast-column-id"));

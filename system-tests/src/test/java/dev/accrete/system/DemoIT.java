@@ -11,7 +11,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class DemoIT {
     @Test
     void tellsItsStoryAndCleansUp() {
-        Accrete.Result result = new Accrete().call("demo");
+        Accrete.Result result = new Accrete().call("demo", "--database", "postgres");
         assertThat(result.exitCode()).as(result.toString()).isZero();
         assertThat(result.out())
                 .contains(

@@ -64,7 +64,7 @@ class EvolutionIT extends OnSharedProject {
     void theGeneratedTransformAndMergeAreWhatRuns() {
         source.onboard("CREATE TABLE t (id INT PRIMARY KEY, n INT, x FLOAT)", "INSERT INTO t VALUES (1, 1, 0.5)");
         source.accrete.edit(
-                source.table,
+                source.id,
                 Project.CONTRACT,
                 contract -> contract.replace("name: n, type: int", "name: n, type: bigint"));
         source.sink("columns: {x: {rename: renamed}}").sync("INSERT INTO t VALUES (2, 2, 1.5)");
@@ -147,7 +147,7 @@ class EvolutionIT extends OnSharedProject {
         org.junit.jupiter.api.Assumptions.assumeTrue(
                 installed || System.getenv("CI") != null, "percona-toolkit is not installed");
         source.sql(TABLE).fill(3000, "n, 0, 'filler'").onboard();
-        Endpoint server = source.mysql.endpoint();
+        Endpoint server = source.server.endpoint();
         Path login = Files.writeString(
                 Accrete.folder("login").resolve("my.cnf"), "[client]\nuser=root\npassword=" + server.password() + "\n");
         try (Writer writer = source.writer(3000)) {

@@ -11,7 +11,6 @@ import dev.accrete.lake.StagingTable;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,17 +40,6 @@ class RecoveryIT {
     static void stop() {
         accrete.close();
         mysql.close();
-    }
-
-    private static ProcessHandle engine(String name) {
-        return await().atMost(Accrete.PATIENCE)
-                .until(
-                        () -> run.children()
-                                .filter(child ->
-                                        child.info().commandLine().orElse("").contains("/.accrete/" + name + "/"))
-                                .findFirst(),
-                        Optional::isPresent)
-                .orElseThrow();
     }
 
     private static void killController() {
@@ -115,11 +103,11 @@ class RecoveryIT {
             try (Writer writer = source.writer(200)) {
                 for (String name : List.of("capture-main", "flink", "spark", "kafka")) {
                     writer.awaitMore();
-                    ProcessHandle killed = engine(name);
+                    ProcessHandle killed = accrete.engine(name);
                     assertThat(killed.destroyForcibly()).isTrue();
                     killed.onExit().join();
                     source.sync();
-                    assertThat(engine(name).pid()).isNotEqualTo(killed.pid());
+                    assertThat(accrete.engine(name).pid()).isNotEqualTo(killed.pid());
                     assertThat(Rows.column(source.base(), "n").stream()
                                     .mapToInt(n -> (Integer) n)
                                     .sum())
@@ -179,10 +167,8 @@ class RecoveryIT {
         try (Source source = new Source(mysql, accrete)) {
             List<String> before =
                     source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
-            ProcessHandle flink = engine("flink");
-            assertThat(Accrete.execute(accrete.root, List.of("sh", "-c", "kill -STOP " + flink.pid()))
-                            .exitCode())
-                    .isZero();
+            ProcessHandle flink = accrete.engine("flink");
+            accrete.signal(flink, "STOP");
             Topics topics = new Topics(accrete);
             source.sql("UPDATE t SET note = 'never read'");
             await().atMost(Accrete.PATIENCE)
@@ -207,9 +193,9 @@ class RecoveryIT {
             accrete.close();
             source.sql("DELETE FROM t WHERE id = 1", "FLUSH BINARY LOGS");
             await().atMost(Accrete.PATIENCE).until(() -> {
-                List<String> files = source.mysql.strings("SHOW BINARY LOGS");
+                List<String> files = source.server.strings("SHOW BINARY LOGS");
                 source.sql("FLUSH BINARY LOGS", "PURGE BINARY LOGS TO '" + files.get(files.size() - 1) + "'");
-                return !source.mysql.strings("SHOW BINARY LOGS").contains("binlog.000001");
+                return !source.server.strings("SHOW BINARY LOGS").contains("binlog.000001");
             });
             run = accrete.run();
             source.sync().assertHeld("incomplete-log", before).reonboard().assertCurrent();

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.LocalFileIO;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.SqlConnection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -59,7 +59,23 @@ final class Rows {
                                 .collect(joining("|"))));
     }
 
-    static List<String> ofSource(MySqlConnection mysql, TableName table) {
+    /** For types whose text is the same in the lake. */
+    static List<String> ofPostgres(SqlConnection server, TableName table) {
+        List<String> names = server.strings(
+                "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum",
+                table.toString());
+        return lines(
+                names,
+                server
+                        .strings("SELECT concat_ws('|', "
+                                + names.stream()
+                                        .map(name -> "coalesce(" + Names.doubleQuotes(name) + "::text, 'null')")
+                                        .collect(joining(", "))
+                                + ") FROM " + table)
+                        .stream());
+    }
+
+    static List<String> ofSource(SqlConnection mysql, TableName table) {
         List<Map.Entry<String, String>> columns = mysql.query(
                 "SELECT column_name, data_type FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
                 row -> Map.entry(row.getString(1), row.getString(2)),

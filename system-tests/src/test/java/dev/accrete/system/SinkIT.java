@@ -123,7 +123,7 @@ class SinkIT extends OnSharedProject {
                                         "-e",
                                         "a key for the tests",
                                         "-e",
-                                        source.mysql.endpoint().password(),
+                                        source.server.endpoint().password(),
                                         "."))
                         .out())
                 .isEqualTo("./.env\n");

@@ -6,12 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Json;
 import dev.accrete.lake.AuditEntry;
 import dev.accrete.lake.Lake;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
+import dev.accrete.source.postgres.PostgresConnection;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,20 +27,41 @@ final class Source implements AutoCloseable {
     private static final AtomicInteger DATABASES = new AtomicInteger();
 
     final Accrete accrete;
-    final MySqlConnection mysql;
+    final SqlConnection server;
+    final TableId id;
     final TableName table;
     final String name;
 
     Source(ScratchMySql server, Accrete accrete) {
+        this(server.endpoint(), accrete, "main");
+    }
+
+    Source(Endpoint endpoint, Accrete accrete, String source) {
+        this(endpoint, accrete, source, "db" + DATABASES.incrementAndGet());
+    }
+
+    Source(Endpoint endpoint, Accrete accrete, String source, String database) {
         this.accrete = accrete;
-        table = new TableName("db" + DATABASES.incrementAndGet(), "t");
-        name = table.toString();
-        mysql = new MySqlConnection(server.endpoint());
-        sql("CREATE DATABASE " + table.database(), "USE " + table.database());
+        table = new TableName(database, "t");
+        id = new TableId(source, table);
+        name = source.equals("main") ? table.toString() : id.toString();
+        server = SqlConnection.open(endpoint);
+        sql("CREATE SCHEMA IF NOT EXISTS " + database, use());
+    }
+
+    private String use() {
+        return (server instanceof PostgresConnection ? "SET search_path = " : "USE ") + table.database();
+    }
+
+    /** Another session, in the same database. */
+    SqlConnection connect() {
+        SqlConnection other = SqlConnection.open(server.endpoint());
+        other.execute(use());
+        return other;
     }
 
     Source sql(String... statements) {
-        Arrays.stream(statements).forEach(mysql::execute);
+        Arrays.stream(statements).forEach(server::execute);
         return this;
     }
 
@@ -60,7 +84,7 @@ final class Source implements AutoCloseable {
     }
 
     Source sink(String yaml) {
-        accrete.edit(table, Project.SINK, old -> yaml);
+        accrete.edit(id, Project.SINK, old -> yaml);
         return this;
     }
 
@@ -78,7 +102,7 @@ final class Source implements AutoCloseable {
     }
 
     TableStatus status() {
-        return accrete.status(table);
+        return accrete.status(id);
     }
 
     Table base() {
@@ -97,7 +121,7 @@ final class Source implements AutoCloseable {
     }
 
     List<String> rows() {
-        return Rows.ofSource(mysql, table);
+        return server instanceof PostgresConnection ? Rows.ofPostgres(server, table) : Rows.ofSource(server, table);
     }
 
     Source assertCurrent() {
@@ -129,6 +153,6 @@ final class Source implements AutoCloseable {
 
     @Override
     public void close() {
-        mysql.close();
+        server.close();
     }
 }

@@ -1,6 +1,7 @@
 package dev.accrete.system;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -12,7 +13,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A running project's own Kafka, seen from outside. */
 record Topics(Accrete accrete) {
-    private Map<String, Object> settings() {
+    Map<String, Object> settings() {
         return Map.of(
                 "bootstrap.servers", accrete.read(".accrete/kafka/address").strip(), "enable.metrics.push", "false");
     }
@@ -49,6 +50,18 @@ record Topics(Accrete accrete) {
             }
         }
         return content.toString();
+    }
+
+    /** How many records and transaction markers there are, as a reader with this isolation level sees. */
+    long size(String part, String isolation) {
+        Map<String, Object> settings = new HashMap<>(settings());
+        settings.put("isolation.level", isolation);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            return consumer.endOffsets(partitions(part)).values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+        }
     }
 
     /** Drops every record, as the end of their retention does. */

@@ -60,7 +60,7 @@ class ValuesIT extends OnSharedProject {
 
     @Test
     void everyCharacterSet() {
-        List<String> sets = source.mysql.strings(
+        List<String> sets = source.server.strings(
                 "SELECT character_set_name FROM information_schema.character_sets WHERE character_set_name <> 'binary'");
         String text = "\uFEFFaZ~\\\\ é€™ßЖωשع数据ｱ・髙−한글😀 ";
         copyBothWays(

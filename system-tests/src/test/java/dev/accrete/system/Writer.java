@@ -4,7 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.accrete.engine.Threads;
 import dev.accrete.source.SqlConnection;
-import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.postgres.PostgresConnection;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -21,10 +21,9 @@ final class Writer implements AutoCloseable {
         done = CompletableFuture.runAsync(
                 () -> {
                     Random random = new Random(keys);
-                    try (MySqlConnection mysql = new MySqlConnection(source.mysql.endpoint())) {
-                        mysql.execute("USE " + source.table.database());
+                    try (SqlConnection session = source.connect()) {
                         while (!stopped.get()) {
-                            write(mysql, random.nextInt(keys), keys + random.nextInt(keys), random.nextInt(4));
+                            write(session, random.nextInt(keys), keys + random.nextInt(keys), random.nextInt(4));
                             // The rate of writes, not a wait for anything.
                             Threads.pause(Duration.ofMillis(30));
                         }
@@ -33,23 +32,25 @@ final class Writer implements AutoCloseable {
                 task -> Threads.start("writer", task));
     }
 
-    private void write(MySqlConnection mysql, int one, int other, int kind) {
+    private void write(SqlConnection session, int one, int other, int kind) {
+        String orElse =
+                session instanceof PostgresConnection ? "ON CONFLICT (id) DO UPDATE SET" : "ON DUPLICATE KEY UPDATE";
         try {
-            mysql.execute("BEGIN");
+            session.execute("BEGIN");
             switch (kind) {
-                case 0 -> mysql.execute("DELETE FROM t WHERE id = " + one + " AND n = 0");
+                case 0 -> session.execute("DELETE FROM t WHERE id = " + one + " AND n = 0");
                 case 1 ->
-                    mysql.execute(
+                    session.execute(
                             "UPDATE t SET id = " + (-3 * other - transactions.get() * 100_000) + " WHERE id = " + one);
                 default -> {
-                    mysql.execute("INSERT INTO t (id, n) VALUES (" + one + ", 1) ON DUPLICATE KEY UPDATE n = n + 1");
-                    mysql.execute("INSERT INTO t (id, n) VALUES (" + other + ", -1) ON DUPLICATE KEY UPDATE n = n - 1");
+                    session.execute("INSERT INTO t (id, n) VALUES (" + one + ", 1) " + orElse + " n = t.n + 1");
+                    session.execute("INSERT INTO t (id, n) VALUES (" + other + ", -1) " + orElse + " n = t.n - 1");
                 }
             }
-            mysql.execute("COMMIT");
+            session.execute("COMMIT");
             transactions.incrementAndGet();
         } catch (SqlConnection.Refused deadlockOrDuplicate) {
-            mysql.execute("ROLLBACK");
+            session.execute("ROLLBACK");
         }
     }
 

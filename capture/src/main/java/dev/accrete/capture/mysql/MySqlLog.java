@@ -1,6 +1,6 @@
 package dev.accrete.capture.mysql;
 
-import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.Feed;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.capture.SourceLog.Sighting;
 import dev.accrete.core.event.JournalEntry.Mark;
@@ -13,7 +13,6 @@ import dev.accrete.source.mysql.Binlog;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,13 +20,13 @@ import java.util.Optional;
 public final class MySqlLog implements SourceLog {
     private final String source;
     private final Endpoint endpoint;
-    private final ChangeStream stream;
+    private final Feed stream;
     private final MySqlConnection connection;
     private final MySqlCatalog catalog;
     private final Binlog binlog;
     private long epoch;
 
-    public MySqlLog(String source, Endpoint endpoint, ChangeStream stream) {
+    public MySqlLog(String source, Endpoint endpoint, Feed stream) {
         this.stream = stream;
         this.source = source;
         this.endpoint = endpoint;
@@ -44,52 +43,55 @@ public final class MySqlLog implements SourceLog {
         Optional<Binlog.Place> resumed = server.equals(mark.server())
                 ? binlog.find(mark.position()).flatMap(reached -> binlog.find(mark.resume()))
                 : Optional.empty();
-        Binlog.Place from = resumed.orElseGet(binlog::end);
-
+        Optional<Binlog.Place> promoted =
+                server.equals(mark.server()) || mark.state() == null ? Optional.empty() : binlog.after(mark.state());
+        Binlog.Place from = resumed.or(() -> promoted).orElseGet(binlog::end);
         epoch = resumed.isPresent() ? mark.position().epoch() : mark.nextEpoch(Instant.now());
-        if (resumed.isEmpty()) {
-            stream.startOver(
-                    server,
-                    from.in(epoch),
-                    server.equals(mark.server())
-                            ? "the server purged a part of its binary log that had not been read"
-                            : "the source is another server now, with a log of its own");
-        }
+        Position marked = resumed.isPresent() ? mark.position() : from.in(epoch);
+        String read = resumed.isPresent() || promoted.isPresent() ? mark.state() : null;
+        stream.exclusively(() -> {
+            stream.remember(() -> read);
+            if (promoted.isPresent()) {
+                stream.failOver(server, marked);
+            } else if (resumed.isEmpty()) {
+                stream.startOver(
+                        server,
+                        marked,
+                        server.equals(mark.server())
+                                ? "the server purged a part of its binary log that had not been read"
+                                : mark.state() == null
+                                        ? "the source is another server now, and no GTIDs tell where its log goes on"
+                                        : "the source is another server now, which lacks transactions that were read, or has purged some that were not");
+            }
+        });
+        // The status that names a place need not name the same transactions, so they are counted from the file's start.
+        Optional<String> earlier = read == null ? binlog.gtidsBefore(from) : Optional.empty();
+        Binlog.Place start = earlier.isPresent() ? from.fileStart() : from;
         TextDecoders texts = new TextDecoders(connection);
         Transactions transactions = new Transactions(
                 stream,
                 new Statements(stream, connection, catalog, texts),
                 new RowEvents(stream, texts),
-                from.in(epoch),
-                resumed.isPresent() ? mark.position() : from.in(epoch));
-        DebeziumBinlog.start(source, endpoint, from, event -> stream.exclusively(() -> transactions.accept(event)));
+                new Gtids(earlier.orElse(read)),
+                start.in(epoch),
+                marked);
+        DebeziumBinlog.start(source, endpoint, start, event -> stream.exclusively(() -> transactions.accept(event)));
+    }
+
+    public List<TableName> tables() {
+        return stream.reading(() -> EngineProcess.orDie(catalog::tables));
     }
 
     @Override
     public Position end() {
-        try {
-            return stream.reading(() -> binlog.end().in(epoch));
-        } catch (RuntimeException e) {
-            // The connection is not opened again here, since the server behind it may have changed.
-            EngineProcess.die(e);
-            throw e;
-        }
+        return stream.reading(() -> EngineProcess.orDie(binlog::end).in(epoch));
     }
 
     @Override
     public List<Unreadable> sight(List<TableName> tables) {
-        List<Unreadable> unreadable = new ArrayList<>();
-        for (TableName table : tables) {
-            try {
-                // The stream waits meanwhile, so that it cannot pass the place of the sighting.
-                stream.exclusively(() -> {
-                    Binlog.Sighting sighting = binlog.sight(table);
-                    stream.expect(new Sighting(table, sighting.place().in(epoch), sighting.shape()));
-                });
-            } catch (RuntimeException e) {
-                unreadable.add(Unreadable.of(table, e));
-            }
-        }
-        return unreadable;
+        return SourceLog.oneByOne(tables, stream, table -> {
+            Binlog.Sighting sighting = binlog.sight(table);
+            return new Sighting(table, sighting.place().in(epoch), sighting.shape());
+        });
     }
 }

@@ -4,8 +4,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
-import dev.accrete.capture.ChangeStream;
-import dev.accrete.capture.FollowedTable;
+import dev.accrete.capture.Feed;
 import dev.accrete.core.event.RowEvent.Operation;
 import dev.accrete.core.rules.Change;
 import dev.accrete.core.rules.Effect;
@@ -22,33 +21,33 @@ import org.jspecify.annotations.Nullable;
 /** Publishes the rows of followed tables. Those of other tables are never decoded. */
 final class RowEvents {
 
-    private final ChangeStream stream;
+    private final Feed stream;
     private final TextDecoders texts;
     private final Map<Long, Mapped> byId = new HashMap<>();
     private final Map<TableName, RowImages> readers = new HashMap<>();
 
-    private record Mapped(FollowedTable table, TableMapEventData map) {}
+    private record Mapped(TableName table, TableMapEventData map) {}
 
-    RowEvents(ChangeStream stream, TextDecoders texts) {
+    RowEvents(Feed stream, TextDecoders texts) {
         this.stream = stream;
         this.texts = texts;
     }
 
     /** Each statement's rows come after a description of their table, which shows DDL that the log did not. */
     void map(TableMapEventData map, UnaryOperator<TableName> resolve) {
-        FollowedTable table = stream.tables().get(resolve.apply(new TableName(map.getDatabase(), map.getTable())));
-        if (table == null) {
+        TableName table = resolve.apply(new TableName(map.getDatabase(), map.getTable()));
+        if (!stream.publishes(table)) {
             byId.remove(map.getTableId());
             return;
         }
         byId.put(map.getTableId(), new Mapped(table, map));
-        Shape shape = table.shape();
+        Shape shape = stream.shapeOf(table);
         if (shape != null
                 && !TableMaps.describes(map, shape, images(table, shape).types())) {
             Effect effect = Effect.onTable(
                     Effect.Kind.UNKNOWN,
                     "rows arrived with other columns than the log's DDL gave, as after sql_log_bin=0");
-            stream.change(table.name(), new Change(shape, null, List.of(effect)), "(rows of another shape)");
+            stream.change(table, new Change(shape, null, List.of(effect)), "(rows of another shape)");
         }
     }
 
@@ -68,8 +67,8 @@ final class RowEvents {
             if (mapped == null) {
                 return;
             }
-            FollowedTable table = mapped.table;
-            Shape shape = table.shape();
+            TableName table = mapped.table;
+            Shape shape = stream.shapeOf(table);
             if (shape == null) {
                 stream.opaque(table, operation, bytes);
             } else if (partialJson || !hasWholeRows(type, operation, in)) {
@@ -123,11 +122,11 @@ final class RowEvents {
                         || in.readBitSet(columns, true).cardinality() == columns);
     }
 
-    private RowImages images(FollowedTable table, Shape shape) {
-        RowImages images = readers.get(table.name());
+    private RowImages images(TableName table, Shape shape) {
+        RowImages images = readers.get(table);
         if (images == null || !images.shape().equals(shape)) {
             images = new RowImages(shape, texts);
-            readers.put(table.name(), images);
+            readers.put(table, images);
         }
         return images;
     }

@@ -109,7 +109,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
             return cell -> MySqlValues.bits(bit, (byte[]) cell);
         }
         if (type instanceof MySqlType.Labels labels) {
-            return cell -> label(labels, ((Number) cell).longValue());
+            return cell -> MySqlValues.label(labels, ((Number) cell).longValue());
         }
         if (type instanceof MySqlType.Textual text) {
             Function<byte[], String> decoder = texts.of(text.characterSet());
@@ -123,17 +123,5 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
             return cell -> BinaryJson.text((byte[]) cell);
         }
         return cell -> cell instanceof byte[] bytes ? MySqlValues.bytes(bytes) : cell.toString();
-    }
-
-    private static String label(MySqlType.Labels type, long number) {
-        if (!type.several()) {
-            return number == 0 ? "" : type.labels().get((int) number - 1);
-        }
-        // As the server prints a SET, in which an empty label at the start leaves no comma.
-        StringBuilder text = new StringBuilder();
-        BitSet.valueOf(new long[] {number}).stream()
-                .forEach(bit -> text.append(text.isEmpty() ? "" : ",")
-                        .append(type.labels().get(bit)));
-        return text.toString();
     }
 }

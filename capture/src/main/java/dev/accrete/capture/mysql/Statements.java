@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.Feed;
 import dev.accrete.core.rules.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -23,17 +23,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log's statements with the settings of their sessions, and passes on what they did to tables. */
-final class Statements implements KnownTables {
+public final class Statements implements KnownTables {
     private static final int LONGEST_KEPT = 20_000;
     private static final int TOO_MANY_DATABASES = 254;
 
-    private final ChangeStream stream;
+    private final Feed stream;
     private final MySqlCatalog catalog;
     private final TextDecoders texts;
     private final int version;
     private final boolean ignoresCase;
 
-    Statements(ChangeStream stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
+    public Statements(Feed stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
         this.stream = stream;
         this.catalog = catalog;
         this.texts = texts;
@@ -42,7 +42,10 @@ final class Statements implements KnownTables {
     }
 
     void apply(Event event) {
-        LoggedStatement statement = read(event);
+        apply(read(event));
+    }
+
+    public void apply(LoggedStatement statement) {
         StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
             // The text of a write has values in it, which may be masked ones.
             String sql = change.has(Effect.Kind.LOG_INCOMPLETE)
@@ -118,12 +121,12 @@ final class Statements implements KnownTables {
 
     @Override
     public Set<TableName> followed() {
-        return stream.tables().known();
+        return stream.known();
     }
 
     @Override
     public @Nullable Shape shapeOf(TableName table) {
-        return stream.tables().shapeOf(table);
+        return stream.shapeOf(table);
     }
 
     @Override

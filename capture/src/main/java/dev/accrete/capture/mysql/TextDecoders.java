@@ -17,12 +17,12 @@ import java.util.function.Function;
  * Decodes text in the log as the server would. Java's tables for the older character sets differ from MySQL's, so the
  * server is asked about each such character, once.
  */
-final class TextDecoders {
+public final class TextDecoders {
     private final MySqlConnection server;
     private final Map<Integer, String> collations = new HashMap<>();
     private final Map<String, Function<byte[], String>> decoders = new HashMap<>();
 
-    TextDecoders(MySqlConnection server) {
+    public TextDecoders(MySqlConnection server) {
         this.server = server;
         server.query(
                         "SELECT id, character_set_name FROM information_schema.collations",

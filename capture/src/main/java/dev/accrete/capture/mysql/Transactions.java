@@ -7,9 +7,9 @@ import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
-import dev.accrete.capture.ChangeStream;
-import dev.accrete.capture.FollowedTable;
+import dev.accrete.capture.Feed;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.Binlog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the transactions in a run of binlog events. An XA transaction's rows wait for its commit, and count there. */
 final class Transactions {
-    private final ChangeStream stream;
+    private final Feed stream;
     private final Statements statements;
     private final RowEvents rows;
+    private final Gtids gtids;
     private final Map<String, Branch> prepared = new HashMap<>();
 
     /** Up to here all is published, and is read again only to find the XA transactions that are undecided. */
@@ -36,7 +37,8 @@ final class Transactions {
 
     private record Branch(String id, Position start, List<Event> events) {}
 
-    Transactions(ChangeStream stream, Statements statements, RowEvents rows, Position from, Position marked) {
+    Transactions(Feed stream, Statements statements, RowEvents rows, Gtids gtids, Position from, Position marked) {
+        this.gtids = gtids;
         this.stream = stream;
         this.statements = statements;
         this.rows = rows;
@@ -69,7 +71,9 @@ final class Transactions {
 
     private void reach(long file) {
         boundary = new Position(boundary.epoch(), file, offset, 0);
+        gtids.end();
         if (!marked.isAfter(boundary)) {
+            stream.remember(gtids::text);
             stream.end(boundary, prepared.values().stream().map(Branch::start).reduce(boundary, Position::min));
         }
     }
@@ -79,6 +83,7 @@ final class Transactions {
             case GTID, GTID_TAGGED, ANONYMOUS_GTID -> {
                 open = true;
                 explicit = false;
+                gtids.begin(event);
                 if (isNew()) {
                     stream.begin(event.getHeader().getTimestamp());
                 }
@@ -97,7 +102,7 @@ final class Transactions {
                 }
             }
             case INCIDENT -> {
-                incomplete(stream.tables().attached(), "the server logged that it could not log some changes");
+                incomplete(stream.published(), "the server logged that it could not log some changes");
                 open = false;
             }
             default -> content(event);
@@ -112,9 +117,7 @@ final class Transactions {
             open = false;
         } else if (sql.startsWith("ROLLBACK")) {
             // Logged only if the transaction also wrote to a table that cannot roll back.
-            incomplete(
-                    branch == null ? stream.touched() : stream.tables().attached(),
-                    "rows were logged and then rolled back");
+            incomplete(branch == null ? stream.touched() : stream.published(), "rows were logged and then rolled back");
             open = sql.startsWith("ROLLBACK TO");
         } else if (sql.startsWith("XA START ")) {
             explicit = true;
@@ -125,8 +128,7 @@ final class Transactions {
                 committed.events.forEach(this::content);
             } else {
                 incomplete(
-                        stream.tables().attached(),
-                        "an XA transaction that was prepared before capture began has committed");
+                        stream.published(), "an XA transaction that was prepared before capture began has committed");
             }
             open = false;
         } else if (sql.startsWith("XA ROLLBACK ")) {
@@ -150,13 +152,13 @@ final class Transactions {
         }
     }
 
-    private void incomplete(Collection<FollowedTable> tables, String why) {
+    private void incomplete(Collection<TableName> tables, String why) {
         if (isNew()) {
             tables.forEach(table -> stream.incomplete(table, why));
         }
     }
 
     private boolean isNew() {
-        return !marked.isAfter(boundary);
+        return !marked.isAfter(boundary) && !gtids.isRepeated();
     }
 }

@@ -65,13 +65,14 @@ public final class PostgresLog implements SourceLog {
         if (!identity.equals(mark.server())
                 || replication
                         .slot()
-                        .filter(slot -> !slot.lost() && slot.confirmed() <= Wal.address(mark.position()))
+                        .filter(slot -> !slot.lost()
+                                && slot.confirmed() <= mark.position().number())
                         .isEmpty()) {
             replication.restartSlot(newPublication, notices);
-            from = Wal.position(
+            from = Position.of(
                     mark.nextEpoch(Instant.now()),
                     replication.slot().orElseThrow().confirmed());
-            stream.remember(trigger);
+            stream.remember(() -> trigger);
             stream.startOver(
                     identity,
                     from,
@@ -102,7 +103,7 @@ public final class PostgresLog implements SourceLog {
         if (tables.isEmpty()) {
             return unreadable;
         }
-        orDie(() -> catalog.describe(tables)).forEach((table, shape) -> {
+        EngineProcess.orDie(() -> catalog.describe(tables)).forEach((table, shape) -> {
             try {
                 admit(table, requireNonNull(shape.relation()));
             } catch (RuntimeException e) {
@@ -123,7 +124,7 @@ public final class PostgresLog implements SourceLog {
         sight(Stream.concat(unknown.stream(), transactions.takeReappeared().stream())
                 .distinct()
                 .toList());
-        if (!transactions.isWatchedBy(orDie(replication::triggerState))) {
+        if (!transactions.isWatchedBy(EngineProcess.orDie(replication::triggerState))) {
             look(List.of());
         }
     }
@@ -172,26 +173,16 @@ public final class PostgresLog implements SourceLog {
     /** Returns once the stream has compared these tables with the catalog, and all of them if no trigger watches. */
     private Position look(List<TableName> tables) {
         while (true) {
-            boolean all = !transactions.isWatchedBy(orDie(replication::triggerState));
+            boolean all = !transactions.isWatchedBy(EngineProcess.orDie(replication::triggerState));
             Set<TableName> seen = new HashSet<>(tables);
             if (all) {
                 seen.addAll(stream.reading(() -> transactions.shapes().keySet()));
             }
-            Optional<Position> reached =
-                    orDie(() -> horizons.draw(seen, Set.copyOf(tables))).join();
+            Optional<Position> reached = EngineProcess.orDie(() -> horizons.draw(seen, Set.copyOf(tables)))
+                    .join();
             if (reached.isPresent()) {
                 return reached.get();
             }
-        }
-    }
-
-    /** The connection is not opened again here, since the server behind it may have changed. */
-    private static <T> T orDie(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (RuntimeException e) {
-            EngineProcess.die(e);
-            throw e;
         }
     }
 }

@@ -60,15 +60,14 @@ final class RowEvents {
 
     void publish(LogMessage.Row row) {
         for (Reader reader : readersOf(row.table())) {
-            FollowedTable table = stream.tables().get(reader.table);
-            if (table == null) {
+            if (!stream.publishes(reader.table)) {
                 continue;
             }
             TableHistory history = changes.histories().get(reader.table);
             if (history != null) {
                 history.writing();
             }
-            stream.row(table, oldImage(reader, row), newImage(reader, row));
+            stream.row(reader.table, oldImage(reader, row), newImage(reader, row));
         }
     }
 
@@ -161,7 +160,7 @@ final class RowEvents {
                 .map(column ->
                         !table.withholds() || (appended ? known.names() : known.key()).contains(column) ? column : "")
                 .toList();
-        Shape guessed = new Shape(columns, known.uniqueKeys(), List.of(), "", relation);
+        Shape guessed = new Shape(columns, known.uniqueKeys(), List.of(), "", relation, List.of());
         Change soFar = history.sinceOpening();
         table.preview(new Change(soFar.before(), guessed, soFar.effects()));
         // The table's other partitions are read by the shape that it had.

@@ -56,7 +56,7 @@ final class Transactions {
 
     private void trust(String triggerState) {
         trigger = triggerState;
-        stream.remember(triggerState);
+        stream.remember(() -> triggerState);
     }
 
     boolean isWatchedBy(String triggerState) {
@@ -82,7 +82,7 @@ final class Transactions {
 
     void idle(long address) {
         if (!trigger.isEmpty() && !stream.isInTransaction()) {
-            stream.skipTo(Wal.position(epoch, address));
+            stream.skipTo(Position.of(epoch, address));
             stream.idle();
         }
     }
@@ -95,11 +95,11 @@ final class Transactions {
                 shapes = null;
             }
             if (!trigger.isEmpty()) {
-                stream.skipTo(Wal.position(epoch, begin.commit()));
+                stream.skipTo(Position.of(epoch, begin.commit()));
             }
             stream.begin(begin.time());
         } else if (message instanceof LogMessage.Commit commit) {
-            commit(Wal.position(epoch, commit.end()));
+            commit(Position.of(epoch, commit.end()));
         } else if (message instanceof LogMessage.Columns columns) {
             rows.describe(columns);
         } else if (message instanceof LogMessage.Truncate truncate) {
@@ -182,7 +182,7 @@ final class Transactions {
         history.result()
                 .ifPresent(change -> stream.change(
                         name,
-                        stream.touched().contains(table)
+                        stream.touched().contains(name)
                                 ? change.with(Effect.onTable(Effect.Kind.WITH_ROWS, ""))
                                 : change,
                         history.statement()));

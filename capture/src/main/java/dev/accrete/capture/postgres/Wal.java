@@ -24,14 +24,6 @@ final class Wal {
 
     private Wal() {}
 
-    static Position position(long epoch, long address) {
-        return new Position(epoch, address >>> 32, address & 0xFFFF_FFFFL, 0);
-    }
-
-    static long address(Position position) {
-        return (position.file() << 32) | position.offset();
-    }
-
     static void follow(Endpoint endpoint, Position from, ChangeStream stream, Transactions transactions)
             throws SQLException {
         PostgresConnection connection = new PostgresConnection(
@@ -47,7 +39,7 @@ final class Wal {
                 .withSlotOption("proto_version", 1)
                 .withSlotOption("publication_names", endpoint.slot())
                 .withSlotOption("messages", true)
-                .withStartPosition(LogSequenceNumber.valueOf(address(from)))
+                .withStartPosition(LogSequenceNumber.valueOf(from.number()))
                 .withStatusInterval(1, TimeUnit.SECONDS)
                 // Or the driver would confirm by itself what Kafka does not have yet.
                 .withAutomaticFlush(false)
@@ -69,8 +61,8 @@ final class Wal {
             throws SQLException {
         Position marked = stream.lastMark().resume();
         if (marked.epoch() == epoch) {
-            wal.setFlushedLSN(LogSequenceNumber.valueOf(address(marked)));
-            wal.setAppliedLSN(LogSequenceNumber.valueOf(address(marked)));
+            wal.setFlushedLSN(LogSequenceNumber.valueOf(marked.number()));
+            wal.setAppliedLSN(LogSequenceNumber.valueOf(marked.number()));
         }
         ByteBuffer bytes = wal.readPending();
         if (bytes != null) {

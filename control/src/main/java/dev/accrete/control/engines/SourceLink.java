@@ -7,10 +7,10 @@ import dev.accrete.core.event.Journal;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.generate.TopicSettings;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.JournalReader;
-import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.Threads;
 import dev.accrete.engine.rpc.RpcClient;
 import java.time.Duration;
@@ -37,8 +37,7 @@ public final class SourceLink implements AutoCloseable {
     private List<Object> configured = List.of();
 
     /** All that a capture process is started with, and has to be started again for. */
-    public record Access(
-            MergeRequests.Servers servers, @Nullable String maskKey, int partitions) {
+    public record Access(Servers servers, @Nullable String maskKey, int partitions) {
         public static Access of(Project project, String source) {
             return new Access(
                     project.servers(source),
@@ -63,7 +62,7 @@ public final class SourceLink implements AutoCloseable {
             synchronized (configuring) {
                 configured = List.of();
                 configure(settings -> client.call(new CaptureRequests.Start(
-                        source, access.servers.primary(), kafka.clientSettings(), access.maskKey, settings)));
+                        source, access.servers, kafka.clientSettings(), access.maskKey, settings)));
             }
         });
         Threads.start("journal", this::readJournal);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.text.YamlEditor;
 import dev.accrete.source.SourceDatabase;
@@ -15,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +39,15 @@ public final class Initialization {
     }
 
     /** The name that a source at this endpoint has, or would get. */
-    public static String sourceName(Path root, Endpoint endpoint, @Nullable String chosen) {
+    public static String sourceName(Path root, Endpoint endpoint, @Nullable String chosen, boolean isShard) {
         Map<String, Settings.Source> sources = Files.exists(root.resolve(Project.SETTINGS))
                 ? Project.open(root).settings().sources()
                 : Map.of();
         String url = endpoint.toString();
         if (chosen == null) {
             return sources.entrySet().stream()
-                    .filter(source -> source.getValue().url().equals(url))
+                    .filter(source -> url.equals(source.getValue().url())
+                            || (isShard && !source.getValue().servers().isEmpty()))
                     .map(Map.Entry::getKey)
                     .findFirst()
                     .orElseGet(() -> {
@@ -59,15 +63,58 @@ public final class Initialization {
         return chosen;
     }
 
+    /**
+     * What a source has beside its URL.
+     *
+     * @param shard the server's name, if it is one of the source's several
+     */
+    public record Extras(
+            @Nullable String shard, Map<String, String> databases, Settings.@Nullable Changefeed changefeed) {
+        public static final Extras NONE = new Extras(null, Map.of(), null);
+    }
+
     /** Writes nothing unless the server is ready. Returns what it should have as well. */
-    public static List<String> addSource(Path root, String name, Endpoint endpoint) {
+    public static List<String> addSource(Path root, String name, Endpoint endpoint, Extras extras) {
         Endpoint named = endpoint.withSlot(slot(root, name));
-        try (SourceDatabase source = SourceDatabase.open(Project.located(root, named))) {
+        Optional<Settings.Source> known = known(root, name);
+        if (known.filter(source -> source.servers().isEmpty() != (extras.shard == null))
+                .isPresent()) {
+            throw AccreteException.usage(
+                    "the source " + name + (extras.shard == null ? " lists its servers as shards" : " has one URL"),
+                    extras.shard == null ? "name this server with --shard" : "choose another --name");
+        }
+        if (extras.shard != null) {
+            Settings.checkName(extras.shard, "shard");
+            if (known.filter(source -> !Set.of(extras.shard)
+                                    .containsAll(source.servers().keySet()))
+                            .isPresent()
+                    && new Secrets(root)
+                            .find(passwordVariable(name))
+                            .filter(other -> !other.equals(endpoint.password()))
+                            .isPresent()) {
+                throw AccreteException.usage(
+                        "the source's other shards have another password",
+                        "use one password, or list this server in accrete.yaml with ${NAME} in its URL");
+            }
+        }
+        try (SourceDatabase source = SourceDatabase.open(new Servers(
+                Map.of(requireNonNullElse(extras.shard, ""), Project.located(root, named)),
+                null,
+                extras.databases,
+                extras.changefeed != null
+                        ? extras.changefeed
+                        : known.map(Settings.Source::changefeed).orElse(null)))) {
             source.checkReady();
             List<String> warnings = source.warnings();
-            write(root, name, named);
+            write(root, name, named, extras);
             return warnings;
         }
+    }
+
+    private static Optional<Settings.Source> known(Path root, String name) {
+        return Files.exists(root.resolve(Project.SETTINGS))
+                ? Optional.ofNullable(Project.open(root).settings().sources().get(name))
+                : Optional.empty();
     }
 
     /** Adds a PostgreSQL source without contacting it. Returns the SQL by which an administrator makes it ready. */
@@ -78,26 +125,33 @@ public final class Initialization {
                     "leave out --print-sql; init then names any grant that is missing");
         }
         Endpoint named = endpoint.withSlot(slot(root, name));
-        write(root, name, named);
+        write(root, name, named, Extras.NONE);
         return Replication.script(named);
     }
 
     /** Slots belong to a whole cluster, and two projects must never read the same one. */
     private static String slot(Path root, String name) {
-        Settings.Source known = Files.exists(root.resolve(Project.SETTINGS))
-                ? Project.open(root).settings().sources().get(name)
-                : null;
-        return known == null
-                ? "accrete_" + name.substring(0, Math.min(24, name.length())) + "_"
-                        + UUID.randomUUID().toString().substring(0, 8)
-                : requireNonNullElse(known.slot(), "accrete_" + name);
+        return known(root, name)
+                .map(source -> requireNonNullElse(source.slot(), "accrete_" + name))
+                .orElseGet(() -> "accrete_" + name.substring(0, Math.min(24, name.length())) + "_"
+                        + UUID.randomUUID().toString().substring(0, 8));
     }
 
-    private static void write(Path root, String name, Endpoint endpoint) {
+    private static void write(Path root, String name, Endpoint endpoint, Extras extras) {
         Workspace.locked(root, workspace -> {
             YamlEditor settings =
                     new YamlEditor(TextFiles.read(root, Project.SETTINGS).orElse(TEMPLATE));
-            settings.set(List.of("sources", name, "url"), endpoint.toString());
+            settings.set(
+                    extras.shard == null
+                            ? List.of("sources", name, "url")
+                            : List.of("sources", name, "servers", extras.shard),
+                    endpoint.toString());
+            extras.databases.forEach(
+                    (database, pattern) -> settings.set(List.of("sources", name, "databases", database), pattern));
+            if (extras.changefeed != null) {
+                settings.set(List.of("sources", name, "changefeed", "kafka"), extras.changefeed.kafka());
+                settings.set(List.of("sources", name, "changefeed", "topic"), extras.changefeed.topic());
+            }
             settings.set(List.of("sources", name, "password"), "${" + passwordVariable(name) + "}");
             if (endpoint.dialect() == Dialect.POSTGRES) {
                 settings.set(List.of("sources", name, "slot"), endpoint.slot());

@@ -34,8 +34,7 @@ public final class Onboarding {
         for (String name : project.settings().sources().keySet()) {
             if (project.settings().sources().size() == 1
                     || patterns.stream().anyMatch(pattern -> pattern.startsWith(name + ":"))) {
-                try (SourceDatabase source =
-                        SourceDatabase.open(project.servers(name).primary())) {
+                try (SourceDatabase source = SourceDatabase.open(project.servers(name))) {
                     source.checkReady();
                     source.tables().forEach(table -> candidates.add(new TableId(name, table)));
                 }
@@ -56,7 +55,7 @@ public final class Onboarding {
                 .collect(Collectors.groupingBy(TableId::source, TreeMap::new, Collectors.toList()))
                 .forEach((name, tables) -> {
                     Endpoint endpoint = project.servers(name).primary();
-                    try (SourceDatabase source = SourceDatabase.open(endpoint)) {
+                    try (SourceDatabase source = SourceDatabase.open(project.servers(name))) {
                         for (TableId id : tables) {
                             if (known.containsKey(id)) {
                                 result.existing.add(known.get(id));

@@ -10,15 +10,16 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.settings.Tls;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.YamlReader;
-import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.Lake;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,10 +71,23 @@ public record Project(Path root, Settings settings) {
         return new Secrets(root);
     }
 
-    public MergeRequests.Servers servers(String source) {
+    public Servers servers(String source) {
         Settings.Source entry = requireNonNull(settings.sources().get(source));
-        return new MergeRequests.Servers(
-                endpoint(source, entry.url()), entry.replica() == null ? null : endpoint(source, entry.replica()));
+        Map<String, Endpoint> all = new HashMap<>();
+        (entry.url() == null ? entry.servers() : Map.of("", entry.url()))
+                .forEach((name, url) -> all.put(name, endpoint(source, url)));
+        Settings.Changefeed feed = entry.changefeed();
+        if (feed != null) {
+            Map<String, String> properties = new HashMap<>(feed.properties());
+            properties.replaceAll((name, value) -> secrets().expand(value));
+            feed = new Settings.Changefeed(feed.kafka(), feed.topic(), feed.timeZone(), properties);
+        }
+        try {
+            return new Servers(
+                    all, entry.replica() == null ? null : endpoint(source, entry.replica()), entry.databases(), feed);
+        } catch (AccreteException e) {
+            throw e.about("source " + source);
+        }
     }
 
     private Endpoint endpoint(String source, String url) {
@@ -87,7 +101,11 @@ public record Project(Path root, Settings settings) {
             }
             String slot = requireNonNullElse(
                     requireNonNull(settings.sources().get(source)).slot(), "accrete_" + source);
-            return located(root, password == null ? endpoint : endpoint.withPassword(secrets.expand(password)))
+            return located(
+                            root,
+                            password == null || !endpoint.password().isEmpty()
+                                    ? endpoint
+                                    : endpoint.withPassword(secrets.expand(password)))
                     .withSlot(slot);
         } catch (AccreteException e) {
             throw e.about("source " + source);

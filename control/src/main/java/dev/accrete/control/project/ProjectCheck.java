@@ -10,6 +10,7 @@ import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.Consent;
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Refusals;
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.rules.SinkEdits;
 import dev.accrete.core.rules.Subject;
 import dev.accrete.core.rules.Verdict;
@@ -175,7 +176,8 @@ public final class ProjectCheck {
     }
 
     /** What `generate` would change once the table has this shape, as a patch. */
-    public static String generatedDiff(ProjectTable table, Shape shape) {
+    public static String generatedDiff(ProjectTable table, Shape migrated) {
+        Shape shape = Shards.like(table.contract().shape(), migrated);
         if (table.contract().describes(shape)
                 || !Refusals.of(table.subject(), shape).isEmpty()) {
             return "";

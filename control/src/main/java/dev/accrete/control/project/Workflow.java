@@ -24,6 +24,7 @@ public final class Workflow {
     private static final String FOR_MIGRATIONS = """
                     with:
                       migrations: db/migration # where the migrations are
+                      dialect: mysql # or postgres
             """;
 
     private Workflow() {}

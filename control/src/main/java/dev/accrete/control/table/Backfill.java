@@ -57,10 +57,15 @@ record Backfill(
         List<SchemaEvent> later = now.pending().stream()
                 .filter(event -> event.number() > last.number())
                 .toList();
+        List<String> shards = events.stream()
+                .flatMap(event -> event.change().shards().stream())
+                .distinct()
+                .toList();
         if (later.stream()
-                .anyMatch(event ->
-                        !Damage.to(needed, event.change(), now.classify(event)).isEmpty()
-                                || !now.publishedFor(reading, event))) {
+                .anyMatch(event -> (shards.containsAll(event.change().shards())
+                                && !Damage.to(needed, event.change(), now.classify(event))
+                                        .isEmpty())
+                        || !now.publishedFor(reading, event))) {
             return Rebuild.ifApproved(now);
         }
         // Events that flow do not spoil a read that is under way.
@@ -68,7 +73,7 @@ record Backfill(
                 .filter(event -> !now.flows(event))
                 .reduce((earlier, next) -> next)
                 .orElse(last);
-        Read read = new Read(now, StagingTable.nameFor(now.table().id(), "read"), State.EVOLVING);
+        Read read = new Read(now, StagingTable.nameFor(now.table().id(), "read"), State.EVOLVING, shards);
         boolean backward = now.subject().dialect().logsOldRows();
         StagingTable.Purpose purpose = new StagingTable.Purpose(
                 "backfill "
@@ -84,9 +89,10 @@ record Backfill(
                                     new Staged(
                                             read.staging(),
                                             now.changes(
-                                                    reading,
-                                                    target.reached(),
-                                                    now.mark().position()),
+                                                            reading,
+                                                            target.reached(),
+                                                            now.mark().position())
+                                                    .of(shards),
                                             null),
                                     null,
                                     target)
@@ -163,7 +169,7 @@ record Backfill(
                 .filter(finding -> finding.rule() == Rule.SWAP_TABLE || finding.rule() == Rule.REWRITE_VALUES)
                 .map(finding -> finding.asHold(", and " + differing + " of its rows differ", finding.help()))
                 .toList();
-        return Optional.of(Barrier.afterFailedProof(now, events.get(0).number(), unproven.statement(), failed));
+        return Optional.of(Barrier.afterFailedProof(now, events.get(0), unproven.statement(), failed));
     }
 
     private Step publish(Read read, Meeting meeting, boolean whole, SchemaEvent last) {

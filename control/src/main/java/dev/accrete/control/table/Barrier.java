@@ -45,7 +45,7 @@ final class Barrier {
 
     Step step() {
         Consent consent = now.consent();
-        List<Finding> open = consent.withheld(findings);
+        List<Finding> open = now.withheld(consent, event, findings);
         if (!holds(open).isEmpty()) {
             return now.hold(holds(open), event.statement());
         }
@@ -55,16 +55,16 @@ final class Barrier {
         boolean discards = !holds(findings).isEmpty() || !change.renames().isEmpty();
         if (!holds(findings).stream().allMatch(this::appliesInPlace)
                 || (discards
-                        && (needsRead || change.has(Effect.Kind.WITH_ROWS) || change.has(Effect.Kind.ROWS_REMOVED)))) {
+                        && (needsRead
+                                || change.part() != null
+                                || change.has(Effect.Kind.WITH_ROWS)
+                                || change.has(Effect.Kind.ROWS_REMOVED)))) {
             return Rebuild.ifApproved(now);
         }
         Optional<Hold> disproved = now.base().hold().filter(hold -> hold.disproved() == event.number());
         if (disproved.isPresent()) {
             return afterFailedProof(
-                    now,
-                    event.number(),
-                    disproved.get().statement(),
-                    disproved.get().findings());
+                    now, event, disproved.get().statement(), disproved.get().findings());
         }
 
         List<SchemaEvent> events = needsRead ? Backfill.span(now, event) : List.of(event);
@@ -83,7 +83,7 @@ final class Barrier {
         }
         List<Finding> replaced = swapped ? List.of() : replacedNulls();
         if (!replaced.isEmpty()) {
-            return afterFailedProof(now, event.number(), event.statement(), replaced);
+            return afterFailedProof(now, event, event.statement(), replaced);
         }
         if (needsRead) {
             return new Backfill(now, code, events, Watermark.after(last), consent.used()).step();
@@ -125,7 +125,7 @@ final class Barrier {
                             .needsValue()) {
                 long nulls = now.spark()
                         .call(new MergeRequests.CountNulls(
-                                now.table().base().name(), column.get().name()));
+                                now.table().base().name(), column.get().name(), change.shards()));
                 if (nulls > 0) {
                     failed.add(finding.asHold(", and " + nulls + " rows held null", finding.help()));
                 }
@@ -136,9 +136,9 @@ final class Barrier {
     }
 
     /** Values did change: a person's approval rebuilds the table, and until then it is held. */
-    static Step afterFailedProof(Situation now, long barrier, String statement, List<Finding> failed) {
-        return now.consent().withheld(failed).isEmpty()
+    static Step afterFailedProof(Situation now, SchemaEvent barrier, String statement, List<Finding> failed) {
+        return now.withheld(now.consent(), barrier, failed).isEmpty()
                 ? Rebuild.ifApproved(now)
-                : now.hold(failed, statement, barrier);
+                : now.hold(failed, statement, barrier.number());
     }
 }

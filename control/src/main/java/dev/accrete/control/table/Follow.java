@@ -231,8 +231,9 @@ final class Follow {
             now.memory().evenThrough = watermark.position();
             return Step.rest(State.CURRENT, "", List.of());
         }
-        List<Finding> open =
-                barrier == null ? List.of() : Barrier.holds(now.consent().withheld(now.classify(barrier)));
+        List<Finding> open = barrier == null
+                ? List.of()
+                : Barrier.holds(now.withheld(now.consent(), barrier, now.classify(barrier)));
         return barrier != null && !open.isEmpty()
                 ? now.hold(open, barrier.statement())
                 : Rollout.inReview(now, unknown);

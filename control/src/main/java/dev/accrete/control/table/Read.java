@@ -25,7 +25,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** A read of the source into a staging table, a round of key ranges at each step, and then the wait for its log. */
-record Read(Situation now, TableName staging, State state) {
+record Read(Situation now, TableName staging, State state, List<String> shards) {
+    /** Of every shard. */
+    Read(Situation now, TableName staging, State state) {
+        this(now, staging, state, List.of());
+    }
+
     private static final Duration BETWEEN_REPORTS = Duration.ofSeconds(5);
 
     /** Goes on with the read that is there if it is still of use, and else starts one. */
@@ -60,6 +65,8 @@ record Read(Situation now, TableName staging, State state) {
                         8);
         StagingTable.Purpose purpose = begin(
                 old -> old.name().equals(identity)
+                        // A server that has failed may have shown the read transactions which its successor never got.
+                        && old.from().epoch() == now.mark().position().epoch()
                         && !unusable.isAfter(old.from())
                         && now.log().events().stream()
                                 .filter(event -> event.start().isAfter(old.from()) || event.number() > old.event())
@@ -108,6 +115,7 @@ record Read(Situation now, TableName staging, State state) {
                 .call(new MergeRequests.Read(
                         staging,
                         access.servers(),
+                        shards,
                         code.id().name(),
                         code.contract().shape(),
                         layout,

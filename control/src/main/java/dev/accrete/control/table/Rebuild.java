@@ -39,7 +39,7 @@ final class Rebuild {
     static Step asked(Situation now) {
         Consent consent = now.consent();
         if (now.base().watermark().isPresent()) {
-            now.pending().forEach(event -> consent.withheld(now.classify(event)));
+            now.pending().forEach(event -> now.withheld(consent, event, now.classify(event)));
             consent.withheld(edits(now, now.table(), Map.of()));
         }
         return rebuild(now, consent);
@@ -52,7 +52,7 @@ final class Rebuild {
         Set<String> touched = new HashSet<>();
         for (SchemaEvent event : pending) {
             List<Finding> findings = now.classify(event);
-            List<Finding> open = consent.withheld(Damage.atStake(event.change(), findings));
+            List<Finding> open = now.withheld(consent, event, Damage.atStake(event.change(), findings));
             if (!open.isEmpty()) {
                 String why = "; the table has to be read again for an earlier change, which would take this one in";
                 return now.hold(
@@ -97,7 +97,9 @@ final class Rebuild {
         // Masks go with the columns that capture saw renamed.
         Map<String, String> renames = new HashMap<>();
         latest.layout().inherited().forEach((column, earlier) -> {
+            // Shards that are still to be migrated have the earlier name.
             if (now.subject().sink().columns().containsKey(earlier)
+                    && !(shape.isSharded() && shape.column(earlier).isPresent())
                     && !now.subject().sink().columns().containsKey(column)) {
                 renames.put(earlier, column);
             }

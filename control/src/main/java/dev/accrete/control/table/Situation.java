@@ -18,6 +18,7 @@ import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.Consent;
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Rule;
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.rules.Subject;
 import dev.accrete.core.rules.Verdict;
 import dev.accrete.core.rules.WayOut;
@@ -95,6 +96,13 @@ record Situation(
         return new Consent(subject().sink(), applied().usedApprovals());
     }
 
+    /** Those of an event's findings that need a person's approval and have none. One approval covers every shard. */
+    List<Finding> withheld(Consent consent, SchemaEvent event, List<Finding> findings) {
+        List<Finding> repeated = Shards.approvedElsewhere(subject(), event, findings, log().events());
+        return consent.withheld(
+                findings.stream().filter(finding -> !repeated.contains(finding)).toList());
+    }
+
     Layout layout(ProjectTable code) {
         String maskKey = source.access().maskKey();
         return code.capture()
@@ -122,7 +130,8 @@ record Situation(
                 code.base(),
                 services.compiler().of(code.files().transform()),
                 after,
-                through);
+                through,
+                List.of());
     }
 
     RpcClient spark() {

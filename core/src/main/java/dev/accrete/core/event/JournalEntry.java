@@ -46,6 +46,9 @@ public sealed interface JournalEntry
             String server,
             long time,
             @Nullable String state) implements JournalEntry {
+        /** Of a log that has never been read. */
+        public static final Mark NONE = new Mark(0, Position.START, Position.START, "", 0);
+
         public Mark(long serial, Position position, Position resume, String server, long time) {
             this(serial, position, resume, server, time, null);
         }

@@ -31,6 +31,15 @@ public record Position(long epoch, long file, long offset, long row) implements 
         return Long.parseLong(text, start, start + WIDTH, 10);
     }
 
+    /** The boundary at a place that a log gives as one number, such as an address or a timestamp. */
+    public static Position of(long epoch, long number) {
+        return new Position(epoch, number >>> 32, number & 0xFFFF_FFFFL, 0);
+    }
+
+    public long number() {
+        return (file << 32) | offset;
+    }
+
     public Position atRow(long number) {
         return new Position(epoch, file, offset, number);
     }

@@ -1,6 +1,7 @@
 package dev.accrete.core.generate;
 
 import dev.accrete.core.event.Layout;
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -48,11 +49,7 @@ public record CaptureSettings(
         return new Layout(
                 treatments,
                 inherited,
-                key.isEmpty()
-                        ? shape.key()
-                        : key.stream()
-                                .map(name -> shape.find(name).map(Column::name).orElse(name))
-                                .toList(),
+                shape.keyNamed(key),
                 treatments.containsValue(Treatment.HASH) ? maskKeyId : "",
                 Layout.fingerprint(shape, treatments));
     }
@@ -64,7 +61,10 @@ public record CaptureSettings(
 
     private Treatment treatment(Column column) {
         return named(column.name())
-                .orElse(sensitive.matches(column) && !isApproved(column.name()) ? Treatment.EXCLUDE : Treatment.CLEAR);
+                .orElse(
+                        sensitive.matches(column) && !isApproved(column.name()) && !column.equals(Shards.COLUMN)
+                                ? Treatment.EXCLUDE
+                                : Treatment.CLEAR);
     }
 
     private Optional<Treatment> named(String column) {

@@ -77,12 +77,14 @@ final class SqlSource {
                 .toList();
         return HEAD
                 + """
-                -- Runs on the source, once for each range of keys.
+                -- Runs on the source, once for each range of keys%s.
                 SELECT
                 %s
-                FROM %s.%s
+                FROM %s
                 """.formatted(
-                        lines(selected, item -> item), types.quote(table.database()), types.quote(table.table()));
+                        shape.isSharded() ? " in each shard's table" : "",
+                        lines(selected, item -> item),
+                        shape.isSharded() ? "shard" : types.quote(table.database()) + "." + types.quote(table.table()));
     }
 
     /** The last event of each key. */

@@ -1,5 +1,6 @@
 package dev.accrete.core.mysql;
 
+import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.LakeType;
 import dev.accrete.core.schema.LakeType.Kind;
 import dev.accrete.core.schema.TypeChange;
@@ -20,6 +21,9 @@ public final class MySqlTypeSystem implements TypeSystem {
 
     @Override
     public Optional<LakeType> lakeType(String sql) {
+        if (sql.equals(Shards.COLUMN.type())) {
+            return Optional.of(LakeType.of(Kind.STRING));
+        }
         MySqlType type = MySqlTypes.parse(sql);
         return type instanceof MySqlType.Unsupported ? Optional.empty() : Optional.of(lakeType(type));
     }

@@ -13,8 +13,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param before null if the table did not exist, or its shape was not known
  * @param after the same, for the time after the statement
+ * @param part what it was for the one shard that it happened to, if the table has shards
  */
-public record Change(@Nullable Shape before, @Nullable Shape after, List<Effect> effects) {
+public record Change(
+        @Nullable Shape before,
+        @Nullable Shape after,
+        List<Effect> effects,
+        @Nullable Part part) {
+    public record Part(String shard, Change change) {}
+
+    public Change(@Nullable Shape before, @Nullable Shape after, List<Effect> effects) {
+        this(before, after, effects, null);
+    }
+
     public Change {
         effects = List.copyOf(effects);
     }
@@ -28,7 +39,13 @@ public record Change(@Nullable Shape before, @Nullable Shape after, List<Effect>
         return new Change(
                 before,
                 after,
-                Stream.concat(effects.stream(), Stream.of(effect)).toList());
+                Stream.concat(effects.stream(), Stream.of(effect)).toList(),
+                part);
+    }
+
+    /** The shard whose rows it is about, or none for all the table's rows. */
+    public List<String> shards() {
+        return part == null ? List.of() : List.of(part.shard);
     }
 
     public boolean has(Effect.Kind kind) {

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class Classifier {
     }
 
     public static List<Finding> classify(Subject subject, Change change) {
+        if (change.part() != null) {
+            return ofShard(subject, change, change.part());
+        }
         Classifier classifier = new Classifier(subject, change);
         change.effects().forEach(classifier::tableEffect);
         Shape before = change.before();
@@ -51,6 +55,24 @@ public final class Classifier {
             classifier.findings.removeIf(finding -> finding.rule() == Rule.REWRITE_VALUES);
         }
         return List.copyOf(classifier.findings);
+    }
+
+    /** A shard's change is judged as a table's would be, and then by whether the shards still fit one table. */
+    private static List<Finding> ofShard(Subject subject, Change change, Change.Part part) {
+        List<Finding> findings = new ArrayList<>(classify(subject, part.change()).stream()
+                .map(finding -> finding.saying(" (on the shard " + part.shard() + ")"))
+                .toList());
+        Shape before = change.before();
+        if (before != null && change.after() != null) {
+            Refusals.conflicts(subject, change.after()).stream()
+                    .filter(conflict -> before.conflicts().stream()
+                            .noneMatch(old -> Objects.equals(old.column(), conflict.column())))
+                    .filter(conflict -> findings.stream()
+                            .noneMatch(own -> own.rule().verdict() == Verdict.HOLD
+                                    && Objects.equals(own.column(), conflict.column())))
+                    .forEach(findings::add);
+        }
+        return List.copyOf(findings);
     }
 
     private void tableEffect(Effect effect) {

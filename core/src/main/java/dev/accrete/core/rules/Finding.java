@@ -10,6 +10,10 @@ public record Finding(
         return new Finding(rule, Verdict.HOLD.severity(), table, column, message + why, wayOut);
     }
 
+    public Finding saying(String more) {
+        return new Finding(rule, severity, table, column, message + more, help);
+    }
+
     public String headline() {
         return severity + "[" + rule + "] " + table + (column == null ? "" : "." + column) + ": " + message;
     }

@@ -1,6 +1,7 @@
 package dev.accrete.core.rules;
 
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Treatment;
@@ -49,15 +50,35 @@ public final class Refusals {
                     null,
                     "foreign key " + cascade + " changes rows in a way that the server does not log"));
         }
+        findings.addAll(conflicts(subject, shape));
+        if (subject.dialect() == Dialect.TIDB && shape.key().isEmpty() && !key.isEmpty()) {
+            findings.add(subject.finding(
+                            Rule.NO_KEY,
+                            null,
+                            "TiCDC leaves out a table with no primary key and no unique key that cannot be null")
+                    .asHold("", "add one"));
+        }
         Set<String> taken = new HashSet<>();
         for (Column column : shape.columns()) {
-            if (!subject.sink().excludes(column.name())) {
+            if (!subject.sink().excludes(column.name()) && !column.equals(Shards.COLUMN)) {
                 findings.addAll(column(subject, column, taken));
             }
         }
         findings.removeIf(finding -> finding.rule().isStanding()
                 && subject.sink().approvals().stream().anyMatch(approval -> approval.covers(finding)));
         return List.copyOf(findings);
+    }
+
+    static List<Finding> conflicts(Subject subject, Shape shape) {
+        return shape.conflicts().stream()
+                .filter(conflict -> conflict.column() == null || !subject.sink().excludes(conflict.column()))
+                .map(conflict -> subject.finding(
+                        conflict.column() == null ? Rule.CHANGE_PRIMARY_KEY : Rule.CHANGE_TYPE,
+                        conflict.column(),
+                        conflict.message()))
+                .map(finding ->
+                        finding.asHold("", "migrate the shards until they agree. Then " + WayOut.rebuild(subject)))
+                .toList();
     }
 
     /** Whether PostgreSQL's log would have all that the copy needs, and the application could still write. */

@@ -1,6 +1,5 @@
 package dev.accrete.core.rules;
 
-import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
@@ -25,11 +24,7 @@ public record Subject(TableId id, String label, Dialect dialect, Sink sink, Sens
 
     /** The columns that tell rows apart in the lake. One that sink.yaml names and the table lacks stays as typed. */
     public List<String> key(Shape shape) {
-        return sink.key().isEmpty()
-                ? shape.key()
-                : sink.key().stream()
-                        .map(name -> shape.find(name).map(Column::name).orElse(name))
-                        .toList();
+        return shape.keyNamed(sink.key());
     }
 
     public Finding finding(Rule rule, @Nullable String column, String message) {

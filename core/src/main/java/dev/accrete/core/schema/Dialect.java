@@ -9,7 +9,8 @@ import dev.accrete.core.text.Names;
 /** A kind of source database. */
 public enum Dialect {
     MYSQL("MySQL", 3306),
-    POSTGRES("PostgreSQL", 5432);
+    POSTGRES("PostgreSQL", 5432),
+    TIDB("TiDB", 4000);
 
     private final String product;
     private final int port;

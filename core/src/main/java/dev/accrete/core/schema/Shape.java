@@ -1,5 +1,9 @@
 package dev.accrete.core.schema;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.accrete.core.rules.Shards;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -12,14 +16,19 @@ import org.jspecify.annotations.Nullable;
  * @param cascades foreign keys whose actions change this table's rows without a trace in the log
  * @param characterSet what new text columns get by default
  * @param relation only for a PostgreSQL table
+ * @param conflicts what a table's shards disagree on in a way that no one shape can hold
  */
 public record Shape(
         List<Column> columns,
         List<UniqueKey> uniqueKeys,
         List<String> cascades,
         String characterSet,
-        @Nullable Relation relation) {
+        @Nullable Relation relation,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Conflict> conflicts) {
     public static final String PRIMARY = "PRIMARY";
+
+    /** About the key, if it has no column. */
+    public record Conflict(@Nullable String column, String message) {}
 
     public record UniqueKey(String name, List<String> columns) {}
 
@@ -27,10 +36,11 @@ public record Shape(
         columns = List.copyOf(columns);
         uniqueKeys = List.copyOf(uniqueKeys);
         cascades = List.copyOf(cascades);
+        conflicts = List.copyOf(requireNonNullElse(conflicts, List.of()));
     }
 
     public Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<String> cascades, String characterSet) {
-        this(columns, uniqueKeys, cascades, characterSet, null);
+        this(columns, uniqueKeys, cascades, characterSet, null, List.of());
     }
 
     public static Shape of(List<Column> columns, List<String> key) {
@@ -45,6 +55,14 @@ public record Shape(
                         .thenComparing(key -> key.columns().toString()))
                 .map(UniqueKey::columns)
                 .orElse(List.of());
+    }
+
+    /** The key that a person has named, in any letter case; its own if they named none. */
+    public List<String> keyNamed(List<String> named) {
+        List<String> spelled = named.stream()
+                .map(name -> find(name).map(Column::name).orElse(name))
+                .toList();
+        return named.isEmpty() ? key() : isSharded() ? Shards.withShard(spelled) : spelled;
     }
 
     /** The unique keys that cannot be null, and so tell every row apart. */
@@ -77,6 +95,11 @@ public record Shape(
                         .map(column -> new Column(column.name(), column.type(), column.nullable()))
                         .toList(),
                 key());
+    }
+
+    /** Whether it is that of several shards, whose rows say which one they are from. */
+    public boolean isSharded() {
+        return !columns.isEmpty() && columns.get(columns.size() - 1).type().equals(Shards.COLUMN.type());
     }
 
     public List<String> names() {

@@ -25,7 +25,7 @@ public record Endpoint(
             "(\\w+)://([^:@/]+)(?::(.*))?@(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(?:/([^/?@]*))?(?:\\?([^@]*))?",
             Pattern.DOTALL);
     private static final String FORMS =
-            "write it as mysql://user[:password]@host:port, or postgres://user[:password]@host:port/database";
+            "write it as mysql://user[:password]@host:port, the same with tidb://, or postgres://user[:password]@host:port/database";
 
     public Endpoint(Dialect dialect, String host, int port, String user, String password) {
         this(dialect, host, port, user, password, "", Tls.DEFAULT, "");
@@ -35,7 +35,8 @@ public record Endpoint(
     public static Endpoint parse(String url) {
         Endpoint endpoint = parseWithDatabase(url);
         if (endpoint.dialect != Dialect.POSTGRES && !endpoint.database.isEmpty()) {
-            throw AccreteException.usage("the URL of a MySQL source has no database name", FORMS);
+            throw AccreteException.usage(
+                    "the URL of a " + endpoint.dialect.product() + " source has no database name", FORMS);
         }
         return endpoint;
     }

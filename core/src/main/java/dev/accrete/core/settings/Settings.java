@@ -9,6 +9,7 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.text.Names;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlReader;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -37,23 +38,80 @@ public record Settings(
      * A source server. Rows are read from its replica, if it names one, to spare the primary.
      *
      * @param slot the name of PostgreSQL's replication slot, publication and DDL trigger
+     * @param servers in place of the URL: those of several servers that are shards, by their names
+     * @param databases for each database of the lake, the pattern of those that are its shards
      */
     public record Source(
-            String url,
+            @Nullable String url,
             @Nullable String password,
             @Nullable String replica,
-            @Nullable String slot) {
+            @Nullable String slot,
+            Map<String, String> servers,
+            Map<String, String> databases,
+            @Nullable Changefeed changefeed) {
         public Source {
+            servers = Map.copyOf(requireNonNullElse(servers, Map.of()));
+            databases = Map.copyOf(requireNonNullElse(databases, Map.of()));
+            servers.keySet().forEach(name -> checkName(name, "shard"));
+            if (changefeed != null) {
+                changefeed.properties().forEach(Settings::checkNoSecret);
+            }
+            if (servers.isEmpty()) {
+                YamlReader.required(url, "url");
+            } else if (url != null) {
+                throw AccreteException.usage(
+                        "url and servers cannot be combined", "list every shard's server under servers");
+            }
+            if (replica != null && !(servers.isEmpty() && databases.isEmpty())) {
+                throw AccreteException.usage("shards cannot be read from a replica", "remove replica");
+            }
             if (slot != null && !slot.matches("accrete[a-z0-9_]{0,40}")) {
                 throw AccreteException.usage(
                         "slot is '" + slot + "'", "use accrete, followed by up to 40 small letters, digits and _");
             }
-            YamlReader.required(url, "url");
             if (password != null && !password.matches("\\$\\{\\w+}")) {
                 throw AccreteException.usage(
                         "password is written out in a file that git tracks",
                         "put NAME=the-password in .env, and write password: ${NAME} here");
             }
+        }
+    }
+
+    /**
+     * The topic that TiCDC writes for a TiDB source.
+     *
+     * @param kafka its bootstrap servers
+     * @param timeZone that of TiCDC's servers
+     * @param properties for the Kafka client, such as those of SASL and TLS
+     */
+    public record Changefeed(String kafka, String topic, String timeZone, Map<String, String> properties) {
+        public Changefeed {
+            timeZone = requireNonNullElse(timeZone, "UTC");
+            properties = Map.copyOf(requireNonNullElse(properties, Map.of()));
+            if (!YamlReader.required(kafka, "kafka").matches("[\\w.:,\\[\\]-]+")
+                    || !YamlReader.required(topic, "topic").matches("[\\w.-]+")) {
+                throw AccreteException.usage(
+                        "kafka or topic cannot be read",
+                        "write kafka as host:port,host:port, and give one topic's name");
+            }
+            if (!ZoneId.getAvailableZoneIds().contains(timeZone)) {
+                throw AccreteException.usage(
+                        "time-zone is '" + timeZone + "'", "use a name such as UTC or Asia/Shanghai");
+            }
+        }
+
+        /** Without the properties, which have secrets once they are filled in. */
+        @Override
+        public String toString() {
+            return topic + " at " + kafka;
+        }
+    }
+
+    private static void checkNoSecret(String property, String value) {
+        if (property.matches("(?i).*(password|secret|jaas\\.config|\\.key)") && !value.contains("${")) {
+            throw AccreteException.usage(
+                    property + " is written out in a file that git tracks",
+                    "put the secret in .env as NAME, and write ${NAME} here");
         }
     }
 
@@ -149,9 +207,13 @@ public record Settings(
     }
 
     public static void checkSourceName(String name) {
+        checkName(name, "source");
+    }
+
+    public static void checkName(String name, String what) {
         if (!SOURCE_NAME.matcher(name).matches()) {
             throw AccreteException.usage(
-                    "'" + name + "' cannot name a source",
+                    "'" + name + "' cannot name a " + what,
                     "use up to 32 small letters, digits and _, starting with a letter");
         }
     }

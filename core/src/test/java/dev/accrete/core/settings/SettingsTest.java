@@ -93,4 +93,14 @@ class SettingsTest {
         assertThatThrownBy(() -> Endpoint.parse("mysql://me:secret@host:1/shop"))
                 .hasMessageNotContaining("secret");
     }
+
+    @Test
+    void aUrlCarriesItsDatabaseAndItsTlsSettings() {
+        assertThat(Endpoint.parse("postgresql://me:a?b@db/my%20shop?ssl-mode=VERIFY_IDENTITY&ssl-ca=certs/a%20b.pem"))
+                .hasToString("postgres://me@db:5432/my%20shop?sslmode=verify-full&sslrootcert=certs/a%20b.pem");
+        assertThatThrownBy(() -> Endpoint.parse("postgres://me@db")).hasMessageContaining("needs its database");
+        assertThatThrownBy(() -> Endpoint.parse("mysql://me@db?password=secret"))
+                .hasMessageContaining("an option")
+                .hasMessageNotContaining("secret");
+    }
 }

@@ -3,7 +3,12 @@ package dev.accrete.source.mysql;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the server says about its binary log. */
@@ -15,6 +20,10 @@ public final class Binlog {
     public record Place(String file, long offset) {
         public static long number(String file) {
             return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
+        }
+
+        public Place fileStart() {
+            return new Place(file, 4);
         }
 
         public Position in(long epoch) {
@@ -46,6 +55,37 @@ public final class Binlog {
                 .filter(file -> Place.number(file.file()) == position.file() && file.offset() >= position.offset())
                 .map(file -> new Place(file.file(), position.offset()))
                 .findFirst();
+    }
+
+    /** The transactions in the files before this place's. Empty if the server has no GTIDs. */
+    public Optional<String> gtidsBefore(Place place) {
+        return !server.variable("gtid_mode").equals("ON")
+                ? Optional.empty()
+                : server
+                        .query(
+                                "SHOW BINLOG EVENTS IN ? LIMIT 2",
+                                row -> Map.entry(row.getString(3), row.getString(6)),
+                                place.file())
+                        .stream()
+                        .filter(event -> event.getKey().equals("Previous_gtids"))
+                        .map(Map.Entry::getValue)
+                        .findFirst();
+    }
+
+    /** On a promoted replica: the start of the last file before which it has only these transactions. Empty unless it has them all, and all others in its log. */
+    public Optional<Place> after(String gtids) {
+        if (!server.variable("gtid_mode").equals("ON") || !server.awaitGtids(gtids, Duration.ofSeconds(10))) {
+            return Optional.empty();
+        }
+        Predicate<String> isRead =
+                some -> server.string("SELECT GTID_SUBSET(?, ?)", some, gtids).equals("1");
+        List<Place> files = server.query("SHOW BINARY LOGS", row -> new Place(row.getString(1), 0).fileStart());
+        Collections.reverse(files);
+        return !isRead.test(server.string("SELECT @@GLOBAL.gtid_purged"))
+                ? Optional.empty()
+                : files.stream()
+                        .filter(file -> gtidsBefore(file).filter(isRead).isPresent())
+                        .findFirst();
     }
 
     public String serverIdentity() {

@@ -7,6 +7,7 @@ import dev.accrete.core.mysql.CharacterSets;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.core.mysql.MySqlTypes;
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
@@ -38,6 +39,21 @@ public final class MySqlCatalog {
                 "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
                         + " AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')",
                 row -> new TableName(row.getString(1), row.getString(2)));
+    }
+
+    /** The tables of this name, in any database. */
+    List<TableName> named(String table) {
+        return server.query(
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND table_name = ?",
+                row -> new TableName(row.getString(1), row.getString(2)),
+                table);
+    }
+
+    List<String> columnsWithDefaults(TableName table) {
+        return server.strings(
+                "SELECT column_name FROM information_schema.columns" + OF_TABLE + " AND column_default IS NOT NULL",
+                table.database(),
+                table.table());
     }
 
     public Optional<Shape> describe(TableName table) {
@@ -79,10 +95,11 @@ public final class MySqlCatalog {
                 .orElse(CharacterSets.USUAL);
     }
 
-    /** From 9.6 on, foreign keys can act in the SQL layer, which logs what they do. */
+    /** From 9.6 on, foreign keys can act in the SQL layer, which logs what they do. TiDB's always have. */
     public boolean logsCascades() {
         if (logsCascades == null) {
-            logsCascades = server.variable("innodb_native_foreign_keys").equals("OFF");
+            logsCascades = server.endpoint().dialect() == Dialect.TIDB
+                    || server.variable("innodb_native_foreign_keys").equals("OFF");
         }
         return logsCascades;
     }

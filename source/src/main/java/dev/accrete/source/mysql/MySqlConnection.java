@@ -6,6 +6,7 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.SqlConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -77,6 +78,12 @@ public final class MySqlConnection extends SqlConnection {
                         + Integer.parseInt(parts.group(2)) * 100
                         + Integer.parseInt(parts.group(3))
                 : 0;
+    }
+
+    /** Whether the server has these transactions, or gets them in time. */
+    boolean awaitGtids(String gtids, Duration limit) {
+        return string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", gtids, limit.toSeconds())
+                .equals("0");
     }
 
     /** Empty if this server has no such variable. */

@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** A MySQL source. */
+/** A MySQL or TiDB source. */
 public final class MySqlDatabase implements SourceDatabase {
     private final MySqlConnection connection;
     private final MySqlCatalog catalog;
@@ -37,10 +37,7 @@ public final class MySqlDatabase implements SourceDatabase {
 
     @Override
     public List<String> columnsWithDefaults(TableName table) {
-        return connection.strings(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_default IS NOT NULL",
-                table.database(),
-                table.table());
+        return catalog.columnsWithDefaults(table);
     }
 
     @Override
@@ -48,21 +45,16 @@ public final class MySqlDatabase implements SourceDatabase {
         return new MySqlTableReader(connection, table, shape);
     }
 
-    @Override
-    public String appliedChanges() {
-        if (!connection.variable("gtid_mode").equals("ON")) {
-            throw AccreteException.usage(
-                    connection.endpoint() + " has no GTIDs, so nothing tells whether its replica has caught up",
-                    "turn gtid_mode on, or remove `replica` from accrete.yaml");
+    public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
+        try (MySqlConnection ahead = new MySqlConnection(primary);
+                MySqlConnection behind = new MySqlConnection(replica)) {
+            if (!ahead.variable("gtid_mode").equals("ON")) {
+                throw AccreteException.usage(
+                        primary + " has no GTIDs, so nothing tells whether its replica has caught up",
+                        "turn gtid_mode on, or remove `replica` from accrete.yaml");
+            }
+            return behind.awaitGtids(ahead.string("SELECT @@GLOBAL.gtid_executed"), limit);
         }
-        return connection.string("SELECT @@GLOBAL.gtid_executed");
-    }
-
-    @Override
-    public boolean awaitApplied(String changes, Duration limit) {
-        return connection
-                .string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", changes, limit.toSeconds())
-                .equals("0");
     }
 
     @Override

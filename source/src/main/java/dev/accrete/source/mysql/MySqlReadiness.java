@@ -3,6 +3,7 @@ package dev.accrete.source.mysql;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.text.Names;
 import dev.accrete.core.text.Span;
 import dev.accrete.source.SqlConnection;
@@ -21,7 +22,22 @@ final class MySqlReadiness {
 
     static void check(MySqlConnection server) {
         String version = server.string("SELECT VERSION()");
-        if (server.version() < 80_000 || version.contains("MariaDB") || version.contains("TiDB")) {
+        if (server.endpoint().dialect() == Dialect.TIDB) {
+            try {
+                server.string("SELECT TIDB_CURRENT_TSO()");
+                return;
+            } catch (SqlConnection.Refused e) {
+                throw AccreteException.usage(
+                        server.endpoint() + " is version " + version + ", and has no TIDB_CURRENT_TSO()",
+                        "use TiDB 7.5 or later, or mysql:// for MySQL");
+            }
+        }
+        if (version.contains("TiDB")) {
+            throw AccreteException.usage(
+                    server.endpoint() + " is TiDB",
+                    "write its URL with tidb://, and name TiCDC's brokers with --kafka");
+        }
+        if (server.version() < 80_000 || version.contains("MariaDB")) {
             throw AccreteException.usage(
                     server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or later");
         }
@@ -47,6 +63,9 @@ final class MySqlReadiness {
     }
 
     static List<String> warnings(MySqlConnection server) {
+        if (server.endpoint().dialect() == Dialect.TIDB) {
+            return List.of();
+        }
         List<String> warnings = new ArrayList<>();
         Duration retention = Duration.ofSeconds(Long.parseLong(server.variable("binlog_expire_logs_seconds")));
         if (!retention.isZero() && retention.compareTo(SHORT_RETENTION) < 0) {

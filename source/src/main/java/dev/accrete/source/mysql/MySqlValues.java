@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Base64;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** The one spelling of each kind of value, whether it came from the log or from a SELECT. */
@@ -22,6 +23,19 @@ public final class MySqlValues {
     /** A BIT value, given in big-endian bytes. */
     public static Object bits(MySqlType.Bit type, byte[] value) {
         return type.bits() == 1 ? (Object) (long) value[0] : bytes(value);
+    }
+
+    /** An ENUM's label by its number, or a SET's by its bits. */
+    public static String label(MySqlType.Labels type, long number) {
+        if (!type.several()) {
+            return number == 0 ? "" : type.labels().get(Math.toIntExact(number) - 1);
+        }
+        // As the server prints a SET, in which an empty label at the start leaves no comma.
+        StringBuilder text = new StringBuilder();
+        BitSet.valueOf(new long[] {number}).stream()
+                .forEach(bit -> text.append(text.isEmpty() ? "" : ",")
+                        .append(type.labels().get(bit)));
+        return text.toString();
     }
 
     /** Without trailing zeros in the fraction, so that more digits in the type change no value. */

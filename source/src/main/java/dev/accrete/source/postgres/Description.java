@@ -72,6 +72,7 @@ public record Description(
                         .toList(),
                 List.of(),
                 "",
-                relation);
+                relation,
+                List.of());
     }
 }

@@ -120,21 +120,19 @@ public final class PostgresDatabase implements SourceDatabase {
         return new PostgresTableReader(server, table, shape);
     }
 
-    @Override
-    public String appliedChanges() {
-        return server.string("SELECT pg_current_wal_lsn()");
-    }
-
-    @Override
-    public boolean awaitApplied(String changes, Duration limit) {
-        Instant deadline = Instant.now().plus(limit);
-        while (!server.isTrue("SELECT pg_last_wal_replay_lsn() >= ?::pg_lsn", changes)) {
-            if (Instant.now().isAfter(deadline)) {
-                return false;
+    public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
+        try (PostgresConnection ahead = new PostgresConnection(primary);
+                PostgresConnection behind = new PostgresConnection(replica)) {
+            String written = ahead.string("SELECT pg_current_wal_lsn()");
+            Instant deadline = Instant.now().plus(limit);
+            while (!behind.isTrue("SELECT pg_last_wal_replay_lsn() >= ?::pg_lsn", written)) {
+                if (Instant.now().isAfter(deadline)) {
+                    return false;
+                }
+                behind.execute("SELECT pg_sleep(0.1)");
             }
-            server.execute("SELECT pg_sleep(0.1)");
+            return true;
         }
-        return true;
     }
 
     @Override

@@ -1,27 +1,16 @@
 package dev.accrete.gate;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.Dialect;
-import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.core.settings.Sensitive;
-import dev.accrete.core.settings.Sink;
-import dev.accrete.core.text.YamlReader;
 import dev.accrete.source.mysql.MySqlCatalog;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class ReplayIT {
+class MySqlReplayIT extends OnScratch {
     private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(200), n INT) CHARSET latin1;";
     private static MySqlScratch scratch;
 
@@ -48,52 +37,23 @@ class ReplayIT {
         scratch.close();
     }
 
-    private static Scope project(String sink) {
-        TableId id = new TableId("main", new TableName("app", "t"));
-        return Scope.of(
-                Dialect.MYSQL,
-                List.of(new Subject(
-                        id, "app.t", Dialect.MYSQL, YamlReader.read("sink.yaml", sink, Sink.class), Sensitive.NONE)));
+    MySqlReplayIT() {
+        super(Dialect.MYSQL, scratch);
     }
 
-    private static Outcome replay(Scope scope, String schema, String... changes) {
-        List<SqlFile> files = IntStream.range(0, changes.length)
-                .mapToObj(i -> new SqlFile("c" + (i + 1) + ".sql", changes[i]))
-                .toList();
-        return Replay.of(scratch, "app", List.of(new SqlFile("schema.sql", schema)), files, true, scope);
-    }
-
-    private static List<String> brief(Outcome outcome) {
-        return outcome.findings().stream()
-                .map(finding -> finding.severity() + " " + finding.rule() + " " + finding.file() + ":" + finding.line())
-                .toList();
-    }
-
-    static List<Path> scenarios() throws IOException {
-        try (Stream<Path> files = Files.list(Path.of("src/test/resources/scenarios"))) {
-            return files.filter(file -> file.toString().endsWith(".sql"))
-                    .sorted()
-                    .toList();
-        }
+    static List<Scenario> scenarios() throws IOException {
+        return Scenario.all(Dialect.MYSQL);
     }
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    void theVerdictIsThePipelines(Path scenario) throws IOException {
-        String text = Files.readString(scenario);
-        Function<String, String> header = name -> text.lines()
-                .filter(line -> line.startsWith("-- " + name + ": "))
-                .map(line -> line.split(": ", 2)[1])
-                .collect(joining());
-        String[] parts = (text + "\n-- changes\n").split("\n-- changes\n", -1);
+    void theVerdictIsThePipelines(Scenario scenario) {
+        String text = scenario.text();
         Scope scope = project("");
-        Outcome outcome = replay(scope, parts[0], parts[1]);
-        List<String> grave = outcome.findings().stream()
-                .filter(finding -> !finding.severity().equals("info"))
-                .map(finding -> finding.severity() + " " + finding.rule())
-                .toList();
-        String rule = header.apply("rule");
-        if (header.apply("expect").equals("refuse")) {
+        Outcome outcome = replay(scope, scenario.setup(), scenario.changes());
+        List<String> grave = grave(outcome);
+        String rule = scenario.header("rule");
+        if (scenario.header("expect").equals("refuse")) {
             TableName table = new TableName("app", "t");
             boolean logsCascades = text.contains("CASCADE") && new MySqlCatalog(scratch.admin()).logsCascades();
             assertThat(Refusals.of(scope.subject(table), outcome.shapes().get(table))

@@ -1,0 +1,83 @@
+package dev.accrete.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.event.JournalEntry.Mark;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.rules.Change;
+import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the reader of one MySQL-like log puts what it finds, under that server's own names and positions: the stream
+ * itself, or one server's part in a stream of shards. All calls are made {@link #exclusively}.
+ */
+public interface Feed {
+    void exclusively(Runnable work);
+
+    /** The same, for work with a result. */
+    default <T> T reading(Supplier<T> work) {
+        AtomicReference<T> result = new AtomicReference<>();
+        exclusively(() -> result.set(work.get()));
+        return requireNonNull(result.get());
+    }
+
+    Mark lastMark();
+
+    /** What the log's reader needs to resume. It is asked for at each mark. */
+    void remember(Supplier<@Nullable String> state);
+
+    /** The tables whose rows are published. */
+    Set<TableName> published();
+
+    boolean publishes(TableName table);
+
+    /** Those, and the tables that may be renamed into their place. */
+    Set<TableName> known();
+
+    /** Null while it is not known, or there is no such table. */
+    @Nullable
+    Shape shapeOf(TableName table);
+
+    /** Goes on in another log, or further on in this one. Whatever lay between is lost to every table. */
+    void startOver(String server, Position start, String why);
+
+    /** Goes on in another log that has all the same transactions. */
+    void failOver(String server, Position start);
+
+    void begin(long sourceTime);
+
+    /** The images have a value for each column of the table's shape. */
+    void row(TableName table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after);
+
+    /** A part of the log that cannot be read as whole rows. */
+    void opaque(TableName table, RowEvent.Operation operation, byte[] logged);
+
+    /** The tables that have rows in the open transaction. */
+    Set<TableName> touched();
+
+    void change(TableName table, Change change, String statement);
+
+    default void incomplete(TableName table, String why) {
+        change(
+                table,
+                new Change(shapeOf(table), shapeOf(table), List.of(Effect.onTable(Effect.Kind.LOG_INCOMPLETE, why))),
+                "(" + why + ")");
+    }
+
+    /** The log is at a boundary. After a restart it must be read from {@code resumeAt}, which can be earlier. */
+    void end(Position boundary, Position resumeAt);
+
+    /** The source says that it has nothing more to send. */
+    void idle();
+
+    /** To be compared with the followed shape when the log gets there, never before. */
+    void expect(SourceLog.Sighting sighting);
+}

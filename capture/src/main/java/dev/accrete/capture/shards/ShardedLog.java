@@ -1,0 +1,81 @@
+package dev.accrete.capture.shards;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.SourceLog;
+import dev.accrete.capture.mysql.MySqlLog;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Servers;
+import dev.accrete.engine.CaptureRequests.Unreadable;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The binary logs of a source's shards, as one. */
+public final class ShardedLog implements SourceLog {
+    private final ChangeStream stream;
+    private final ShardedTables tables;
+    private final Turns turns;
+    private final Map<ShardFeed, MySqlLog> logs = new LinkedHashMap<>();
+
+    public ShardedLog(String source, Servers servers, ChangeStream stream) {
+        this.stream = stream;
+        tables = new ShardedTables(servers, stream);
+        turns = new Turns(stream, servers.all().keySet());
+        servers.all().forEach((name, endpoint) -> {
+            ShardFeed feed = new ShardFeed(name, stream, tables, turns);
+            logs.put(feed, new MySqlLog(source + "_" + name, endpoint, feed));
+        });
+    }
+
+    @Override
+    public void start() throws InterruptedException {
+        // A transaction that is half published comes first, and the others wait for it.
+        for (ShardFeed feed : logs.keySet().stream()
+                .sorted(Comparator.comparing(feed -> !turns.isWith(feed.server())))
+                .toList()) {
+            requireNonNull(logs.get(feed)).start();
+        }
+    }
+
+    @Override
+    public Position end() {
+        Map<ShardFeed, Position> ends = new HashMap<>();
+        logs.forEach((feed, log) -> ends.put(feed, log.end()));
+        ends.forEach((feed, end) -> stream.when(() -> feed.hasReached(end), () -> {}));
+        return stream.reading(stream::position);
+    }
+
+    @Override
+    public synchronized List<Unreadable> sight(List<TableName> wholes) {
+        if (wholes.isEmpty()) {
+            return List.of();
+        }
+        Map<TableName, Unreadable> unreadable = new HashMap<>();
+        logs.forEach((feed, log) -> {
+            Set<TableName> parts = new TreeSet<>(log.tables());
+            parts.addAll(feed.reading(feed::known));
+            parts.removeIf(part -> !wholes.contains(tables.whole(part)));
+            log.sight(List.copyOf(parts))
+                    .forEach(part -> unreadable.put(
+                            tables.whole(part.table()),
+                            new Unreadable(tables.whole(part.table()), part.message(), part.help())));
+        });
+        end();
+        turns.take(Turns.NO_SERVER, () -> {
+            turns.begin(Turns.NO_SERVER, System.currentTimeMillis());
+            tables.forgetServersOtherThan(
+                    logs.keySet().stream().map(ShardFeed::server).toList());
+            turns.end();
+            wholes.stream().filter(whole -> !unreadable.containsKey(whole)).forEach(tables::show);
+            stream.settle();
+        });
+        return List.copyOf(unreadable.values());
+    }
+}

@@ -1,0 +1,65 @@
+package dev.accrete.core.settings;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Settings.Changefeed;
+import dev.accrete.core.text.Names;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a source's tables are.
+ *
+ * @param all by their names as shards; one with an empty name unless the source lists several
+ * @param replica where rows are read, to spare the primary
+ * @param databases for each database of the lake, the pattern of those that are its shards
+ */
+public record Servers(
+        Map<String, Endpoint> all,
+        @Nullable Endpoint replica,
+        Map<String, String> databases,
+        @Nullable Changefeed changefeed) {
+    public Servers {
+        all = Collections.unmodifiableMap(new TreeMap<>(all));
+        if ((!all.containsKey("") || !databases.isEmpty())
+                && all.values().stream().anyMatch(server -> server.dialect() != Dialect.MYSQL)) {
+            throw AccreteException.usage("only MySQL servers can be shards", "give each of these a source of its own");
+        }
+        if (all.values().stream().anyMatch(server -> (server.dialect() == Dialect.TIDB) != (changefeed != null))) {
+            throw AccreteException.usage(
+                    "a TiDB source needs a changefeed, and no other can have one",
+                    "name TiCDC's brokers: with --kafka for `accrete init`, or as changefeed: {kafka: host:9092, topic: name}");
+        }
+    }
+
+    /** The only one, or else the first. */
+    public Endpoint primary() {
+        return all.values().iterator().next();
+    }
+
+    public boolean areShards() {
+        return !all.containsKey("") || !databases.isEmpty();
+    }
+
+    /** The table that a server's table is a shard of. A database that no pattern matches keeps its name. */
+    public TableName whole(TableName part) {
+        List<String> matching = databases.entrySet().stream()
+                .filter(pattern -> Names.glob(pattern.getValue(), 0)
+                        .matcher(part.database())
+                        .matches())
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        return matching.isEmpty() ? part : new TableName(matching.get(0), part.table());
+    }
+
+    /** What {@code _accrete_shard} has for the rows of a server's table. */
+    public String shard(String server, TableName part) {
+        boolean several = databases.containsKey(whole(part).database());
+        return server.isEmpty() ? part.database() : several ? server + "/" + part.database() : server;
+    }
+}

@@ -1,0 +1,169 @@
+package dev.accrete.source.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.schema.TypeChange;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Tls;
+import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.TableReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+
+/** On the server that comes from Maven, which is a newer one than most machines have. */
+class PostgresDatabaseIT {
+    private static final TableName TABLE = new TableName("public", "t");
+
+    private static ScratchPostgres server;
+    private static PostgresConnection admin;
+    private static Endpoint endpoint;
+
+    @BeforeAll
+    static void start() throws IOException, InterruptedException {
+        Path folder = Files.createTempDirectory("accrete-postgres-");
+        server = ScratchPostgres.start(
+                folder,
+                PostgresInstallation.unpack(folder.resolve("programs")),
+                "timezone=Asia/Kolkata",
+                "bytea_output=escape",
+                "extra_float_digits=0");
+        endpoint = server.endpoint().withSlot("accrete_test");
+        admin = new PostgresConnection(endpoint);
+        admin.execute("SET search_path = public");
+    }
+
+    @AfterEach
+    void clear() {
+        new Replication(admin).keepOnly(Set.of(), notice -> {});
+        admin.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+    }
+
+    @AfterAll
+    static void stop() {
+        admin.close();
+        server.close();
+    }
+
+    private static List<Map<String, Object>> read(int rowsARange) {
+        try (SourceDatabase source = SourceDatabase.open(endpoint)) {
+            Shape shape = source.describe(TABLE).orElseThrow();
+            TableReader reader = source.reader(TABLE, shape);
+            List<Map<String, Object>> rows = new ArrayList<>();
+            List<String> after = List.of();
+            do {
+                List<String> through = reader.boundary(shape.key(), after, rowsARange);
+                reader.read("SELECT * FROM public.t", shape.key(), after, through)
+                        .forEachRemaining(rows::add);
+                after = through;
+            } while (!after.isEmpty());
+            return rows;
+        }
+    }
+
+    @Test
+    void rangesCoverEachOfTheTablesOwnRowsOnce() {
+        admin.execute(
+                "CREATE TABLE t (a text, b bytea, PRIMARY KEY (a, b)); CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES ('child', '')");
+        admin.execute(
+                "INSERT INTO t SELECT a, int4send(b) FROM unnest(ARRAY['it''s', 'back\\slash', '?', 'é', '']) a, generate_series(1, 7) b");
+        assertThat(read(3)).hasSize(35).doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @org.junit.jupiter.params.provider.CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            smallint     | -32768                      | bigint           | WIDEN
+            bigint       | 1                           | integer          | NARROW
+            integer      | 1                           | numeric(12,0)    | OTHER
+            integer      | 1                           | numeric(9,0)     | NARROW
+            numeric(6,2) | 9999.99                     | numeric(38,2)    | WIDEN
+            numeric(6,2) | 1.50                        | numeric(10,4)    | OTHER
+            numeric(6,2) | 1.50                        | numeric(7,4)     | NARROW
+            numeric(6,2) | 1.50                        | numeric          | OTHER
+            numeric(50,2)| 1.50                        | numeric          | WIDEN
+            numeric      | 1.5                         | numeric(50,2)    | NARROW
+            real         | 0.1                         | double precision | WIDEN
+            real[]       | {0.1}                       | float8[]         | OTHER
+            float8       | 0.1                         | real             | NARROW
+            int[]        | {1,NULL}                    | bigint[]         | WIDEN
+            varchar(3)   | ~a ~                        | text             | WIDEN
+            text         | a                           | varchar(9)       | NARROW
+            char(3)      | a                           | char(6)          | OTHER
+            char(3)      | a                           | text             | OTHER
+            varbit(3)    | 101                         | varbit           | WIDEN
+            time(1)      | 24:00                       | time             | WIDEN
+            timestamp    | 2024-01-02 03:04:05.6       | timestamp(0)     | NARROW
+            timestamptz(1)| 0044-03-15 12:00:00.5+02 BC| timestamptz      | WIDEN
+            timestamp    | 2024-01-02                  | timestamptz      | OTHER
+            interval(1)  | 1 day 0.5 sec               | interval         | WIDEN
+            json         | {}                          | jsonb            | OTHER
+            """)
+    void aWideningKeepsTheValue(String from, String value, String to, TypeChange verdict) {
+        admin.execute("CREATE TABLE t (v " + from + "); INSERT INTO t VALUES ('" + value + "')");
+        Supplier<String> type = () -> new PostgresCatalog(admin)
+                .describe(List.of(TABLE))
+                .get(TABLE)
+                .columns()
+                .get(0)
+                .type();
+        String before = type.get();
+        List<Map<String, Object>> rows = read(1);
+        admin.execute("ALTER TABLE t ALTER v TYPE " + to);
+        assertThat(Dialect.POSTGRES.types().compare(before, type.get())).isEqualTo(verdict);
+        if (verdict == TypeChange.WIDEN) {
+            assertThat(read(1)).isEqualTo(rows);
+        }
+    }
+
+    @Test
+    void theTriggerNeverMakesTheApplicationFail() {
+        Replication replication = new Replication(admin);
+        replication.prepare(notice -> {});
+        replication.restartSlot(true, notice -> {});
+        admin.execute("CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1)");
+        replication.publish(TABLE);
+        admin.execute("ALTER TABLE t DROP CONSTRAINT t_pkey; UPDATE t SET n = 2");
+
+        admin.execute(
+                "CREATE ROLE owner; ALTER TABLE t OWNER TO owner; GRANT USAGE ON SCHEMA public TO owner; REVOKE SELECT ON pg_description FROM PUBLIC");
+        admin.execute("SET ROLE owner; ALTER TABLE t ADD late int; UPDATE t SET late = n; RESET ROLE");
+        assertThat(admin.string("SELECT late FROM t")).isEqualTo("2");
+        assertThat(admin.query(
+                        "SELECT data FROM pg_logical_slot_get_binary_changes('accrete_test', NULL, NULL, 'proto_version', '1', 'publication_names', 'accrete_test', 'messages', 'true')",
+                        row -> LogMessage.read(ByteBuffer.wrap(row.getBytes(1)))))
+                .as("the word that it failed")
+                .contains(Optional.of(new LogMessage.Note("accrete_test", "{}")));
+        admin.execute("GRANT SELECT ON pg_description TO PUBLIC");
+    }
+
+    @Test
+    void saysWhatAnAccountLacks() {
+        admin.execute(
+                "CREATE ROLE bare LOGIN PASSWORD 'bare'; CREATE TABLE t (id int PRIMARY KEY); GRANT USAGE ON SCHEMA public TO bare; GRANT SELECT ON t TO bare; ALTER TABLE t ENABLE ROW LEVEL SECURITY");
+        try (SourceDatabase bare = SourceDatabase.open(endpoint.as("bare", "bare"))) {
+            assertThatThrownBy(bare::checkReady)
+                    .hasMessageContainingAll("lacks REPLICATION", "may not create a publication");
+            assertThatThrownBy(() -> bare.describe(TABLE)).hasMessageContaining("may not read all of public.t");
+        }
+        assertThatThrownBy(() -> SourceDatabase.open(endpoint.withPassword("wrong")))
+                .hasMessageContaining("refused the user name or the password");
+        assertThatThrownBy(() -> SourceDatabase.open(endpoint.withTls(new Tls(Tls.Mode.REQUIRE, ""))))
+                .hasMessageContaining("no secure connection");
+    }
+}
