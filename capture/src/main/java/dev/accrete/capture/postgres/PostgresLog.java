@@ -72,13 +72,12 @@ public final class PostgresLog implements SourceLog {
             from = Position.of(
                     mark.nextEpoch(Instant.now()),
                     replication.slot().orElseThrow().confirmed());
+            Position start = from;
+            String why = identity.equals(mark.server())
+                    ? "the replication slot was dropped, given up by the server or read by something else"
+                    : "the source is another server or timeline now, or its publication was dropped";
             stream.remember(() -> trigger);
-            stream.startOver(
-                    identity,
-                    from,
-                    identity.equals(mark.server())
-                            ? "the replication slot was dropped, given up by the server or read by something else"
-                            : "the source is another server or timeline now, or its publication was dropped");
+            stream.exclusively(() -> stream.startOver(identity, start, why));
             transactions.resume(from.epoch(), trigger);
         } else {
             // A trigger that was touched meanwhile may have been off for any part of the log that is to come.

@@ -40,10 +40,10 @@ final class Turns {
             return Json.write(new State(marks, open));
         });
         if (state == null || (state.open != null && !servers.contains(state.open))) {
-            stream.startOver(
+            stream.exclusively(() -> stream.startOver(
                     IDENTITY,
                     new Position(mark.nextEpoch(Instant.now()), 0, 0, 0),
-                    "the source's shards are not those that were followed");
+                    "the source's shards are not those that were followed"));
         } else {
             marks.putAll(state.servers);
             marks.keySet().retainAll(servers);

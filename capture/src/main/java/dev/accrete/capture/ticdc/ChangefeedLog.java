@@ -104,12 +104,10 @@ public final class ChangefeedLog implements SourceLog {
         Backlog backlog = new Backlog(offsets, from);
         stream.remember(() -> Json.write(new State(backlog.offsets())));
         if (!resumed) {
-            stream.startOver(
-                    identity,
-                    Position.of(epoch, from),
-                    identity.equals(mark.server())
-                            ? "TiCDC's topic dropped messages that had not been read"
-                            : "the changefeed's topic is another one now");
+            String why = identity.equals(mark.server())
+                    ? "TiCDC's topic dropped messages that had not been read"
+                    : "the changefeed's topic is another one now";
+            stream.exclusively(() -> stream.startOver(identity, Position.of(epoch, from), why));
         }
         partitions.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition.partition()))));
         Messages messages = new Messages(
