@@ -90,8 +90,7 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
                 .with("schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory")
                 .build();
         MySqlConnectorConfig config = new MySqlConnectorConfig(settings);
-        BinaryLogClient client =
-                new BinaryLogClient(endpoint.host(), endpoint.port(), endpoint.user(), endpoint.password());
+        BinaryLogClient client = new SecuredClient(endpoint);
         DebeziumBinlog binlog = new DebeziumBinlog(config, new MySqlTaskContext(settings, config), client, events);
         MySqlOffsetContext offset = MySqlOffsetContext.initial(config);
         offset.setBinlogStartPoint(from.file(), from.offset());

@@ -27,6 +27,18 @@ public final class TrustStore {
                 : Optional.of(STORES.computeIfAbsent(tls.authority(), TrustStore::write));
     }
 
+    public static javax.net.ssl.SSLContext context(Tls tls) throws IOException, java.security.GeneralSecurityException {
+        Optional<Path> store = of(tls);
+        if (store.isEmpty()) {
+            return javax.net.ssl.SSLContext.getDefault();
+        }
+        javax.net.ssl.TrustManagerFactory trust = javax.net.ssl.TrustManagerFactory.getInstance("PKIX");
+        trust.init(java.security.KeyStore.getInstance(store.get().toFile(), PASSWORD.toCharArray()));
+        javax.net.ssl.SSLContext context = javax.net.ssl.SSLContext.getInstance("TLS");
+        context.init(null, trust.getTrustManagers(), null);
+        return context;
+    }
+
     private static Path write(String authority) {
         try (InputStream pem = Files.newInputStream(Path.of(authority))) {
             java.security.KeyStore store = java.security.KeyStore.getInstance("PKCS12");

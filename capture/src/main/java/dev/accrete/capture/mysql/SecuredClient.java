@@ -1,0 +1,49 @@
+package dev.accrete.capture.mysql;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Tls;
+import dev.accrete.source.mysql.TrustStore;
+import java.io.IOException;
+import javax.net.ssl.SSLSocket;
+
+/** The binlog client would match a certificate with the name that a reverse look-up gives, not with the one in the URL. */
+final class SecuredClient extends BinaryLogClient {
+    private final Endpoint endpoint;
+
+    SecuredClient(Endpoint endpoint) {
+        super(endpoint.host(), endpoint.port(), endpoint.user(), endpoint.password());
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public void setSSLMode(SSLMode mode) {
+        super.setSSLMode(mode == SSLMode.VERIFY_IDENTITY ? SSLMode.VERIFY_CA : mode);
+        if (endpoint.tls().verifies()) {
+            super.setSslSocketFactory(this::secure);
+        }
+    }
+
+    @Override
+    public void setSslSocketFactory(SSLSocketFactory debeziums) {
+        if (!endpoint.tls().verifies()) {
+            super.setSslSocketFactory(debeziums);
+        }
+    }
+
+    private SSLSocket secure(java.net.Socket plain) {
+        try {
+            SSLSocket socket = (SSLSocket) TrustStore.context(endpoint.tls())
+                    .getSocketFactory()
+                    .createSocket(plain, endpoint.host(), endpoint.port(), true);
+            javax.net.ssl.SSLParameters parameters = socket.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm(endpoint.tls().mode() == Tls.Mode.VERIFY_FULL ? "HTTPS" : "");
+            socket.setSSLParameters(parameters);
+            return socket;
+        } catch (IOException | java.security.GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
