@@ -29,6 +29,7 @@
     <module>control</module>
     <module>gate</module>
     <module>cli</module>
+    <module>dist</module>
     <module>system-tests</module>
   </modules>
 

@@ -30,5 +30,18 @@
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.53.2.0</version>
     </dependency>
+    <!-- For S3 and Glue, and for a JDBC catalog in PostgreSQL. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

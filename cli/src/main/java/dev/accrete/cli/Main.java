@@ -40,6 +40,7 @@ import picocli.CommandLine.ScopeType;
             ApproveCommand.class,
             ReonboardCommand.class,
             RestoreCommand.class,
+            MaintainCommand.class,
             OffboardCommand.class
         })
 public final class Main {
@@ -60,6 +61,11 @@ public final class Main {
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> Terminal.fail(failure))
                 .execute(arguments));
+    }
+
+    /** A script for bash and zsh. */
+    public static String completion() {
+        return picocli.AutoComplete.bash("accrete", new CommandLine(new Main()));
     }
 
     static Project project() {

@@ -1,5 +1,6 @@
 package dev.accrete.cli;
 
+import dev.accrete.cli.monitor.Monitor;
 import dev.accrete.control.Lease;
 import dev.accrete.control.project.Project;
 import dev.accrete.engine.Threads;
@@ -31,10 +32,11 @@ final class RunCommand implements Callable<Integer> {
             Threads.pause(Duration.ofMillis(500));
             free = Lease.take(project);
         }
-        try (Lease lease = free.get()) {
+        try (Lease lease = free.get();
+                Monitor monitor = new Monitor(project)) {
             Runtime.getRuntime().addShutdownHook(new Thread(lease::close));
-            lease.start(RunCommand::report);
-            report("Running. `accrete status` shows the tables; Ctrl-C stops");
+            monitor.watch(lease.start(RunCommand::report), RunCommand::report);
+            report("Running. `accrete status` and " + monitor.url() + " show the tables; Ctrl-C stops");
             new CountDownLatch(1).await();
         }
         return 0;

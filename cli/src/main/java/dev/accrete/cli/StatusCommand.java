@@ -80,6 +80,7 @@ final class StatusCommand implements Callable<Integer> {
                 .map(finding -> finding.rule().toString())
                 .distinct()
                 .collect(joining(", ")));
+        notes.add(requireNonNullElse(table.erasureRisk(), ""));
         if (table.unrepresentableValues() > 0) {
             notes.add(Terminal.count(table.unrepresentableValues(), "value")
                     + " that Iceberg cannot hold, stored as null");

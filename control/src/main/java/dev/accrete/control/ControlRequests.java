@@ -11,6 +11,8 @@ public interface ControlRequests {
 
     record Offboard(List<TableId> tables) implements Request.Command {}
 
+    record Maintain(List<TableId> tables) implements Request.Command {}
+
     record Verify(List<TableId> tables, boolean repair) implements Request<Verified> {
         @Override
         public Class<Verified> answer() {

@@ -10,6 +10,10 @@ import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.Workspace;
+import dev.accrete.control.status.Readings;
+import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.SourceStatus;
+import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.Audit;
 import dev.accrete.control.table.LakeTables;
 import dev.accrete.control.table.Services;
@@ -21,8 +25,11 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.Threads;
+import dev.accrete.lake.AuditEntry;
+import dev.accrete.lake.AuditTable;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
+import dev.accrete.lake.LeaseTable;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.source.SourceDatabase;
 import java.io.IOException;
@@ -59,6 +66,7 @@ public final class Controller implements AutoCloseable {
     private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.daemons("table"));
     private final Services services;
     private final Fleet fleet;
+    private final Optional<SharedLease> lease;
     private volatile boolean closed;
 
     /** Starts nothing unless the project's files are in order and its sources are ready. */
@@ -74,6 +82,11 @@ public final class Controller implements AutoCloseable {
         });
         Files.createDirectories(project.state().resolve("lake"));
         Lake lake = new Lake(project.catalog());
+        // The embedded lake is in the project's folder, whose own lease is enough.
+        lease = project.hasEmbeddedLake()
+                ? Optional.empty()
+                : Optional.of(
+                        new SharedLease(new LeaseTable(lake, project.settings().name()), this::say, this::giveWay));
         Audit audit = new Audit(lake);
         say("Starting Kafka, capture, Flink and Spark; their logs are in "
                 + project.state().resolve("logs"));
@@ -88,11 +101,13 @@ public final class Controller implements AutoCloseable {
                         "spark",
                         project,
                         this::say,
-                        spark -> spark.call(new MergeRequests.Start(project.catalog()))),
+                        spark -> spark.call(new MergeRequests.Start(
+                                project.catalog(), project.clusters().spark()))),
                 compiler,
                 new LakeTables(lake),
                 audit,
                 new Semaphore(LONG_JOBS),
+                () -> lease.map(SharedLease::isValid).orElse(true),
                 this::say);
         fleet = new Fleet(services, files);
         Threads.start(
@@ -134,6 +149,56 @@ public final class Controller implements AutoCloseable {
         } finally {
             listeners.remove(progress);
         }
+    }
+
+    public void maintain(List<TableId> tables, Consumer<String> progress) {
+        sync(progress);
+        fleet.runners().stream()
+                .filter(runner -> tables.contains(runner.inputs().table().id()))
+                .map(TableRunner::maintain)
+                .toList()
+                .forEach(this::await);
+    }
+
+    /** For monitoring. It asks the catalog about every table, and each source about its log. */
+    public Sample sample() {
+        Project project = fleet.project();
+        List<TableRunner> runners = fleet.runners();
+        Map<String, Duration> retention = new HashMap<>();
+        runners.stream()
+                .map(runner -> runner.inputs().table().id().source())
+                .distinct()
+                .forEach(name -> SourceStatus.logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
+        Map<String, Readings> readings = runners.parallelStream()
+                .collect(Collectors.toMap(
+                        runner -> runner.inputs().table().subject().label(), TableRunner::readings));
+        List<TableStatus> tables = TableStatus.of(
+                project,
+                runners.stream().map(runner -> runner.inputs().table()).toList(),
+                Optional.of(services.lake()));
+        return new Sample(
+                Instant.now(),
+                tables,
+                readings,
+                SourceStatus.of(project),
+                retention,
+                project.settings().monitoring().convergenceDeadline().duration(),
+                trouble(Instant.now().minusSeconds(90)).map(AccreteException::getMessage));
+    }
+
+    /** The audit trail of the table with this name on the command line. */
+    public List<AuditEntry> history(String label) {
+        return fleet.runners().stream()
+                .map(runner -> runner.inputs().table())
+                .filter(table -> table.subject().label().equals(label))
+                .flatMap(table -> AuditTable.ensure(services.lake()).of(table.id()).stream())
+                .toList();
+    }
+
+    /** Ends at once, as a kill would, since even tidying up could disturb the controller that has taken over. */
+    private void giveWay() {
+        say("error: another controller has taken this project over, so this one ends");
+        Runtime.getRuntime().halt(AccreteException.Kind.BROKEN.exitCode());
     }
 
     /** Takes the tables out of the project. Once capture and Flink have let go, it removes their topics and what the source has for them. */
@@ -200,18 +265,20 @@ public final class Controller implements AutoCloseable {
     private void awaitUntil(BooleanSupplier done) {
         Instant since = Instant.now();
         while (!done.getAsBoolean()) {
-            Optional<AccreteException> trouble = closed
-                    ? Optional.of(Holder.stopped())
-                    : services.kafka()
-                            .trouble(since)
-                            .or(() -> fleet.trouble(since))
-                            .or(() -> services.ingestion().trouble(since))
-                            .or(() -> services.spark().trouble(since));
+            Optional<AccreteException> trouble = closed ? Optional.of(Holder.stopped()) : trouble(since);
             if (trouble.isPresent()) {
                 throw trouble.get();
             }
             Threads.pause(TICK);
         }
+    }
+
+    private Optional<AccreteException> trouble(Instant since) {
+        return services.kafka()
+                .trouble(since)
+                .or(() -> fleet.trouble(since))
+                .or(() -> services.ingestion().trouble(since))
+                .or(() -> services.spark().trouble(since));
     }
 
     private void repeat(Duration pause, Runnable task) {
@@ -250,5 +317,6 @@ public final class Controller implements AutoCloseable {
         services.ingestion().close();
         services.spark().close();
         services.kafka().close();
+        lease.ifPresent(SharedLease::close);
     }
 }

@@ -66,7 +66,9 @@ public final class Holder {
                 .close();
         String name = "query-" + ProcessHandle.current().pid();
         try (ChildProcess spark = new ChildProcess(Engine.SPARK, name, "query", project)) {
-            spark.client().call(new MergeRequests.Start(project.catalog()));
+            spark.client()
+                    .call(new MergeRequests.Start(
+                            project.catalog(), project.clusters().spark()));
             spark.client().call(query, lines);
         } finally {
             Folders.delete(project.state().resolve(name));

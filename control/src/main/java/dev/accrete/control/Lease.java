@@ -83,6 +83,10 @@ public final class Lease implements AutoCloseable {
                     started.offboard(offboard.tables(), notes::accept);
                     return new Request.Done();
                 })
+                .on(ControlRequests.Maintain.class, (maintain, notes) -> {
+                    started.maintain(maintain.tables(), notes::accept);
+                    return new Request.Done();
+                })
                 .on(MergeRequests.Query.class, (query, notes) -> {
                     started.query(query.sql(), notes::accept);
                     return new Request.Done();

@@ -14,6 +14,8 @@ import java.io.PrintStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
@@ -33,6 +35,14 @@ public final class EngineProcess {
 
     public static Path folder() {
         return Path.of(System.getProperty(FOLDER));
+    }
+
+    /** The jars of this process whose names start with one of these, for a cluster that lacks them. */
+    public static List<Path> jars(String names) {
+        return Arrays.stream(System.getProperty("java.class.path").split(java.io.File.pathSeparator, -1))
+                .map(Path::of)
+                .filter(jar -> jar.getFileName().toString().matches("(" + names + ").*\\.jar"))
+                .toList();
     }
 
     public static void serve(Consumer<RpcServer> handlers) throws IOException {

@@ -1,6 +1,7 @@
 package dev.accrete.engine;
 
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Clusters.Flink;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
 import java.io.Serializable;
@@ -26,15 +27,20 @@ public interface IngestRequests {
             Map<Integer, Long> offsets)
             implements Serializable {}
 
-    /** Starts the job. The one before must have been stopped. */
-    record Submit(Map<String, String> kafka, Map<String, String> catalog, List<Route> routes, long commitMillis)
+    /** No cluster means the embedded one. */
+    record Start(String project, @Nullable Flink flink) implements Request.Command {}
+
+    /** Starts a job. The one of its name before must have been stopped. */
+    record Submit(
+            String job, Map<String, String> kafka, Map<String, String> catalog, List<Route> routes, long commitMillis)
             implements Request.Command {}
 
-    record Stop() implements Request.Command {}
+    /** No name means all of the project's. */
+    record Stop(@Nullable String job) implements Request.Command {}
 
-    /** Has the job commit what it has read, without waiting for its interval. */
+    /** Has the jobs commit what they have read, without waiting for their interval. */
     record Flush() implements Request.Command {}
 
-    /** Fails if the job has. */
+    /** Fails if a job has. */
     record Check() implements Request.Command {}
 }

@@ -7,8 +7,10 @@ import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Clusters.Spark;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Upkeep;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
 import java.util.List;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the Spark process is asked. */
 public interface MergeRequests {
-    record Start(Map<String, String> catalog) implements Request.Command {}
+    record Start(Map<String, String> catalog, @Nullable Spark spark) implements Request.Command {}
 
     /** A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all. */
     record Changes(
@@ -133,6 +135,8 @@ public interface MergeRequests {
             return Long.class;
         }
     }
+
+    record Maintain(TableName base, TableName cdc, Upkeep upkeep) implements Request.Command {}
 
     /** Its notes are the column names, then each row, as arrays. */
     record Query(String sql) implements Request.Command {}

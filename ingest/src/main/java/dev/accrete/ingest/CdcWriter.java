@@ -77,7 +77,9 @@ final class CdcWriter {
                         message.offset() + 1,
                         event.position(),
                         event.previous().isAfter(last.last()) ? event.previous() : last.gap(),
-                        rows.isRaw(row) ? event.position() : last.lastRaw()));
+                        rows.isRaw(row) ? event.position() : last.lastRaw(),
+                        last.raw() + (rows.isRaw(row) ? 1 : 0),
+                        event.time()));
     }
 
     void commit() throws IOException {

@@ -22,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 final class IngestJob {
     private IngestJob() {}
 
-    static JobGraph graph(IngestRequests.Submit request) {
+    static JobGraph graph(IngestRequests.Submit request, String name, int parallelism) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         for (Route route : request.routes()) {
             route.offsets()
@@ -45,9 +45,8 @@ final class IngestJob {
 
         // The controller submits a failed job again, from the offsets in the CDC tables.
         StreamExecutionEnvironment flink = new StreamExecutionEnvironment(Configuration.fromMap(
-                Map.of("restart-strategy.type", "none", "pipeline.object-reuse", "true", "pipeline.name", "accrete")));
-        flink.setParallelism(
-                Math.max(1, Math.min(offsets.size(), Runtime.getRuntime().availableProcessors() / 2)));
+                Map.of("restart-strategy.type", "none", "pipeline.object-reuse", "true", "pipeline.name", name)));
+        flink.setParallelism(Math.min(offsets.size(), parallelism));
         flink.enableCheckpointing(request.commitMillis());
         // A task reads nothing while it commits, so slow commits back to back would starve it.
         flink.getCheckpointConfig().setMinPauseBetweenCheckpoints(request.commitMillis());

@@ -3,17 +3,22 @@ package dev.accrete.ingest;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.IngestRequests;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 
-/** The Flink process. */
+/** The Flink process: the embedded cluster, or the client of another. */
 public final class IngestMain {
     private IngestMain() {}
 
     public static void main(String[] arguments) throws IOException {
-        EmbeddedFlink flink = new EmbeddedFlink();
-        EngineProcess.serve(
-                server -> server.onCommand(IngestRequests.Submit.class, submit -> flink.submit(IngestJob.graph(submit)))
-                        .onCommand(IngestRequests.Stop.class, stop -> flink.stop())
-                        .onCommand(IngestRequests.Flush.class, flush -> flink.checkpoint())
-                        .onCommand(IngestRequests.Check.class, check -> flink.check()));
+        CompletableFuture<FlinkJobs> jobs = new CompletableFuture<>();
+        EngineProcess.serve(server -> server.onCommand(
+                        IngestRequests.Start.class,
+                        start -> jobs.complete(new FlinkJobs(
+                                start.flink() == null ? FlinkCluster.embedded() : FlinkCluster.at(start.flink()),
+                                start.project())))
+                .onCommand(IngestRequests.Submit.class, submit -> jobs.join().submit(submit))
+                .onCommand(IngestRequests.Stop.class, stop -> jobs.join().stop(stop.job()))
+                .onCommand(IngestRequests.Flush.class, flush -> jobs.join().checkpoint())
+                .onCommand(IngestRequests.Check.class, check -> jobs.join().check()));
     }
 }

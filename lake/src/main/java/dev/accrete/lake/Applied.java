@@ -4,6 +4,7 @@ import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.core.text.Json;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,22 @@ public record Applied(
     }
 
     public Applied rebuilt(String request) {
-        return new Applied(version, source, contract, definition, usedApprovals, request, Following.YES);
+        // An earlier request can come back with an older copy of the repository.
+        return new Applied(
+                version,
+                source,
+                contract,
+                definition,
+                Stream.concat(usedApprovals.stream(), Stream.of(reonboarded))
+                        .filter(id -> !id.isEmpty())
+                        .distinct()
+                        .toList(),
+                request,
+                Following.YES);
+    }
+
+    public boolean hasRebuiltFor(Reonboarding request) {
+        return request.id().equals(reonboarded) || usedApprovals.contains(request.id());
     }
 
     Applied offboarded() {

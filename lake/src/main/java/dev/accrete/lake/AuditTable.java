@@ -102,6 +102,11 @@ public final class AuditTable {
         }
     }
 
+    /** Every row stays. */
+    public void expire(Instant before) {
+        table.expireSnapshots().expireOlderThan(before.toEpochMilli()).commit();
+    }
+
     /** Oldest first. */
     public List<AuditEntry> of(TableId source) {
         List<AuditEntry> entries = new ArrayList<>();

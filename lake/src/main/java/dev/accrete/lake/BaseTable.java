@@ -34,10 +34,11 @@ import org.jspecify.annotations.Nullable;
 /** A table of current rows. It carries all of the controller's state for it, so that none can get out of step. */
 public final class BaseTable {
     private static final String WATERMARK = "accrete.watermark";
-    private static final String WATERMARK_TAG = "accrete_watermark";
+    static final String WATERMARK_TAG = "accrete_watermark";
     private static final String KEPT_TAG = "accrete_before_";
     private static final String LOST = "accrete.unrepresentable-values";
 
+    private static final String MAINTAINED = "accrete.maintained-at";
     private static final String VERIFIED = "accrete.verified";
 
     private final Table table;
@@ -59,10 +60,19 @@ public final class BaseTable {
     /** Has {@code write} fill the table anew, under a new definition. Readers see the old table until all is done. */
     public static void replace(
             Lake lake, TableDefinition definition, Map<String, String> properties, Consumer<Transaction> write) {
-        Transaction change = lake.builder(definition.name(), Schemas.schema(definition))
-                .withPartitionSpec(Schemas.partitioning(definition))
-                .withProperties(definition.properties())
-                .replaceTransaction();
+        Table table = lake.load(definition.name());
+        org.apache.iceberg.TableOperations operations = ((org.apache.iceberg.HasTableOperations) table).operations();
+        Transaction change = org.apache.iceberg.Transactions.replaceTableTransaction(
+                table.name(),
+                operations,
+                operations
+                        .current()
+                        .buildReplacement(
+                                Schemas.schema(definition),
+                                Schemas.partitioning(definition),
+                                org.apache.iceberg.SortOrder.unsorted(),
+                                table.location(),
+                                definition.properties()));
         write.accept(change);
         Schemas.commit(change, properties);
     }
@@ -79,8 +89,15 @@ public final class BaseTable {
 
     /** Empty until the first bootstrap is published. */
     public Optional<Watermark> watermark() {
-        return lastOwnSnapshot()
-                .map(snapshot -> Json.read(requireNonNull(snapshot.summary().get(WATERMARK)), Watermark.class));
+        return lastOwnSnapshot().map(BaseTable::watermarkOf);
+    }
+
+    static Watermark watermarkOf(Snapshot own) {
+        return Json.read(requireNonNull(own.summary().get(WATERMARK)), Watermark.class);
+    }
+
+    public Table iceberg() {
+        return table;
     }
 
     private Optional<Snapshot> lastOwnSnapshot() {
@@ -93,7 +110,7 @@ public final class BaseTable {
         return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false);
     }
 
-    private static boolean isOwn(Snapshot snapshot) {
+    static boolean isOwn(Snapshot snapshot) {
         return snapshot.summary().containsKey(WATERMARK);
     }
 
@@ -175,9 +192,33 @@ public final class BaseTable {
                 .toList();
     }
 
+    /** Lets the snapshots of {@link #keepSnapshot} that are older than this expire. */
+    public void releaseSnapshotsBefore(Instant limit) {
+        keptSnapshots().stream()
+                .filter(tag -> table.snapshot(tag).timestampMillis() < limit.toEpochMilli())
+                .forEach(tag -> table.manageSnapshots().removeTag(tag).commit());
+    }
+
+    /** The last upkeep, or else the oldest snapshot. */
+    public Instant maintainedAt() {
+        return Optional.ofNullable(table.properties().get(MAINTAINED))
+                .map(Instant::parse)
+                .orElseGet(() -> history()
+                        .reduce((later, earlier) -> earlier)
+                        .map(first -> Instant.ofEpochMilli(first.timestampMillis()))
+                        .orElse(Instant.now()));
+    }
+
+    public void setMaintainedAt(Instant time) {
+        table.refresh();
+        table.updateProperties().set(MAINTAINED, time.toString()).commit();
+    }
+
     /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
     public void restore(String tag, Hold hold) {
-        org.apache.iceberg.TableOperations operations = ((org.apache.iceberg.HasTableOperations) table).operations();
+        // The one way back that there is.
+        org.apache.iceberg.TableOperations operations =
+                ((ForwardOnly) ((org.apache.iceberg.HasTableOperations) table).operations()).table();
         org.apache.iceberg.TableMetadata now = operations.refresh();
         Snapshot snapshot = table.snapshot(tag);
         Map<String, String> properties =

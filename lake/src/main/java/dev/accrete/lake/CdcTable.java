@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -37,9 +38,13 @@ public final class CdcTable {
      *
      * @param gap events up to here may be missing, because the topic lost them unread
      * @param lastRaw the last event that is kept raw
+     * @param raw how many events were kept raw
+     * @param time the source's, of the last event
      */
-    public record Received(String topicId, long nextOffset, Position last, Position gap, Position lastRaw) {
-        public static final Received NOTHING = new Received("", 0, Position.START, Position.START, Position.START);
+    public record Received(
+            String topicId, long nextOffset, Position last, Position gap, Position lastRaw, long raw, long time) {
+        public static final Received NOTHING =
+                new Received("", 0, Position.START, Position.START, Position.START, 0, 0);
     }
 
     public CdcTable(Table table) {
@@ -84,11 +89,22 @@ public final class CdcTable {
         return Schemas.property(table, RETYPED, Position.class).orElse(Position.START);
     }
 
+    public long rawEvents() {
+        return partitions().mapToLong(Received::raw).sum();
+    }
+
+    public long lastEventTime() {
+        return partitions().mapToLong(Received::time).max().orElse(0);
+    }
+
     private Position furthest(Function<Received, Position> part) {
+        return partitions().map(part).reduce(Position.START, Position::max);
+    }
+
+    private Stream<Received> partitions() {
         return table.properties().entrySet().stream()
                 .filter(property -> property.getKey().startsWith(RECEIVED))
-                .map(property -> part.apply(Json.read(property.getValue(), Received.class)))
-                .reduce(Position.START, Position::max);
+                .map(property -> Json.read(property.getValue(), Received.class));
     }
 
     /** Fails if another writer has moved any of these partitions from {@code before}. */

@@ -1,12 +1,12 @@
 package dev.accrete.lake;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,8 +33,30 @@ public final class Lake implements AutoCloseable {
     private final String warehouse;
 
     public Lake(Map<String, String> properties) {
-        catalog = CatalogUtil.buildIcebergCatalog(CATALOG, properties, null);
-        warehouse = requireNonNull(properties.get(CatalogProperties.WAREHOUSE_LOCATION));
+        try {
+            catalog = CatalogUtil.buildIcebergCatalog(CATALOG, properties, null);
+        } catch (RuntimeException e) {
+            throw AccreteException.from(e, "check clusters.catalog in accrete.yaml, and that the catalog is running")
+                    .about("the Iceberg catalog");
+        }
+        warehouse = properties
+                .getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "")
+                .replaceFirst("/+$", "");
+    }
+
+    /** A catalog's own properties. Iceberg's default for files needs Hadoop, so there is another here. */
+    public static Map<String, String> external(Map<String, String> properties) {
+        if (!properties.containsKey("type") && !properties.containsKey(CatalogProperties.CATALOG_IMPL)) {
+            throw AccreteException.usage("clusters.catalog has no type", "add type: rest, jdbc or glue");
+        }
+        Map<String, String> all = new HashMap<>(properties);
+        boolean local = properties
+                .getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "")
+                .startsWith(LocalFileIO.SCHEME);
+        all.putIfAbsent(
+                CatalogProperties.FILE_IO_IMPL,
+                local ? LocalFileIO.class.getName() : "org.apache.iceberg.aws.s3.S3FileIO");
+        return all;
     }
 
     /** A JDBC catalog on SQLite, with its files in the same folder. Only one process may be the first to open it. */
@@ -69,7 +91,7 @@ public final class Lake implements AutoCloseable {
     }
 
     public Table load(TableName name) {
-        return catalog.loadTable(identifier(name));
+        return ForwardOnly.guard(catalog.loadTable(identifier(name)));
     }
 
     public List<TableName> tables() {
@@ -96,11 +118,11 @@ public final class Lake implements AutoCloseable {
         // A table that was renamed keeps its folder, so the name alone would not be unique.
         String folder = Names.portable(name.table()) + "-"
                 + UUID.randomUUID().toString().substring(0, 8);
-        return builder(name, schema).withLocation(warehouse + "/" + Names.portable(name.database()) + "/" + folder);
-    }
-
-    Catalog.TableBuilder builder(TableName name, Schema schema) {
-        return catalog.buildTable(identifier(name), schema);
+        Catalog.TableBuilder builder = catalog.buildTable(identifier(name), schema);
+        // A REST catalog's warehouse can be a mere name, and it then chooses the place itself.
+        return warehouse.contains("://")
+                ? builder.withLocation(warehouse + "/" + Names.portable(name.database()) + "/" + folder)
+                : builder;
     }
 
     private synchronized void ensureNamespace(TableName name) {

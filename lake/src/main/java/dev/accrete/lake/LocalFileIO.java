@@ -4,15 +4,16 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
-import org.apache.iceberg.io.FileIO;
+import java.util.stream.Stream;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 
 /** Iceberg files on this machine's disk. Hadoop's would start several chmod processes for each commit. */
-public final class LocalFileIO implements FileIO {
+public final class LocalFileIO implements org.apache.iceberg.io.SupportsPrefixOperations {
     public static final String SCHEME = "file://";
     private static final long serialVersionUID = 1L;
 
@@ -33,6 +34,23 @@ public final class LocalFileIO implements FileIO {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public Iterable<org.apache.iceberg.io.FileInfo> listPrefix(String prefix) {
+        try (Stream<Path> files = Files.walk(file(prefix).toPath())) {
+            return files.map(Path::toFile)
+                    .filter(File::isFile)
+                    .map(file -> new org.apache.iceberg.io.FileInfo(SCHEME + file, file.length(), file.lastModified()))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void deletePrefix(String prefix) {
+        listPrefix(prefix).forEach(file -> deleteFile(file.location()));
     }
 
     @Override

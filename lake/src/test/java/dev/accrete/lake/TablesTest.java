@@ -202,8 +202,8 @@ class TablesTest {
         CdcTable first = CdcTable.create(LAKE, definition);
         CdcTable stale = new CdcTable(LAKE.load(definition.name()));
         Map<Integer, CdcTable.Received> before = Map.of(0, CdcTable.Received.NOTHING);
-        Map<Integer, CdcTable.Received> after =
-                Map.of(0, new CdcTable.Received("id", 1, new Position(1, 1, 1, 2), Position.START, Position.START));
+        Map<Integer, CdcTable.Received> after = Map.of(
+                0, new CdcTable.Received("id", 1, new Position(1, 1, 1, 2), Position.START, Position.START, 0, 0));
         first.append(List.of(), before, after);
         assertThatThrownBy(() -> stale.append(List.of(), before, after)).isInstanceOf(ValidationException.class);
         assertThat(LAKE.load(definition.name()).snapshots()).hasSize(1);

@@ -1,5 +1,6 @@
 package dev.accrete.merge;
 
+import dev.accrete.lake.ForwardOnly;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
@@ -11,7 +12,7 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 
 /**
- * Iceberg's catalog for Spark, but for one thing. Its merge-on-read writer fails on a table that was ever bucketed by a
+ * Iceberg's catalog for Spark, whose base tables move {@link ForwardOnly forward only}. Its merge-on-read writer fails on a table that was ever bucketed by a
  * column which it no longer has, as after a change of key. No current file has such buckets, so they are hidden from
  * the current table. Its older snapshots, which are loaded by version, keep them.
  */
@@ -19,13 +20,15 @@ public final class LakeCatalog extends SparkCatalog {
     @Override
     public Table loadTable(Identifier name) throws NoSuchTableException {
         Table loaded = super.loadTable(name);
-        if (loaded instanceof SparkTable spark
+        boolean real = loaded instanceof SparkTable spark
                 && spark.table() instanceof org.apache.iceberg.BaseTable table
-                && table.name().endsWith("." + name.name())) {
-            LiveSpecs live = new LiveSpecs(table.operations(), table.name());
-            return live.specs().size() < table.specs().size() ? new SparkTable(live) : loaded;
-        }
-        return loaded;
+                && table.name().endsWith("." + name.name());
+        return real ? new SparkTable(writable(ForwardOnly.guard(((SparkTable) loaded).table()))) : loaded;
+    }
+
+    static org.apache.iceberg.Table writable(org.apache.iceberg.Table table) {
+        LiveSpecs live = new LiveSpecs(((org.apache.iceberg.HasTableOperations) table).operations(), table.name());
+        return live.specs().size() < table.specs().size() ? live : table;
     }
 
     private static final class LiveSpecs extends org.apache.iceberg.BaseTable {

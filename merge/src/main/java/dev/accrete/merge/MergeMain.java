@@ -12,7 +12,11 @@ public final class MergeMain {
     public static void main(String[] arguments) throws IOException {
         CompletableFuture<Sessions> spark = new CompletableFuture<>();
         EngineProcess.serve(server -> server.onCommand(
-                        MergeRequests.Start.class, start -> spark.complete(new Sessions(start.catalog())))
+                        MergeRequests.Start.class,
+                        start -> spark.complete(new Sessions(start.catalog(), start.spark())))
+                .on(
+                        MergeRequests.Maintain.class,
+                        (maintain, notes) -> spark.join().run(job -> Maintenance.run(job, maintain)))
                 .on(MergeRequests.Merge.class, (merge, notes) -> spark.join().run(job -> Writes.merge(job, merge)))
                 .on(
                         MergeRequests.Publish.class,

@@ -1,14 +1,21 @@
 package dev.accrete.merge;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.core.settings.Clusters;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.lake.Lake;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
-/** Local Spark, kept warm, with a session for each request that is running. */
+/** Local Spark, or the driver of a cluster's, kept warm, with a session for each request that is running. */
 final class Sessions {
+    /** What executors need and Spark does not have. */
+    private static final String SHIPPED = "accrete|iceberg|mysql|postgresql|sqlite";
+
     private final SparkSession root;
     private final Lake lake;
     private final Queue<SparkSession> idle = new ConcurrentLinkedQueue<>();
@@ -18,19 +25,13 @@ final class Sessions {
         T run(Job job) throws Exception;
     }
 
-    Sessions(Map<String, String> catalog) {
+    Sessions(Map<String, String> catalog, Clusters.@Nullable Spark cluster) {
         lake = new Lake(catalog);
         int cores = Runtime.getRuntime().availableProcessors();
         SparkSession.Builder builder = SparkSession.builder()
                 .appName("accrete")
-                // More threads than cores, since tasks that read the source mostly wait.
-                .master("local[" + (cores + 4) + "]")
                 .config("spark.ui.enabled", false)
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.driver.bindAddress", "127.0.0.1")
                 .config("spark.scheduler.mode", "FAIR")
-                .config("spark.default.parallelism", cores)
-                .config("spark.sql.shuffle.partitions", 4L * cores)
                 .config("spark.sql.ui.retainedExecutions", 10)
                 .config("spark.ui.retainedJobs", 10)
                 .config("spark.ui.retainedStages", 10)
@@ -48,10 +49,30 @@ final class Sessions {
                 .config("spark.sql.catalog." + Lake.CATALOG, LakeCatalog.class.getName())
                 .config("spark.sql.catalog." + Lake.CATALOG + ".cache-enabled", false);
         catalog.forEach((name, value) -> builder.config("spark.sql.catalog." + Lake.CATALOG + "." + name, value));
+        if (cluster == null) {
+            // More threads than cores, since tasks that read the source mostly wait.
+            builder.master("local[" + (cores + 4) + "]")
+                    .config("spark.driver.host", "127.0.0.1")
+                    .config("spark.driver.bindAddress", "127.0.0.1")
+                    .config("spark.default.parallelism", cores)
+                    .config("spark.sql.shuffle.partitions", 4L * cores);
+        } else {
+            builder.master(cluster.master())
+                    .config(
+                            "spark.jars",
+                            EngineProcess.jars(SHIPPED).stream()
+                                    .map(jar -> jar.toUri().toString())
+                                    .collect(joining(",")))
+                    .config("spark.executor.defaultJavaOptions", "-Duser.timezone=UTC -Dfile.encoding=UTF-8");
+            cluster.properties().forEach(builder::config);
+        }
         root = builder.getOrCreate();
     }
 
     <T> T run(Work<T> work) throws Exception {
+        if (root.sparkContext().isStopped()) {
+            EngineProcess.die(new IllegalStateException("Spark's master has ended the application"));
+        }
         SparkSession session = idle.poll();
         if (session == null) {
             session = root.newSession();

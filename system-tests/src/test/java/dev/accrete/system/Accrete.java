@@ -40,7 +40,7 @@ final class Accrete implements AutoCloseable {
 
     final Path root;
     final Path log;
-    private Process running;
+    Process running;
 
     record Result(int exitCode, String out, String error) {}
 
@@ -127,6 +127,16 @@ final class Accrete implements AutoCloseable {
 
     /** Starts `accrete run`. */
     Process run() {
+        launch();
+        await().atMost(PATIENCE)
+                .until(() -> !running.isAlive()
+                        || read(".accrete/controller.json").contains("\"process\":" + running.pid() + ","));
+        assertThat(running.isAlive()).as(() -> read(log.toString())).isTrue();
+        return running;
+    }
+
+    /** The same, without waiting for it to have the project. */
+    void launch() {
         try {
             running = new ProcessBuilder(COMMAND.toString(), "run")
                     .directory(root.toFile())
@@ -137,11 +147,6 @@ final class Accrete implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         Cleanup.later(this);
-        await().atMost(PATIENCE)
-                .until(() -> !running.isAlive()
-                        || read(".accrete/controller.json").contains("\"process\":" + running.pid() + ","));
-        assertThat(running.isAlive()).as(() -> read(log.toString())).isTrue();
-        return running;
     }
 
     /** The running controller's engine of this name. */

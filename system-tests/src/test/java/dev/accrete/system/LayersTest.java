@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** Each module imports only from the rows below it. */
 class LayersTest {
     private static final List<List<String>> ROWS = List.of(
+            List.of("dist"),
             List.of("cli"),
             List.of("control", "gate"),
             List.of("broker", "capture", "ingest", "merge"),

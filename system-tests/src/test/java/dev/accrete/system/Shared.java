@@ -1,13 +1,37 @@
 package dev.accrete.system;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.accrete.core.text.Json;
+import dev.accrete.source.Loopback;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
 
 /** The MySQL server, and the project with `accrete run` up, that most tests share. Each has a database of its own. */
 final class Shared {
     static final ScratchMySql MYSQL = mysql("--default-time-zone=+05:30", "--max-connections=500");
 
+    /** What the project's webhook was told. */
+    static final List<JsonNode> ALERTS = new java.util.concurrent.CopyOnWriteArrayList<>();
+
     private Shared() {}
+
+    private static String webhook() {
+        try {
+            com.sun.net.httpserver.HttpServer server =
+                    com.sun.net.httpserver.HttpServer.create(new java.net.InetSocketAddress(Loopback.HOST, 0), 0);
+            server.createContext("/", exchange -> {
+                ALERTS.add(Json.MAPPER.readTree(exchange.getRequestBody()));
+                exchange.sendResponseHeaders(204, -1);
+                exchange.close();
+            });
+            server.start();
+            return "http://127.0.0.1:" + server.getAddress().getPort() + "/alerts";
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     private static final class Running {
         static final Accrete PROJECT = start();
@@ -17,8 +41,9 @@ final class Shared {
                     mask-key: ${MASK_KEY}
                     sensitive: {names: ['*_ssn'], comment-marker: '@private'}
                     topics: {partitions: 2}
+                    monitoring: {webhook: '${WEBHOOK}', convergence-deadline: 10s}
                     """);
-            accrete.rewrite(".env", text -> text + "MASK_KEY=a key for the tests alone\n");
+            accrete.rewrite(".env", text -> text + "MASK_KEY=a key for the tests alone\nWEBHOOK=" + webhook() + "\n");
             accrete.run();
             return accrete;
         }

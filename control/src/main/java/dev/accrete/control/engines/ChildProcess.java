@@ -44,10 +44,12 @@ public final class ChildProcess implements AutoCloseable {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@" + argumentFile)
                 .directory(folder.toFile())
                 .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        builder.environment()
-                .keySet()
-                .removeIf(variable -> variable.startsWith("SPARK_") || variable.startsWith("HADOOP_"));
-        builder.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
+        if (project.settings().clusters().spark() == null) {
+            builder.environment()
+                    .keySet()
+                    .removeIf(variable -> variable.startsWith("SPARK_") || variable.startsWith("HADOOP_"));
+            builder.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
+        }
         process = builder.start();
         client = new RpcClient(process.getInputStream(), process.getOutputStream(), () -> new EngineDown(name));
     }

@@ -1,5 +1,7 @@
 package dev.accrete.control.engines;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.accrete.core.settings.Settings.Engines;
 import dev.accrete.engine.EngineProcess;
 import java.io.File;
@@ -7,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The programs that run as child processes, each with a class path of its own. */
 public enum Engine {
@@ -16,7 +20,7 @@ public enum Engine {
     FLINK("ingest", "IngestMain"),
     SPARK("merge", "MergeMain");
 
-    /** The system property that names the folder in which Accrete is built. */
+    /** The system property that names the folder in which Accrete is built or unpacked. */
     public static final String HOME = "accrete.home";
 
     private static final List<String> OPENED = List.of(
@@ -39,7 +43,7 @@ public enum Engine {
 
     /** The JVM's arguments. */
     List<String> arguments(Engines memory, Path folder, Path log) throws IOException {
-        Path target = Path.of(System.getProperty(HOME), module, "target");
+
         int heap = switch (this) {
             case KAFKA -> memory.kafkaMemory();
             case CAPTURE -> memory.captureMemory();
@@ -62,10 +66,31 @@ public enum Engine {
                 "-D" + EngineProcess.LOG + "=" + log));
         OPENED.forEach(name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         arguments.add("-cp");
-        arguments.add(target.resolve("accrete-" + module + ".jar")
-                + File.pathSeparator
-                + Files.readString(target.resolve("classpath.txt")).strip());
+        arguments.add(classPath(Path.of(System.getProperty(HOME))).stream()
+                .map(Path::toString)
+                .collect(joining(File.pathSeparator)));
         arguments.add("dev.accrete." + module + "." + mainClass);
         return arguments;
+    }
+
+    private List<Path> classPath(Path home) throws IOException {
+        Path packaged = home.resolve("lib/" + module + ".classpath");
+        return Files.exists(packaged)
+                ? Files.readAllLines(packaged).stream()
+                        .map(packaged::resolveSibling)
+                        .toList()
+                : builtClassPath(home, module);
+    }
+
+    /** A module's jars, as Maven has left them in a checkout. */
+    public static List<Path> builtClassPath(Path checkout, String module) throws IOException {
+        Path target = checkout.resolve(module).resolve("target");
+        return Stream.concat(
+                        Stream.of(target.resolve("accrete-" + module + ".jar")),
+                        Arrays.stream(Files.readString(target.resolve("classpath.txt"))
+                                        .strip()
+                                        .split(File.pathSeparator, -1))
+                                .map(Path::of))
+                .toList();
     }
 }

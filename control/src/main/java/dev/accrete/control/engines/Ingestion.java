@@ -1,6 +1,7 @@
 package dev.accrete.control.engines;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
@@ -26,11 +27,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the one Flink job running each table's code, with many tables to a restart. CDC tables change their schema
- * only here, while the job is stopped.
+ * Keeps Flink's jobs running each table's code, with many tables to a restart. CDC tables change their schema
+ * only here, while their job is stopped.
  */
 public final class Ingestion implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
@@ -62,7 +64,14 @@ public final class Ingestion implements AutoCloseable {
     /** Unless it is {@code accepted}, the code runs only if the CDC table fits it already, and events are kept raw if not. */
     private record Offer(GeneratedFiles files, boolean accepted, ProjectTable table) {
         boolean runsLike(@Nullable Offer other) {
-            return other != null && accepted == other.accepted && files.equals(other.files);
+            return other != null
+                    && accepted == other.accepted
+                    && files.equals(other.files)
+                    && job().equals(other.job());
+        }
+
+        String job() {
+            return requireNonNullElse(table.subject().sink().job(), "tables");
         }
     }
 
@@ -73,7 +82,9 @@ public final class Ingestion implements AutoCloseable {
         this.compiler = compiler;
         this.progress = progress;
         flink = new Supervisor(Engine.FLINK, "flink", project, progress, client -> {
-            client.call(new IngestRequests.Stop());
+            client.call(new IngestRequests.Start(
+                    project.settings().name(), project.clusters().flink()));
+            client.call(new IngestRequests.Stop(null));
             stale = true;
         });
         Threads.start("ingestion", this::run);
@@ -159,6 +170,10 @@ public final class Ingestion implements AutoCloseable {
                 progress.accept(failure.getMessage() + ". Submitting it again");
                 stale = true;
                 trouble = ++failures >= FAILURES_TO_GIVE_UP ? failure : null;
+                if (failures % 2 == 0) {
+                    // The fault may be the process's, not the job's.
+                    flink.replace();
+                }
                 Threads.pause(Duration.ofSeconds(Math.min(30, failures - 1)));
                 failedAt = Instant.now();
             }
@@ -191,19 +206,44 @@ public final class Ingestion implements AutoCloseable {
     }
 
     private void restart(RpcClient client, Map<TableId, Offer> wanted) {
+        boolean all = stale;
         stale = false;
-        client.call(new IngestRequests.Stop());
+        Set<String> jobs = Stream.of(wanted, deployed)
+                .flatMap(some -> some.values().stream())
+                .map(Offer::job)
+                .filter(job -> all || !same(of(job, wanted), of(job, deployed)))
+                .collect(Collectors.toSet());
+        // A table that moves must be out of its old job before the new one starts.
+        (all ? Stream.of(new IngestRequests.Stop(null)) : jobs.stream().map(IngestRequests.Stop::new))
+                .forEach(client::call);
         compiler.compile(
                 wanted.values().stream().map(offer -> offer.files.transform()).toList());
-        Map<String, Kafka.Topic> topics = kafka.describe(wanted.values().stream()
+        Map<TableId, AccreteException> failed = new HashMap<>(refused);
+        Map<String, Integer> counts = new HashMap<>(partitions);
+        jobs.forEach(job -> submit(client, job, of(job, wanted), failed)
+                .forEach(route -> counts.put(route.topic(), route.offsets().size())));
+        partitions = counts;
+        refused = failed;
+        deployed = wanted;
+    }
+
+    private static Map<TableId, Offer> of(String job, Map<TableId, Offer> all) {
+        return all.entrySet().stream()
+                .filter(offer -> offer.getValue().job().equals(job))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private List<Route> submit(
+            RpcClient client, String job, Map<TableId, Offer> tables, Map<TableId, AccreteException> failed) {
+        Map<String, Kafka.Topic> topics = kafka.describe(tables.values().stream()
                 .map(offer -> offer.table.topic().name())
                 .toList());
-        Map<TableId, AccreteException> failed = new HashMap<>();
         List<Route> routes = new ArrayList<>();
-        wanted.forEach((id, offer) -> {
+        tables.forEach((id, offer) -> {
             try {
                 routes.add(route(
                         offer, requireNonNull(topics.get(offer.table.topic().name()), "its topic is gone")));
+                failed.remove(id);
             } catch (RuntimeException e) {
                 failed.put(
                         id,
@@ -213,15 +253,13 @@ public final class Ingestion implements AutoCloseable {
         });
         if (!routes.isEmpty()) {
             client.call(new IngestRequests.Submit(
+                    job,
                     kafka.clientSettings(),
                     project.catalog(),
                     routes,
                     project.settings().commitInterval().duration().toMillis()));
         }
-        partitions = routes.stream()
-                .collect(Collectors.toMap(Route::topic, route -> route.offsets().size()));
-        refused = failed;
-        deployed = wanted;
+        return routes;
     }
 
     private Route route(Offer offer, Kafka.Topic topic) {

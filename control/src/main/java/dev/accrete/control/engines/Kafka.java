@@ -7,6 +7,7 @@ import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.generate.TopicSettings;
+import dev.accrete.core.settings.Clusters;
 import dev.accrete.engine.BrokerRequests;
 import dev.accrete.engine.Threads;
 import dev.accrete.source.Loopback;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
@@ -41,7 +43,8 @@ public final class Kafka implements AutoCloseable {
             TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(16 << 20),
             TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(8 << 20));
 
-    private final Supervisor broker;
+    private final Optional<Supervisor> broker;
+    private final Map<String, String> client = new ConcurrentHashMap<>(Map.of("enable.metrics.push", "false"));
     private volatile int port;
     private volatile boolean portIsKnown;
     private @Nullable Admin admin;
@@ -50,40 +53,61 @@ public final class Kafka implements AutoCloseable {
     public record Topic(String id, int partitions) {}
 
     public Kafka(Project project, Consumer<String> progress) {
-        broker = new Supervisor(Engine.KAFKA, "kafka", project, progress, client -> {
+        Clusters.Kafka existing = project.clusters().kafka();
+        if (existing != null) {
+            client.putAll(existing.properties());
+            client.put("bootstrap.servers", existing.servers());
+            broker = Optional.empty();
+            return;
+        }
+        broker = Optional.of(new Supervisor(Engine.KAFKA, "kafka", project, progress, process -> {
             // Once clients have the port, a broker that is started again must keep it.
             port = portIsKnown ? port : Loopback.freePort();
-            client.call(new BrokerRequests.Start(Loopback.HOST, port, Loopback.freePort()));
+            process.call(new BrokerRequests.Start(Loopback.HOST, port, Loopback.freePort()));
             portIsKnown = true;
+            client.put("bootstrap.servers", Loopback.HOST + ":" + port);
             TextFiles.write(project.state().resolve("kafka/address"), Loopback.HOST + ":" + port + "\n", false);
-        });
+        }));
     }
 
-    /** Waits until the broker is up. */
+    /** Waits until the embedded broker is up. */
     public Map<String, String> clientSettings() {
-        broker.awaitClient();
-        return Map.of("bootstrap.servers", Loopback.HOST + ":" + port, "enable.metrics.push", "false");
+        broker.ifPresent(Supervisor::awaitClient);
+        return Map.copyOf(client);
     }
 
     public Optional<AccreteException> trouble(Instant since) {
-        return broker.trouble(since);
+        return broker.flatMap(embedded -> embedded.trouble(since));
     }
 
     /** Creates what is missing, and brings the rest to its settings. Partitions are added but never removed. */
     void ensure(String source, List<TopicSettings> topics) {
         Map<String, NewTopic> wanted = new HashMap<>();
         String journal = JournalEntry.topic(source);
-        wanted.put(journal, new NewTopic(journal, Optional.of(1), Optional.empty()).configs(JOURNAL));
+        wanted.put(
+                journal,
+                new NewTopic(
+                                journal,
+                                Optional.of(1),
+                                topics.stream().findFirst().flatMap(Kafka::replication))
+                        .configs(JOURNAL));
         for (TopicSettings topic : topics) {
             wanted.put(
                     topic.name(),
-                    new NewTopic(topic.name(), Optional.of(topic.partitions()), Optional.empty())
+                    new NewTopic(topic.name(), Optional.of(topic.partitions()), replication(topic))
                             .configs(Map.of(
                                     TopicConfig.RETENTION_MS_CONFIG,
-                                            String.valueOf(
-                                                    topic.retention().duration().toMillis()),
+                                    String.valueOf(topic.retention().duration().toMillis()),
+                                    // Kafka deletes only whole segments.
+                                    TopicConfig.SEGMENT_MS_CONFIG,
+                                    String.valueOf(topic.retention()
+                                            .duration()
+                                            .dividedBy(4)
+                                            .toMillis()),
+                                    TopicConfig.FILE_DELETE_DELAY_MS_CONFIG,
+                                    "1000",
                                     TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
-                                            String.valueOf(BrokerRequests.LARGEST_EVENT + (1 << 20)))));
+                                    String.valueOf(BrokerRequests.LARGEST_EVENT + (1 << 20)))));
         }
         Map<String, Topic> existing = describe(wanted.keySet());
         Map<ConfigResource, Collection<AlterConfigOp>> settings = new HashMap<>();
@@ -103,6 +127,10 @@ public final class Kafka implements AutoCloseable {
         result(admin().createTopics(wanted.values()).all());
         result(admin().incrementalAlterConfigs(settings).all());
         result(admin().createPartitions(grown).all());
+    }
+
+    private static Optional<Short> replication(TopicSettings topic) {
+        return Optional.ofNullable(topic.replication()).map(Integer::shortValue);
     }
 
     /** Those of the topics that exist. */
@@ -150,7 +178,7 @@ public final class Kafka implements AutoCloseable {
 
     @Override
     public void close() {
-        broker.close();
+        broker.ifPresent(Supervisor::close);
         synchronized (this) {
             if (admin != null) {
                 admin.close(Duration.ZERO);

@@ -75,6 +75,13 @@ public final class Supervisor implements AutoCloseable {
         }
     }
 
+    /** Ends the process, so that another is started. */
+    synchronized void replace() {
+        if (child != null) {
+            child.close();
+        }
+    }
+
     private boolean isStable() {
         return ready != null && startedAt.plus(STABLE).isBefore(Instant.now());
     }

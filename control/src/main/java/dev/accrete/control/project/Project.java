@@ -9,6 +9,7 @@ import dev.accrete.core.rules.Subject;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Clusters;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
@@ -56,13 +57,25 @@ public record Project(Path root, Settings settings) {
         return root.resolve(".accrete");
     }
 
-    public Map<String, String> catalog() {
-        return Lake.embedded(state().resolve("lake"));
+    /** With their secrets filled in. */
+    public Clusters clusters() {
+        Secrets secrets = secrets();
+        return settings.clusters().withValues((name, value) -> secrets.expand(value));
     }
 
-    /** Empty until the first sync has made the catalog. */
+    public boolean hasEmbeddedLake() {
+        return settings.clusters().catalog().isEmpty();
+    }
+
+    public Map<String, String> catalog() {
+        return hasEmbeddedLake()
+                ? Lake.embedded(state().resolve("lake"))
+                : Lake.external(clusters().catalog());
+    }
+
+    /** The embedded one is not there until the first sync has made it. */
     public Optional<Lake> existingLake() {
-        return Files.exists(Lake.embeddedDatabase(state().resolve("lake")))
+        return !hasEmbeddedLake() || Files.exists(Lake.embeddedDatabase(state().resolve("lake")))
                 ? Optional.of(new Lake(catalog()))
                 : Optional.empty();
     }
@@ -139,7 +152,8 @@ public record Project(Path root, Settings settings) {
                 .forEach(other -> {
                     throw AccreteException.usage(other + " would be ignored", "name it " + SINK);
                 });
-        Sink sink = YamlReader.read(file, TextFiles.read(root, file).orElse(""), Sink.class);
+        Sink sink = YamlReader.read(file, TextFiles.read(root, file).orElse(""), Sink.class)
+                .under(settings.upkeep());
         if (settings.maskKey() == null
                 && sink.columns().values().stream().anyMatch(column -> column.treatment() == Treatment.HASH)) {
             throw AccreteException.usage(

@@ -39,7 +39,7 @@ public final class Secrets {
         return Optional.ofNullable(values.get(name));
     }
 
-    String expand(String text) {
+    public String expand(String text) {
         return REFERENCE
                 .matcher(text)
                 .replaceAll(reference -> Matcher.quoteReplacement(find(reference.group(1))

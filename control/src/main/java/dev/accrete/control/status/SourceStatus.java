@@ -4,8 +4,11 @@ import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import dev.accrete.source.postgres.Replication;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +32,23 @@ public record SourceStatus(
                 .filter(name -> contracts.stream().anyMatch(file -> file.startsWith("tables/" + name + "/")))
                 .flatMap(name -> of(project, name).stream())
                 .toList();
+    }
+
+    /** For how long a MySQL source keeps its binary log: the shortest among shards. Empty for no limit, or no answer. */
+    public static Optional<Duration> logRetention(Project project, String name) {
+        try {
+            return project.servers(name).all().values().stream()
+                    .filter(endpoint -> endpoint.dialect() == Dialect.MYSQL)
+                    .map(endpoint -> {
+                        try (MySqlConnection server = new MySqlConnection(endpoint)) {
+                            return server.logRetention();
+                        }
+                    })
+                    .filter(kept -> !kept.isZero())
+                    .min(Comparator.naturalOrder());
+        } catch (RuntimeException unreachable) {
+            return Optional.empty();
+        }
     }
 
     private static Optional<SourceStatus> of(Project project, String name) {

@@ -7,11 +7,13 @@ import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Span;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Hold;
 import dev.accrete.lake.Lake;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param asOf the source's time of the state that the base table has
  * @param unrepresentableValues how many values became null because their column cannot hold them, since the last rebuild
  * @param error why the table is failed
+ * @param erasureRisk why rows that the source has deleted may not be erased in time
  */
 public record TableStatus(
         String name,
@@ -40,7 +43,8 @@ public record TableStatus(
         @Nullable String heldSince,
         @Nullable String heldAt,
         BaseTable.@Nullable Verified verified,
-        Activity.@Nullable Failure error) {
+        Activity.@Nullable Failure error,
+        @Nullable String erasureRisk) {
 
     /** The metadata file is null until the table exists. */
     public record Location(
@@ -51,18 +55,33 @@ public record TableStatus(
 
     /** From the project, the catalog and the controller's notes. It needs no engine. */
     public static List<TableStatus> of(Project project, List<ProjectTable> tables) {
-        Map<String, Activity> activities = Activity.Board.read(project).tables();
         Optional<Lake> lake = project.existingLake();
         try {
-            return tables.parallelStream()
-                    .map(table -> of(
-                            table,
-                            lake,
-                            Optional.ofNullable(activities.get(table.id().folder()))))
-                    .toList();
+            return of(project, tables, lake);
         } finally {
             lake.ifPresent(Lake::close);
         }
+    }
+
+    public static List<TableStatus> of(Project project, List<ProjectTable> tables, Optional<Lake> lake) {
+        Map<String, Activity> activities = Activity.Board.read(project).tables();
+        return tables.parallelStream()
+                .map(table -> of(
+                        table,
+                        lake,
+                        Optional.ofNullable(activities.get(table.id().folder()))))
+                .toList();
+    }
+
+    /** Erasure starts only once a delete is merged, and then takes half of the deadline or more. */
+    private static @Nullable String erasureRisk(@Nullable Span deadline, Optional<Instant> asOf) {
+        return deadline == null
+                ? null
+                : asOf.filter(time ->
+                                time.plus(deadline.duration().dividedBy(4)).isBefore(Instant.now()))
+                        .map(time -> "erase-within " + deadline + " is at risk: rows deleted since "
+                                + time.truncatedTo(ChronoUnit.SECONDS) + " stay until the table is current again")
+                        .orElse(null);
     }
 
     private static TableStatus of(ProjectTable table, Optional<Lake> lake, Optional<Activity> noted) {
@@ -105,6 +124,7 @@ public record TableStatus(
                 hold.map(Hold::since).orElse(null),
                 hold.map(Hold::statement).orElse(null),
                 base.flatMap(BaseTable::verified).orElse(null),
-                activity.error());
+                activity.error(),
+                erasureRisk(table.subject().sink().eraseWithin(), asOf));
     }
 }

@@ -45,6 +45,10 @@ public final class Audit {
         table = AuditTable.ensure(lake);
     }
 
+    synchronized void expire(Instant before) {
+        table.expire(before);
+    }
+
     synchronized void record(Situation now) {
         Memory memory = now.memory();
         Bookmark told = table.bookmark(now.table().id(), Bookmark.class).orElse(Bookmark.START);

@@ -16,6 +16,7 @@ import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.rules.Rule;
 import dev.accrete.core.rules.Verdict;
 import dev.accrete.core.rules.WayOut;
+import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.Applied;
@@ -74,6 +75,25 @@ final class Follow {
             return now.hold(refusals, "(the table as it is)");
         }
 
+        // A controller that takes over may have a clone without the last one's commits. The lake has their contract.
+        Contract applied = now.applied().contract();
+        if (!applied.equals(now.table().contract())
+                && applied.describes(atWatermark.change().after())
+                && !now.table().contract().describes(shape)
+                && now.log().events().stream()
+                        .anyMatch(event -> watermark.hasPassed(event)
+                                && now.table()
+                                        .contract()
+                                        .describes(event.change().before()))) {
+            return Rollout.land(
+                            now,
+                            new ProjectTable(
+                                    now.subject(),
+                                    applied,
+                                    now.project().settings().topics()),
+                            List.of())
+                    .orElseThrow();
+        }
         ProjectTable code = now.table();
         List<SchemaEvent> known = run;
         if (!code.contract().describes(shape)) {
@@ -201,6 +221,7 @@ final class Follow {
                 return now.holdIfBadKey(written);
             }
             now.base().settle(now.base().lost() + written.lost());
+            now.memory().meter.merged(now);
             now.say("merged");
         }
         now.memory().pinned = now.journal();

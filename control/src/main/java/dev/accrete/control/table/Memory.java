@@ -21,6 +21,8 @@ final class Memory {
     /** By staging table: capture's word that the log has come past the end of that read. */
     final Map<TableName, CompletableFuture<CaughtUp>> readEnds = new HashMap<>();
 
+    final Meter meter = new Meter();
+
     @Nullable
     GeneratedFiles tried;
 

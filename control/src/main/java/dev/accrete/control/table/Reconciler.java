@@ -16,7 +16,7 @@ final class Reconciler {
         Reonboarding request = now.subject().sink().reonboard();
         if (now.base().watermark().isEmpty()
                 || applied.following() == Applied.Following.OFFBOARDED
-                || (request != null && !request.id().equals(applied.reonboarded()))) {
+                || (request != null && !applied.hasRebuiltFor(request))) {
             return Rebuild.asked(now);
         }
         if (applied.following() == Applied.Following.RESTORED) {

@@ -6,6 +6,7 @@ import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.lake.Lake;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -22,4 +23,5 @@ public record Services(
         LakeTables lakeTables,
         Audit audit,
         Semaphore longJobs,
+        BooleanSupplier hasLease,
         Consumer<String> progress) {}

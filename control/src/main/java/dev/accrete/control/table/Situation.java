@@ -184,7 +184,9 @@ record Situation(
                                         had.nextOffset(),
                                         last.position(),
                                         last.position(),
-                                        had.lastRaw())));
+                                        had.lastRaw(),
+                                        had.raw(),
+                                        had.time())));
                 services.ingestion().restart();
             }
         });
@@ -226,7 +228,11 @@ record Situation(
     /** Runs a long job now, or has the table wait its turn. */
     Step longJob(State state, Supplier<Step> job) {
         if (!services.longJobs().tryAcquire()) {
-            return Step.waiting(state, "waiting for other tables' reads");
+            return new Step(
+                    state,
+                    "waiting for other tables' long jobs",
+                    base.hold().map(Hold::findings).orElse(List.of()),
+                    Step.Next.WAIT);
         }
         try {
             return job.get();

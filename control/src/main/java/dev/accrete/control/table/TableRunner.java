@@ -8,20 +8,24 @@ import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.Activity;
+import dev.accrete.control.status.Readings;
 import dev.accrete.control.status.State;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.Position;
+import dev.accrete.lake.CdcTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one table's steps, one at a time, whenever something has changed for it or its merge is due. */
@@ -36,6 +40,7 @@ public final class TableRunner {
     private final Runnable reload;
     private final Memory memory = new Memory();
     private final Queue<Verification> verifications = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Void>> upkeeps = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean busy = new AtomicBoolean();
     private volatile Inputs inputs;
     private volatile Activity activity;
@@ -97,6 +102,22 @@ public final class TableRunner {
         return verification.report();
     }
 
+    /** Completes when the table has had its upkeep. */
+    public CompletableFuture<Void> maintain() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        upkeeps.add(done);
+        wakeAt = Instant.EPOCH;
+        return done;
+    }
+
+    public Readings readings() {
+        Inputs given = inputs;
+        return memory.meter.read(
+                given.source.journal(),
+                given.table.id().name(),
+                services.lake().find(given.table.cdc().name()).map(CdcTable::new));
+    }
+
     public Activity activity() {
         Activity last = activity;
         Position even = evenThrough;
@@ -131,7 +152,10 @@ public final class TableRunner {
                                                 .journal()
                                                 .table(inputs.table.id().name())
                                                 .nextNumber()));
-        if ((changed || (rested != null && !verifications.isEmpty()) || !wakeAt.isAfter(Instant.now()))
+        if ((changed
+                        || (rested != null && !(verifications.isEmpty() && upkeeps.isEmpty()))
+                        || !wakeAt.isAfter(Instant.now()))
+                && services.hasLease().getAsBoolean()
                 && busy.compareAndSet(false, true)) {
             workers.execute(() -> {
                 try {
@@ -216,6 +240,7 @@ public final class TableRunner {
                 "Iceberg tables: " + table.cdc().name() + " and " + table.base().name());
         services.audit().record(now);
         Step step = Reconciler.step(now);
+        memory.meter.stepped(now);
         if (step.next() == Step.Next.REST) {
             if (step.state() != State.HELD) {
                 now.base().release();
@@ -241,6 +266,14 @@ public final class TableRunner {
                     reached = looking;
                     return next.step(now);
                 }
+            }
+            if (!upkeeps.isEmpty() || Maintenance.isDue(now)) {
+                int asked = upkeeps.size();
+                return now.longJob(step.state(), () -> {
+                    Maintenance.run(now);
+                    Stream.generate(upkeeps::remove).limit(asked).forEach(done -> done.complete(null));
+                    return step;
+                });
             }
         }
         return step;
@@ -273,6 +306,7 @@ public final class TableRunner {
         return requireNonNullElse(
                         given.table.subject().sink().mergeInterval(),
                         given.project.settings().mergeInterval())
+                .atMost(Maintenance.settings(given.project, given.table).interval(), 1)
                 .duration();
     }
 
@@ -288,6 +322,10 @@ public final class TableRunner {
             wakeAt = Instant.now().plus(backoff);
             return;
         }
+        Stream.generate(upkeeps::poll)
+                .takeWhile(Objects::nonNull)
+                .forEach(asked -> asked.completeExceptionally(
+                        failure.about(looking.inputs.table.subject().label())));
         if (activity.state() != State.FAILED) {
             services.progress().accept(looking.inputs.table.subject().label() + ": failed: " + failure.getMessage());
         }

@@ -13,6 +13,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,13 @@ public final class Generator {
         files.put(
                 GeneratedFiles.TOPIC,
                 YamlWriter.write(
-                        NOTICE, new TopicSettings(1, capture.topic(), topics.partitions(), topics.retention())));
+                        NOTICE,
+                        new TopicSettings(
+                                1,
+                                capture.topic(),
+                                topics.partitions(),
+                                retention(subject.sink(), topics),
+                                topics.replication())));
         files.put(GeneratedFiles.BASE, YamlWriter.write(NOTICE, base));
         files.put(GeneratedFiles.CDC, YamlWriter.write(NOTICE, cdc(base)));
         files.put(GeneratedFiles.TRANSFORM, TransformSource.write(subject, shape, columns, fingerprint));
@@ -59,6 +66,13 @@ public final class Generator {
         files.put(GeneratedFiles.READ, SqlSource.read(subject, shape));
         files.put(GeneratedFiles.PUBLISH, SqlSource.publish(base));
         return new GeneratedFiles(files);
+    }
+
+    /** Kafka deletes a segment when its newest event is old enough, which has to leave room. */
+    private static Span retention(Sink sink, Settings.Topics topics) {
+        return sink.eraseWithin() == null
+                ? topics.retention()
+                : topics.retention().atMost(sink.eraseWithin(), 2);
     }
 
     public static TableName cdcName(TableName base) {

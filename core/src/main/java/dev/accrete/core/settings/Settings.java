@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** A project's accrete.yaml. Secrets stay here as ${NAME}, to be looked up only when they are needed. */
 public record Settings(
         Integer version,
+        String name,
         Map<String, Source> sources,
+        Clusters clusters,
+        Upkeep upkeep,
+        Monitoring monitoring,
         Span mergeInterval,
         Span commitInterval,
         Span driftScanInterval,
@@ -107,12 +111,16 @@ public record Settings(
         }
     }
 
-    private static void checkNoSecret(String property, String value) {
-        if (property.matches("(?i).*(password|secret|jaas\\.config|\\.key)") && !value.contains("${")) {
+    /** Returns the value. */
+    static String checkNoSecret(String property, String value) {
+        if ((property.matches("(?i).*(password|secret|token|credential|secret-access-key|jaas\\.config|\\.key)")
+                        || value.matches("(?is).*password=.*"))
+                && !value.contains("${")) {
             throw AccreteException.usage(
                     property + " is written out in a file that git tracks",
                     "put the secret in .env as NAME, and write ${NAME} here");
         }
+        return value;
     }
 
     public enum Rollout {
@@ -167,10 +175,13 @@ public record Settings(
         }
     }
 
-    public record Topics(Integer partitions, Span retention) {
-        public static final Topics DEFAULT = new Topics(1, Span.parse("7d"));
+    /** No {@code replication} means the brokers' own default. */
+    public record Topics(
+            Integer partitions, Span retention, @Nullable Integer replication) {
+        public static final Topics DEFAULT = new Topics(1, Span.parse("7d"), null);
 
         public Topics {
+            YamlReader.between(replication, 1, 1, 32, "replication");
             partitions = YamlReader.between(partitions, 1, 1, 1024, "partitions");
             retention = requireNonNullElse(retention, Span.parse("7d"));
         }
@@ -188,6 +199,11 @@ public record Settings(
 
     public Settings {
         version = YamlReader.version(version);
+        name = requireNonNullElse(name, "main");
+        checkName(name, "project");
+        clusters = requireNonNullElse(clusters, Clusters.EMBEDDED).withValues(Settings::checkNoSecret);
+        upkeep = requireNonNullElse(upkeep, Upkeep.DEFAULT);
+        monitoring = requireNonNullElse(monitoring, Monitoring.DEFAULT);
         sources = Collections.unmodifiableMap(new TreeMap<>(YamlReader.required(sources, "sources")));
         sources.keySet().forEach(Settings::checkSourceName);
         mergeInterval = requireNonNullElse(mergeInterval, Span.parse("15m"));

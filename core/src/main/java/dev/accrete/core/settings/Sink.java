@@ -26,8 +26,11 @@ public record Sink(
         @Nullable Span mergeInterval,
         Map<String, ColumnSettings> columns,
         List<Approval> approvals,
-        @Nullable Reonboarding reonboard) {
-    public static final Sink NONE = new Sink(1, null, List.of(), 8, false, 2, null, Map.of(), List.of(), null);
+        @Nullable Reonboarding reonboard,
+        @Nullable String job,
+        @Nullable Span eraseWithin) {
+    public static final Sink NONE =
+            new Sink(1, null, List.of(), 8, false, 2, null, Map.of(), List.of(), null, null, null);
 
     public Sink {
         version = YamlReader.version(version);
@@ -39,6 +42,9 @@ public record Sink(
         anyCase.putAll(requireNonNullElse(columns, Map.of()));
 
         columns = Collections.unmodifiableNavigableMap(anyCase);
+        if (job != null) {
+            Settings.checkName(job, "job");
+        }
         if (table != null && !table.matches("([^.]+\\.)?[^.]+")) {
             throw AccreteException.usage("table is '" + table + "'", "write it as name or as database.name");
         }
@@ -75,14 +81,44 @@ public record Sink(
                 mergeInterval,
                 columns,
                 approvals,
-                reonboard);
+                reonboard,
+                job,
+                eraseWithin);
+    }
+
+    /** With the project's deadline for erasure, unless it has its own. */
+    public Sink under(Upkeep upkeep) {
+        return new Sink(
+                version,
+                table,
+                key,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                columns,
+                approvals,
+                reonboard,
+                job,
+                eraseWithin == null ? upkeep.eraseWithin() : eraseWithin);
     }
 
     public Sink approving(Approval approval) {
         List<Approval> more =
                 Stream.concat(approvals.stream(), Stream.of(approval)).toList();
         return new Sink(
-                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, more, reonboard);
+                version,
+                table,
+                key,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                columns,
+                more,
+                reonboard,
+                job,
+                eraseWithin);
     }
 
     /** With the approvals of these ids noted as used. */
@@ -98,12 +134,34 @@ public record Sink(
                         old.used() || ids.contains(old.id())))
                 .toList();
         return new Sink(
-                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, noted, reonboard);
+                version,
+                table,
+                key,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                columns,
+                noted,
+                reonboard,
+                job,
+                eraseWithin);
     }
 
     public Sink requesting(Reonboarding request) {
         return new Sink(
-                version, table, key, buckets, copyOnWrite, formatVersion, mergeInterval, columns, approvals, request);
+                version,
+                table,
+                key,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                columns,
+                approvals,
+                request,
+                job,
+                eraseWithin);
     }
 
     /** The same settings once the source has renamed columns: each goes with its column. */
@@ -133,6 +191,17 @@ public record Sink(
         List<String> newKey =
                 key.stream().map(name -> newNames.getOrDefault(name, name)).toList();
         return new Sink(
-                version, table, newKey, buckets, copyOnWrite, formatVersion, mergeInterval, moved, standing, reonboard);
+                version,
+                table,
+                newKey,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                moved,
+                standing,
+                reonboard,
+                job,
+                eraseWithin);
     }
 }

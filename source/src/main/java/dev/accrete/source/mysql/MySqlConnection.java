@@ -80,6 +80,11 @@ public final class MySqlConnection extends SqlConnection {
                 : 0;
     }
 
+    /** Zero for no limit. */
+    public Duration logRetention() {
+        return Duration.ofSeconds(Long.parseLong(variable("binlog_expire_logs_seconds")));
+    }
+
     /** Whether the server has these transactions, or gets them in time. */
     boolean awaitGtids(String gtids, Duration limit) {
         return string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", gtids, limit.toSeconds())

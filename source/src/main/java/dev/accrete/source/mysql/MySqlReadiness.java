@@ -67,7 +67,7 @@ final class MySqlReadiness {
             return List.of();
         }
         List<String> warnings = new ArrayList<>();
-        Duration retention = Duration.ofSeconds(Long.parseLong(server.variable("binlog_expire_logs_seconds")));
+        Duration retention = server.logRetention();
         if (!retention.isZero() && retention.compareTo(SHORT_RETENTION) < 0) {
             warnings.add("the server keeps its binary log for only " + Span.roughly(retention)
                     + ", and a longer stop of Accrete holds every table."

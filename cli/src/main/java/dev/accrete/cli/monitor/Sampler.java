@@ -1,0 +1,94 @@
+package dev.accrete.cli.monitor;
+
+import dev.accrete.control.status.Sample;
+import dev.accrete.core.AccreteException;
+import dev.accrete.engine.Threads;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at the project every few seconds, so that no request has to wait for the catalog. */
+final class Sampler {
+    private static final Duration LEAST_PAUSE = Duration.ofSeconds(5);
+    private static final Duration BETWEEN_POINTS = Duration.ofSeconds(30);
+    private static final int MOST_POINTS = 240;
+
+    private final Deque<Point> points = new ArrayDeque<>();
+    private volatile @Nullable Sample latest;
+    private volatile String failure = "the controller is starting";
+
+    private record Point(Instant at, Map<String, Long> lags) {}
+
+    void start(Supplier<Sample> look, Consumer<Sample> alerts, Consumer<String> progress) {
+        Threads.start("sampler", () -> {
+            String reported = "";
+            while (true) {
+                Instant start = Instant.now();
+                try {
+                    alerts.accept(take(look));
+                    reported = "";
+                } catch (RuntimeException e) {
+                    String message = AccreteException.from(e, "").getMessage();
+                    if (!message.equals(reported)) {
+                        progress.accept("monitoring: " + message);
+                    }
+                    reported = message;
+                }
+                // With many tables, no more than a tenth of the time goes on this.
+                Threads.pause(
+                        LEAST_PAUSE.plus(Duration.between(start, Instant.now()).multipliedBy(9)));
+            }
+        });
+    }
+
+    private Sample take(Supplier<Sample> look) {
+        try {
+            Sample sample = look.get();
+            latest = sample;
+            failure = sample.trouble().orElse("");
+            note(sample);
+            return sample;
+        } catch (RuntimeException e) {
+            failure = AccreteException.from(e, "").getMessage();
+            throw e;
+        }
+    }
+
+    private synchronized void note(Sample sample) {
+        if (points.isEmpty() || points.getLast().at.plus(BETWEEN_POINTS).isBefore(sample.at())) {
+            Map<String, Long> lags = new HashMap<>();
+            sample.tables().forEach(table -> lags.compute(table.name(), (name, none) -> table.lagSeconds()));
+            points.add(new Point(sample.at(), lags));
+        }
+        if (points.size() > MOST_POINTS) {
+            points.removeFirst();
+        }
+    }
+
+    Optional<Sample> latest() {
+        return Optional.ofNullable(latest);
+    }
+
+    /** Empty while all is well. */
+    String failure() {
+        return failure;
+    }
+
+    /** Pairs of epoch seconds and lag: one table's, or else the worst. */
+    synchronized List<List<Long>> lag(@Nullable String table) {
+        return points.stream()
+                .flatMap(point -> (table == null
+                                ? point.lags.values().stream().max(Long::compare)
+                                : Optional.ofNullable(point.lags.get(table)))
+                        .map(lag -> List.of(point.at.getEpochSecond(), lag)).stream())
+                .toList();
+    }
+}

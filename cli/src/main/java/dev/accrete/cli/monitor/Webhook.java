@@ -1,0 +1,103 @@
+package dev.accrete.cli.monitor;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.text.Json;
+import dev.accrete.core.text.Span;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells of each hold, failure and missed deadline once, and again with each sample until it is taken. */
+final class Webhook {
+    private final HttpClient client =
+            HttpClient.newBuilder().connectTimeout(Duration.ofSeconds(5)).build();
+    private final URI address;
+    private final Set<Alert> told = new HashSet<>();
+
+    /** {@code text} is what chat services show. */
+    private record Alert(
+            int version, String event, @Nullable String table, String text, List<Finding> findings) {}
+
+    Webhook(String address) {
+        // The address is not repeated, since it is often the secret.
+        if (!address.matches("https?://[\\w.\\[\\]:-]+(/[\\w.~:/?&=%+@,;-]*)?")) {
+            throw AccreteException.usage("monitoring.webhook is no URL", "write it as https://host/path");
+        }
+        this.address = URI.create(address);
+    }
+
+    void tell(Sample sample) {
+        Set<Alert> alerts = new LinkedHashSet<>();
+        sample.trouble()
+                .ifPresent(trouble ->
+                        alerts.add(new Alert(1, "failed", null, "Accrete keeps failing: " + trouble, List.of())));
+        for (TableStatus table : sample.tables()) {
+            if (table.state() == State.HELD) {
+                alerts.add(new Alert(
+                        1,
+                        "held",
+                        table.name(),
+                        table.name() + " is held\n"
+                                + table.findings().stream()
+                                        .map(Finding::toString)
+                                        .collect(joining("\n")),
+                        table.findings()));
+            }
+            if (table.error() != null) {
+                alerts.add(new Alert(
+                        1,
+                        "failed",
+                        table.name(),
+                        table.name() + " has failed: " + table.error().message(),
+                        List.of()));
+            }
+            if (sample.hasMissedDeadline(table)) {
+                alerts.add(new Alert(
+                        1,
+                        "deadline-missed",
+                        table.name(),
+                        table.name() + " has not taken in a schema change within "
+                                + Span.roughly(sample.convergenceDeadline()),
+                        List.of()));
+            }
+        }
+        told.retainAll(alerts);
+        alerts.stream().filter(alert -> !told.contains(alert)).forEach(this::send);
+    }
+
+    private void send(Alert alert) {
+        String why;
+        try {
+            int status = client.send(
+                            HttpRequest.newBuilder(address)
+                                    .timeout(Duration.ofSeconds(10))
+                                    .header("Content-Type", "application/json")
+                                    .POST(HttpRequest.BodyPublishers.ofString(Json.write(alert)))
+                                    .build(),
+                            HttpResponse.BodyHandlers.discarding())
+                    .statusCode();
+            if (status / 100 == 2) {
+                told.add(alert);
+                return;
+            }
+            why = "it answered " + status;
+        } catch (IOException | InterruptedException e) {
+            why = e.getClass().getSimpleName();
+        }
+        throw AccreteException.broken("the webhook did not take an alert: " + why, "check monitoring.webhook");
+    }
+}

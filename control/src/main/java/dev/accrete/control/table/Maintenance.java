@@ -1,0 +1,55 @@
+package dev.accrete.control.table;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.status.State;
+import dev.accrete.core.settings.Upkeep;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.Measures;
+import dev.accrete.lake.StagingTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Table;
+
+/** When a table's upkeep is due. It runs between the table's merges, so the two never meet. */
+final class Maintenance {
+    private Maintenance() {}
+
+    static Upkeep settings(Project project, ProjectTable table) {
+        return project.settings().upkeep().erasingWithin(table.subject().sink().eraseWithin());
+    }
+
+    static boolean isDue(Situation now) {
+        Table base = now.base().iceberg();
+        Table cdc = now.cdc().iceberg();
+        Instant last = now.base().maintainedAt();
+        // A table that nothing has happened to for long enough costs no job.
+        boolean bare = Stream.of(base, cdc)
+                        .allMatch(
+                                table -> StreamSupport.stream(table.snapshots().spliterator(), false)
+                                                .count()
+                                        <= 1)
+                && Measures.total(cdc, "total-records") == 0;
+        boolean fragmented =
+                Measures.isFragmented(base, now.subject().sink().buckets()) || Measures.isFragmented(cdc, 1);
+        Duration interval = settings(now.project(), now.table()).interval().duration();
+        // Where upkeep cannot help, as while a table is held, it is not tried after every step.
+        return now.base().watermark().isPresent()
+                && !bare
+                && last.plus(fragmented ? interval.dividedBy(288) : interval).isBefore(Instant.now());
+    }
+
+    static void run(Situation now) {
+        // No read is under way while a table rests.
+        Stream.of("read", "verify")
+                .forEach(kind -> new Read(now, StagingTable.nameFor(now.table().id(), kind), State.CURRENT).end());
+        Upkeep upkeep = settings(now.project(), now.table());
+        now.spark()
+                .call(new MergeRequests.Maintain(
+                        now.table().base().name(), now.table().cdc().name(), upkeep));
+        now.services().audit().expire(Instant.now().minus(upkeep.keepSnapshots().duration()));
+        now.base().setMaintainedAt(Instant.now());
+    }
+}

@@ -1,0 +1,54 @@
+package dev.accrete.lake;
+
+import dev.accrete.core.schema.TableName;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Says which controller has a project, in the one place that controllers on different machines share. */
+public final class LeaseTable {
+    private static final String HOLDER = "accrete.holder";
+
+    private final Table table;
+
+    /** No holder has an empty {@code id}. {@code snapshot} changes with each renewal. */
+    public record Holder(String id, long snapshot) {}
+
+    public LeaseTable(Lake lake, String project) {
+        TableName name = new TableName(Lake.OWN_NAMESPACE, "lease_" + project);
+        table = lake.find(name)
+                .orElseGet(() -> lake.newTable(
+                                name, new Schema(Types.NestedField.optional(1, "unused", Types.StringType.get())))
+                        .withProperty("accrete.version", "1")
+                        .withProperty("write.metadata.delete-after-commit.enabled", "true")
+                        .withProperty("write.metadata.previous-versions-max", "2")
+                        .create());
+    }
+
+    public Holder holder() {
+        table.refresh();
+        return holder(table.currentSnapshot());
+    }
+
+    private static Holder holder(@Nullable Snapshot snapshot) {
+        return snapshot == null
+                ? new Holder("", 0)
+                : new Holder(snapshot.summary().getOrDefault(HOLDER, ""), snapshot.snapshotId());
+    }
+
+    /** False if the holder is no longer the one that was seen. It takes a snapshot, since a REST catalog compares no properties. */
+    public boolean pass(Holder seen, String id) {
+        try {
+            table.newFastAppend()
+                    .set(HOLDER, id)
+                    .validateWith(history -> holder(table.currentSnapshot()).equals(seen))
+                    .commit();
+        } catch (org.apache.iceberg.exceptions.ValidationException taken) {
+            return false;
+        }
+        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(2).commit();
+        return true;
+    }
+}

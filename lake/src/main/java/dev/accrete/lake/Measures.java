@@ -1,0 +1,42 @@
+package dev.accrete.lake;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** What a table's metadata says of its files. */
+public final class Measures {
+    private Measures() {}
+
+    /** A total in the current snapshot's summary, such as total-records. */
+    public static long total(Table table, String name) {
+        Snapshot snapshot = table.currentSnapshot();
+        return snapshot == null ? 0 : Long.parseLong(snapshot.summary().getOrDefault(name, "0"));
+    }
+
+    /** Whether it has so many more files than it would if it were written now that reads suffer. */
+    public static boolean isFragmented(Table table, int partitions) {
+        long fresh = Math.max(partitions, total(table, "total-files-size") / (128L << 20));
+        // The margin keeps a small table from being written whole after every merge.
+        return total(table, "total-data-files") + total(table, "total-delete-files") > 2 * fresh + 64;
+    }
+
+    /** How many nulls the current snapshot added to each of these columns. */
+    public static Map<String, Long> addedNulls(Table table, Collection<String> columns) {
+        Map<String, Long> nulls = new HashMap<>();
+        if (!columns.isEmpty()) {
+            for (DataFile file :
+                    org.apache.iceberg.SnapshotChanges.builderFor(table).build().addedDataFiles()) {
+                table.schema().columns().stream()
+                        .filter(field -> columns.contains(field.name())
+                                && file.nullValueCounts().containsKey(field.fieldId()))
+                        .forEach(field -> nulls.merge(
+                                field.name(), file.nullValueCounts().getOrDefault(field.fieldId(), 0L), Long::sum));
+            }
+        }
+        return nulls;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.accrete.merge;
+
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Upkeep;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.rpc.Request;
+import dev.accrete.lake.Applied;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Lake;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.spark.actions.SparkActions;
+
+/** Keeps a table's two Iceberg tables quick to read, and rid of what they no longer need. */
+final class Maintenance {
+    private Maintenance() {}
+
+    static Request.Done run(Job job, MergeRequests.Maintain request) {
+        Instant now = Instant.now();
+        Upkeep upkeep = request.upkeep();
+        BaseTable base = new BaseTable(job.lake().load(request.base()));
+        Optional<Watermark> watermark = base.watermark();
+        // A commit of Accrete's own would hide an outside change from the hold that it has to cause.
+        if (watermark.isPresent()
+                && base.outsideChange().isEmpty()
+                && base.applied().orElseThrow().following() == Applied.Following.YES) {
+            if (compact(job, request.base())) {
+                // Or the tag would keep the files from before, with the deleted rows in them.
+                base = new BaseTable(job.lake().load(request.base()));
+                base.advance(watermark.get());
+                base.settle(base.lost());
+            }
+            if (upkeep.eraseWithin() != null) {
+                base.releaseSnapshotsBefore(
+                        now.minus(upkeep.eraseWithin().duration().dividedBy(2)));
+            }
+            expire(job, request.base(), upkeep, now);
+        }
+        // Events after the watermark are what a hold or a review is waiting to merge.
+        watermark.ifPresent(merged -> job.spark()
+                .sql("DELETE FROM " + Lake.CATALOG + "." + request.cdc().quoted() + " WHERE " + TableDefinition.POSITION
+                        + " <= '" + merged.position() + "' AND " + TableDefinition.TIME + " < TIMESTAMP '"
+                        + now.minus(upkeep.keepEvents().duration()).truncatedTo(ChronoUnit.MILLIS) + "'"));
+        compact(job, request.cdc());
+        expire(job, request.cdc(), upkeep, now);
+        return new Request.Done();
+    }
+
+    /** Returns whether it committed anything. */
+    private static boolean compact(Job job, TableName name) {
+        Table table = LakeCatalog.writable(job.lake().load(name));
+        Snapshot before = table.currentSnapshot();
+        if (before == null) {
+            return false;
+        }
+        SparkActions actions = SparkActions.get(job.spark());
+        actions.rewriteDataFiles(table)
+                .option("min-input-files", "2")
+                .option("delete-file-threshold", "1")
+                .option("remove-dangling-deletes", "true")
+                .option("use-starting-sequence-number", "false")
+                .execute();
+        table.refresh();
+        // A manifest keeps the least and the greatest values of files that it has lost, too.
+        List<org.apache.iceberg.ManifestFile> manifests =
+                table.currentSnapshot().dataManifests(table.io());
+        if (manifests.size() > 1 || manifests.stream().anyMatch(org.apache.iceberg.ManifestFile::hasDeletedFiles)) {
+            table.rewriteManifests().clusterBy(file -> "").commit();
+        }
+        return table.currentSnapshot().snapshotId() != before.snapshotId();
+    }
+
+    private static void expire(Job job, TableName name, Upkeep upkeep, Instant now) {
+        Table table = job.lake().load(name);
+        table.expireSnapshots()
+                .expireOlderThan(now.minus(upkeep.keepSnapshots().duration()).toEpochMilli())
+                .commit();
+        // A file that is younger may belong to a write that has yet to commit.
+        SparkActions.get(job.spark())
+                .deleteOrphanFiles(table)
+                .usePrefixListing(true)
+                .olderThan(now.minus(Duration.ofDays(1)).toEpochMilli())
+                .execute();
+    }
+}
