@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
 import dev.accrete.lake.Lake;
-import dev.accrete.source.Loopback;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +67,7 @@ class ClusterTrial {
                 new org.apache.iceberg.rest.RESTCatalogServlet(new org.apache.iceberg.rest.RESTCatalogAdapter(
                         org.apache.iceberg.CatalogUtil.buildIcebergCatalog("behind", properties, null))),
                 "/*");
-        Server server = new Server(new InetSocketAddress(Loopback.HOST, 0));
+        Server server = new Server(new InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0));
         server.setHandler(handler);
         server.start();
         return server;

@@ -2,7 +2,6 @@ package dev.accrete.system;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.core.text.Json;
-import dev.accrete.source.Loopback;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,8 +18,8 @@ final class Shared {
 
     private static String webhook() {
         try {
-            com.sun.net.httpserver.HttpServer server =
-                    com.sun.net.httpserver.HttpServer.create(new java.net.InetSocketAddress(Loopback.HOST, 0), 0);
+            com.sun.net.httpserver.HttpServer server = com.sun.net.httpserver.HttpServer.create(
+                    new java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0), 0);
             server.createContext("/", exchange -> {
                 ALERTS.add(Json.MAPPER.readTree(exchange.getRequestBody()));
                 exchange.sendResponseHeaders(204, -1);
