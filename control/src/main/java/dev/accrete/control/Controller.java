@@ -22,7 +22,6 @@ import dev.accrete.control.table.Verification;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.Threads;
 import dev.accrete.lake.AuditEntry;
@@ -37,6 +36,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +49,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -120,16 +121,33 @@ public final class Controller implements AutoCloseable {
         listeners.add(progress);
         try {
             fleet.refresh();
+            Instant since = Instant.now();
             Map<TableRunner, Long> goals = new HashMap<>();
+            // A source that cannot be read fails the sync, but only once the others have had their turn.
+            List<AccreteException> failures = new ArrayList<>();
             fleet.catchUp(true).forEach((source, caughtUp) -> {
-                CaptureRequests.CaughtUp answer = await(caughtUp);
-                fleet.runners().stream()
-                        .filter(runner -> runner.inputs().table().id().source().equals(source))
-                        .forEach(runner -> goals.put(runner, answer.serial()));
+                try {
+                    long serial = await(caughtUp, source::equals, since).serial();
+                    fleet.runners().stream()
+                            .filter(runner ->
+                                    runner.inputs().table().id().source().equals(source))
+                            .forEach(runner -> goals.put(runner, serial));
+                } catch (AccreteException e) {
+                    failures.add(e);
+                }
             });
-            awaitUntil(() -> goals.entrySet().stream()
-                    .allMatch(goal -> goal.getKey().hasReached(goal.getValue()) || !fleet.has(goal.getKey())));
+            Set<String> sources = goals.keySet().stream()
+                    .map(runner -> runner.inputs().table().id().source())
+                    .collect(Collectors.toSet());
+            awaitUntil(
+                    () -> goals.entrySet().stream()
+                            .allMatch(goal -> goal.getKey().hasReached(goal.getValue()) || !fleet.has(goal.getKey())),
+                    sources::contains,
+                    since);
             fleet.writeBoard();
+            if (!failures.isEmpty()) {
+                throw failures.get(0);
+            }
         } finally {
             listeners.remove(progress);
         }
@@ -183,7 +201,7 @@ public final class Controller implements AutoCloseable {
                 SourceStatus.of(project),
                 retention,
                 project.settings().monitoring().convergenceDeadline().duration(),
-                trouble(Instant.now().minusSeconds(90)).map(AccreteException::getMessage));
+                trouble(source -> true, Instant.now().minusSeconds(90)).map(AccreteException::getMessage));
     }
 
     /** The audit trail of the table with this name on the command line. */
@@ -221,8 +239,16 @@ public final class Controller implements AutoCloseable {
             return found;
         });
         fleet.refresh();
-        fleet.catchUp(false).values().forEach(this::await);
-        awaitUntil(() -> ids.stream().noneMatch(services.ingestion()::isReading));
+        Instant since = Instant.now();
+        Set<String> sources = ids.stream().map(TableId::source).collect(Collectors.toSet());
+        // With its last table a source is let go unasked, since it may be gone for good.
+        sources.stream().filter(source -> tablesOf(source).isEmpty()).forEach(fleet::unlink);
+        fleet.catchUp(false).forEach((source, caughtUp) -> {
+            if (sources.contains(source)) {
+                await(caughtUp, source::equals, since);
+            }
+        });
+        awaitUntil(() -> ids.stream().noneMatch(services.ingestion()::isReading), sources::contains, since);
         services.kafka()
                 .delete(tables.stream().map(table -> table.topic().name()).toList());
         for (ProjectTable table : tables) {
@@ -233,21 +259,21 @@ public final class Controller implements AutoCloseable {
                     .ifPresent(BaseTable::markOffboarded);
             Stream.of("read", "verify").forEach(kind -> services.lake().drop(StagingTable.nameFor(table.id(), kind)));
         }
-        ids.stream().map(TableId::source).distinct().forEach(this::release);
         fleet.writeBoard();
+        sources.forEach(this::release);
+    }
+
+    private Set<TableName> tablesOf(String source) {
+        return fleet.runners().stream()
+                .map(runner -> runner.inputs().table().id())
+                .filter(id -> id.source().equals(source))
+                .map(TableId::name)
+                .collect(Collectors.toSet());
     }
 
     private void release(String name) {
-        Set<TableName> kept = fleet.runners().stream()
-                .map(runner -> runner.inputs().table().id())
-                .filter(id -> id.source().equals(name))
-                .map(TableId::name)
-                .collect(Collectors.toSet());
-        if (kept.isEmpty()) {
-            fleet.unlink(name);
-        }
         try (SourceDatabase source = SourceDatabase.open(fleet.project().servers(name))) {
-            source.keepOnly(kept, notice -> say(name + ": " + notice));
+            source.keepOnly(tablesOf(name), notice -> say(name + ": " + notice));
         }
     }
 
@@ -257,15 +283,18 @@ public final class Controller implements AutoCloseable {
     }
 
     private <T> T await(CompletableFuture<T> result) {
-        awaitUntil(result::isDone);
+        return await(result, source -> true, Instant.now());
+    }
+
+    private <T> T await(CompletableFuture<T> result, Predicate<String> sources, Instant since) {
+        awaitUntil(result::isDone, sources, since);
         return Threads.join(result);
     }
 
-    /** Gives up if an engine keeps failing. */
-    private void awaitUntil(BooleanSupplier done) {
-        Instant since = Instant.now();
+    /** Gives up if a shared engine keeps failing, or the capture of one of these sources. */
+    private void awaitUntil(BooleanSupplier done, Predicate<String> sources, Instant since) {
         while (!done.getAsBoolean()) {
-            Optional<AccreteException> trouble = closed ? Optional.of(Holder.stopped()) : trouble(since);
+            Optional<AccreteException> trouble = closed ? Optional.of(Holder.stopped()) : trouble(sources, since);
             if (trouble.isPresent()) {
                 throw trouble.get();
             }
@@ -273,10 +302,10 @@ public final class Controller implements AutoCloseable {
         }
     }
 
-    private Optional<AccreteException> trouble(Instant since) {
+    private Optional<AccreteException> trouble(Predicate<String> sources, Instant since) {
         return services.kafka()
                 .trouble(since)
-                .or(() -> fleet.trouble(since))
+                .or(() -> fleet.trouble(sources, since))
                 .or(() -> services.ingestion().trouble(since))
                 .or(() -> services.spark().trouble(since));
     }

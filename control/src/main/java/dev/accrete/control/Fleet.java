@@ -12,6 +12,7 @@ import dev.accrete.control.table.TableRunner;
 import dev.accrete.control.table.TableRunner.Inputs;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
@@ -28,6 +29,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /** The tables and sources that are running, kept in step with the project's files. */
 final class Fleet implements AutoCloseable {
@@ -65,9 +67,10 @@ final class Fleet implements AutoCloseable {
         return runners.get(runner.inputs().table().id()) == runner;
     }
 
-    Optional<AccreteException> trouble(Instant since) {
-        return links.values().stream()
-                .flatMap(link -> link.trouble(since).stream())
+    Optional<AccreteException> trouble(Predicate<String> sources, Instant since) {
+        return links.entrySet().stream()
+                .filter(link -> sources.test(link.getKey()))
+                .flatMap(link -> link.getValue().trouble(since).stream())
                 .findFirst();
     }
 
@@ -114,7 +117,10 @@ final class Fleet implements AutoCloseable {
                     .toList();
             answers.put(
                     source,
-                    link.catchUp(scan ? tables.stream().map(TableId::name).toList() : List.of())
+                    catchUp(
+                                    source,
+                                    link,
+                                    scan ? tables.stream().map(TableId::name).toList() : List.of())
                             .thenApply(answer -> {
                                 if (scan) {
                                     noteUnreadable(source, tables, answer);
@@ -127,6 +133,20 @@ final class Fleet implements AutoCloseable {
                             }));
         });
         return answers;
+    }
+
+    /** It follows a source whose link is replaced meanwhile, as in a failover. One that is let go has nothing left to do. */
+    private CompletableFuture<CaughtUp> catchUp(String source, SourceLink link, List<TableName> scan) {
+        return link.catchUp(scan).exceptionallyCompose(failure -> {
+            SourceLink successor;
+            synchronized (this) {
+                successor = links.get(source);
+            }
+            if (successor == null) {
+                return CompletableFuture.completedFuture(new CaughtUp(0, List.of()));
+            }
+            return successor == link ? CompletableFuture.failedFuture(failure) : catchUp(source, successor, scan);
+        });
     }
 
     /** A table that capture cannot even describe would otherwise wait for it for ever. */

@@ -59,8 +59,8 @@ class ShardsIT {
                                     .fill(30, "n, 0, 'twelve letters'")));
             try (Source whole = new Source(Shared.MYSQL.endpoint(), accrete, "fleet", "shop")) {
                 migrate(whole);
-                whole.accrete.succeed("offboard", whole.name);
             } finally {
+                accrete.succeed("offboard", "fleet:*");
                 shards.values().forEach(Source::close);
             }
         }
