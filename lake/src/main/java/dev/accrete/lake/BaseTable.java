@@ -70,7 +70,7 @@ public final class BaseTable {
                         .buildReplacement(
                                 Schemas.schema(definition),
                                 Schemas.partitioning(definition),
-                                org.apache.iceberg.SortOrder.unsorted(),
+                                Schemas.order(definition),
                                 table.location(),
                                 definition.properties()));
         write.accept(change);
@@ -231,6 +231,7 @@ public final class BaseTable {
                         // The table's buckets may be by a column that it did not have then, and nothing is written
                         // until the rebuild.
                         .setDefaultPartitionSpec(org.apache.iceberg.PartitionSpec.unpartitioned())
+                        .setDefaultSortOrder(org.apache.iceberg.SortOrder.unsorted())
                         .setBranchSnapshot(snapshot.snapshotId(), org.apache.iceberg.SnapshotRef.MAIN_BRANCH)
                         .setProperties(properties)
                         .build());

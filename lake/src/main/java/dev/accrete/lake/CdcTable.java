@@ -5,6 +5,8 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.generate.LakeColumn;
 import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,11 +18,15 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
 
 /**
  * A table of every change. Each append notes in the same commit how far its topic has been read, so events arrive
@@ -87,6 +93,21 @@ public final class CdcTable {
     /** Events up to here were written to columns that have since been replaced. */
     public Position retyped() {
         return Schemas.property(table, RETYPED, Position.class).orElse(Position.START);
+    }
+
+    /** How many events the files have in which those of (after, through] can be. */
+    public long countAround(Position after, Position through) {
+        try (CloseableIterable<FileScanTask> files = table.newScan()
+                .filter(Expressions.and(
+                        Expressions.greaterThan(TableDefinition.POSITION, after.toString()),
+                        Expressions.lessThanOrEqual(TableDefinition.POSITION, through.toString())))
+                .planFiles()) {
+            return StreamSupport.stream(files.spliterator(), false)
+                    .mapToLong(file -> file.file().recordCount())
+                    .sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public long rawEvents() {

@@ -52,9 +52,19 @@ final class Schemas {
                         .build();
     }
 
+    /** Rows lie in the order of their bucket column, so that a merge of recent keys reads few of them. */
+    static org.apache.iceberg.SortOrder order(TableDefinition definition) {
+        return definition.buckets() == null
+                ? org.apache.iceberg.SortOrder.unsorted()
+                : org.apache.iceberg.SortOrder.builderFor(schema(definition))
+                        .asc(definition.buckets().column())
+                        .build();
+    }
+
     static Transaction create(Lake lake, TableDefinition definition) {
         return lake.newTable(definition.name(), schema(definition))
                 .withPartitionSpec(partitioning(definition))
+                .withSortOrder(order(definition))
                 .withProperties(definition.properties())
                 .createTransaction();
     }

@@ -42,6 +42,7 @@ public final class StagingTable {
                         .withProperty(PURPOSE, Json.write(purpose))
                         .withProperty("write.metadata.metrics.default", "counts")
                         .withProperty("write.parquet.compression-level", "1")
+                        .withProperty("write.parquet.row-group-size-bytes", String.valueOf(16 << 20))
                         .withProperty("write.metadata.delete-after-commit.enabled", "true")
                         .create());
     }

@@ -68,6 +68,11 @@ final class Conversion implements Serializable {
         return lost.value().stream().distinct().mapToLong(Lost::values).sum();
     }
 
+    /** After a job that only looked at the rows. */
+    void forgetLost() {
+        lost.reset();
+    }
+
     /** From a staging table's rows to the table's columns. */
     Dataset<Row> ofStaged(Dataset<Row> staged) {
         return map(

@@ -15,6 +15,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.Measures;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,8 +59,12 @@ final class States {
                 .applied(Job.widened(base, advanced.changes().definition()), true, advanced.sql());
     }
 
-    /** The events that go into the base table: all, or a sample of this many if that is above zero. */
-    void createChangesView(int sample) {
+    /**
+     * Makes what merge.sql reads, from all the events, or from a sample of this many if that is above zero.
+     *
+     * @return false if there is no event
+     */
+    boolean prepareMerge(int sample) {
         Dataset<Row> events = sample > 0
                 ? events(List.of(OPERATION, POSITION))
                         .drop(Lineage.UNCHANGED, Lineage.MOVED_FROM)
@@ -67,6 +72,16 @@ final class States {
                         .limit(sample)
                 : whole(job.table(changes.definition().name()), true).orElseThrow(States::valueMissing);
         events.createOrReplaceTempView("changes");
+        long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
+        if (count == 0
+                || sample > 0
+                || Measures.total(job.lake().load(changes.definition().name()), "total-records") == 0) {
+            ChangedKeys.defineAsAll(job);
+        } else {
+            ChangedKeys.define(job, changes.definition(), events, count);
+            conversion.forgetLost();
+        }
+        return count > 0;
     }
 
     boolean suffices(Staged staged) {

@@ -31,17 +31,33 @@ final class Writes {
         }
         States states = new States(job, changes, true);
         return write(states, () -> {
-            states.createChangesView(request.sample());
-            CommitMetadata.withCommitProperties(
-                    BaseTable.summary(request.watermark()),
-                    () -> job.spark().sql(request.sql()),
-                    RuntimeException.class);
+            if (states.prepareMerge(request.sample())) {
+                CommitMetadata.withCommitProperties(
+                        BaseTable.summary(request.watermark()),
+                        () -> job.spark().sql(request.sql()),
+                        RuntimeException.class);
+            } else {
+                analyze(job, request.sql());
+            }
             // Spark commits nothing if it can tell that there is nothing to write.
             BaseTable base = new BaseTable(job.lake().load(name));
             if (!base.watermark().orElseThrow().equals(request.watermark())) {
                 base.advance(request.watermark());
             }
         });
+    }
+
+    /** With no rows to run it on, a trial can still show that the statement fits the table. */
+    private static void analyze(Job job, String sql) {
+        org.apache.spark.sql.internal.SessionState session = job.spark().sessionState();
+        try {
+            session.executePlan(
+                            session.sqlParser().parsePlan(sql),
+                            org.apache.spark.sql.execution.CommandExecutionMode.SKIP())
+                    .assertAnalyzed();
+        } catch (org.apache.spark.sql.catalyst.parser.ParseException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static Written publish(Job job, MergeRequests.Publish request) {

@@ -35,8 +35,13 @@ import java.util.stream.Stream;
 
 /** A project, driven through the real command. */
 final class Accrete implements AutoCloseable {
-    static final Path COMMAND = Path.of("..", "accrete").toAbsolutePath().normalize();
+    static final Path COMMAND = Path.of(System.getProperty("checkout", ".."), "accrete")
+            .toAbsolutePath()
+            .normalize();
     static final Duration PATIENCE = Duration.ofMinutes(8);
+
+    /** Tests are over before the optimising compiler has paid for itself. */
+    static final String QUICK_ENGINES = "engines: {java-options: ['-XX:TieredStopAtLevel=1']}\n";
 
     final Path root;
     final Path log;
@@ -63,7 +68,7 @@ final class Accrete implements AutoCloseable {
     static Accrete on(ScratchMySql server, String settings) {
         Accrete accrete = new Accrete();
         accrete.succeed("init", url(server.endpoint()));
-        accrete.rewrite("accrete.yaml", text -> text + settings);
+        accrete.rewrite("accrete.yaml", text -> text + settings + (settings.contains("engines:") ? "" : QUICK_ENGINES));
         return accrete;
     }
 
@@ -168,6 +173,10 @@ final class Accrete implements AutoCloseable {
 
     /** What `accrete sync` asks of the running controller, without a JVM of its own. */
     void sync() {
+        sync(PATIENCE);
+    }
+
+    void sync(Duration patience) {
         assertThat(running.isAlive()).isTrue();
         CompletableFuture<?> done = CompletableFuture.runAsync(
                 () -> {
@@ -178,7 +187,7 @@ final class Accrete implements AutoCloseable {
                     }
                 },
                 task -> Threads.start("sync", task));
-        assertThat(done).as("a sync; see " + log).succeedsWithin(PATIENCE);
+        assertThat(done).as("a sync; see " + log).succeedsWithin(patience);
     }
 
     /** What `accrete onboard` does, without a JVM of its own. */

@@ -77,6 +77,7 @@ final class Mixed {
         Accrete accrete = new Accrete();
         accrete.succeed("init", Accrete.url(POSTGRES.endpoint()) + tls(), "--name", "pg");
         accrete.succeed("init", Accrete.url(Shared.MYSQL.endpoint()), "--name", "my");
+        accrete.rewrite("accrete.yaml", text -> text + Accrete.QUICK_ENGINES);
         accrete.run();
         return accrete;
     }

@@ -53,6 +53,13 @@ public enum Engine {
         List<String> arguments = new ArrayList<>(List.of(
                 "-Xmx" + heap + "m",
                 "-XX:+UseParallelGC",
+                // Garbage would otherwise fill a third of the heap before it is collected.
+                "-Xmn" + heap / 6 + "m",
+                // On a small machine, optimising code that is merely warm takes as much CPU as the work itself.
+                "-XX:Tier4InvocationThreshold=50000",
+                "-XX:Tier4MinInvocationThreshold=6000",
+                "-XX:Tier4CompileThreshold=150000",
+                "-XX:Tier4BackEdgeThreshold=400000",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:-UsePerfData",
                 "-Xss4m",
@@ -65,6 +72,7 @@ public enum Engine {
                 "-D" + EngineProcess.FOLDER + "=" + folder,
                 "-D" + EngineProcess.LOG + "=" + log));
         OPENED.forEach(name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        arguments.addAll(memory.javaOptions());
         arguments.add("-cp");
         arguments.add(classPath(Path.of(System.getProperty(HOME))).stream()
                 .map(Path::toString)

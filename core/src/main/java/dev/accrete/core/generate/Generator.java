@@ -107,6 +107,9 @@ public final class Generator {
                 .orElse(null);
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", sink.formatVersion().toString());
+        // The pieces that a merge can skip.
+        properties.put("write.target-file-size-bytes", String.valueOf(128 << 20));
+        properties.put("write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
         for (String operation : List.of("delete", "merge", "update")) {
             properties.put("write." + operation + ".mode", sink.copyOnWrite() ? "copy-on-write" : "merge-on-read");
         }
@@ -125,6 +128,8 @@ public final class Generator {
         columns.add(own(TableDefinition.RAW, Kind.STRING, false));
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", "2");
+        properties.put("write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
+        properties.put("write.parquet.compression-level", "1");
         // A merge finds its files by these, however many columns the table has.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");

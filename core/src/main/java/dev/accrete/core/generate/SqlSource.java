@@ -22,11 +22,12 @@ final class SqlSource {
         return HEAD
                 + """
                 -- `changes` is the CDC table's events after the base table's watermark.
+                -- may_have_changed is true of all their keys, and lets the scan of the base table skip most others.
                 MERGE INTO %s AS base
                 USING (
                 %s
                 ) AS latest
-                ON %s
+                ON %s AND may_have_changed(%s)
                 WHEN MATCHED AND latest._accrete_op = 'delete' THEN DELETE
                 WHEN MATCHED THEN UPDATE SET
                 %s
@@ -36,12 +37,13 @@ final class SqlSource {
                 %s
                 )
                 """.formatted(
-                                base.name().quoted(),
-                                latest(base),
-                                sameKey(base, "base", "latest"),
-                                lines(names, name -> name + " = latest." + name),
-                                lines(names, name -> name),
-                                lines(names, name -> "latest." + name));
+                        base.name().quoted(),
+                        latest(base),
+                        sameKey(base, "base", "latest"),
+                        quoted(base.key()).stream().map(name -> "base." + name).collect(joining(", ")),
+                        lines(names, name -> name + " = latest." + name),
+                        lines(names, name -> name),
+                        lines(names, name -> "latest." + name));
     }
 
     static String publish(TableDefinition base) {

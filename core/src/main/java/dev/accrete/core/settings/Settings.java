@@ -187,9 +187,20 @@ public record Settings(
         }
     }
 
-    /** The heap of each embedded engine, in MiB. */
-    public record Engines(Integer kafkaMemory, Integer captureMemory, Integer flinkMemory, Integer sparkMemory) {
+    /** The heap of each embedded engine, in MiB, and more options for all their JVMs. */
+    public record Engines(
+            Integer kafkaMemory,
+            Integer captureMemory,
+            Integer flinkMemory,
+            Integer sparkMemory,
+            List<String> javaOptions) {
         public Engines {
+            javaOptions = List.copyOf(requireNonNullElse(javaOptions, List.of()));
+            javaOptions.stream().filter(option -> !option.startsWith("-")).forEach(option -> {
+                throw AccreteException.usage(
+                        "java-options has '" + option + "'",
+                        "list options of the JVM, such as -XX:StartFlightRecording");
+            });
             kafkaMemory = YamlReader.between(kafkaMemory, 512, 256, 1 << 20, "kafka-memory");
             captureMemory = YamlReader.between(captureMemory, 1024, 256, 1 << 20, "capture-memory");
             flinkMemory = YamlReader.between(flinkMemory, 1536, 512, 1 << 20, "flink-memory");
@@ -214,7 +225,7 @@ public record Settings(
         read = requireNonNullElse(read, new Read(4, 100_000, 0));
         sensitive = requireNonNullElse(sensitive, Sensitive.NONE);
         topics = requireNonNullElse(topics, Topics.DEFAULT);
-        engines = requireNonNullElse(engines, new Engines(512, 1024, 1536, 2048));
+        engines = requireNonNullElse(engines, new Engines(512, 1024, 1536, 2048, List.of()));
         if (maskKey != null && !maskKey.matches("\\$\\{\\w+}")) {
             throw AccreteException.usage(
                     "mask-key is written out in a file that git tracks",
