@@ -149,7 +149,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>-Dfile.encoding=UTF-8</argLine>
+          <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
@@ -185,6 +185,19 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Only the benchmark needs these, so a user's first build leaves them out. -->
+      <id>peer</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>peer-stream</module>
+        <module>peer-spark</module>
+      </modules>
+    </profile>
     <profile>
       <!-- On unless -Dquick, which the launcher passes. -->
       <id>checks</id>

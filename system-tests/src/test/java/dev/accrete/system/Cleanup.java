@@ -1,6 +1,6 @@
 package dev.accrete.system;
 
-import dev.accrete.source.mysql.ScratchMySql;
+import dev.accrete.source.ScratchServer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -14,6 +14,13 @@ final class Cleanup {
 
     private Cleanup() {}
 
+    record Started(Process process) implements AutoCloseable {
+        @Override
+        public void close() {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+
     static synchronized <T extends AutoCloseable> T later(T thing) {
         STARTED.push(thing);
         return thing;
@@ -23,7 +30,8 @@ final class Cleanup {
         for (AutoCloseable thing : STARTED) {
             try {
                 if (thing instanceof Accrete
-                        || thing instanceof ScratchMySql
+                        || thing instanceof ScratchServer
+                        || thing instanceof Started
                         || System.getenv("KEEP_TEST_FILES") == null) {
                     thing.close();
                 }

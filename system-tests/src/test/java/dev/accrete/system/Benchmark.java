@@ -1,0 +1,87 @@
+package dev.accrete.system;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.accrete.control.project.TextFiles;
+import dev.accrete.core.text.Json;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+        name = "scripts/benchmark",
+        mixinStandardHelpOptions = true,
+        description = "Figures go to stdout, and each run to stderr.")
+final class Benchmark implements Runnable {
+    @CommandLine.Option(
+            names = "--only",
+            paramLabel = "NAME",
+            description = "Measure this figure, and those that come with it.")
+    private List<String> only = List.of();
+
+    @CommandLine.Option(names = "--quick", description = "The first three figures, once, at a tenth of the size.")
+    private boolean quick;
+
+    @CommandLine.Option(names = "--json", paramLabel = "FILE", description = "Write the figures here too.")
+    private Path json;
+
+    @CommandLine.Option(names = "--rows", description = "Rows and events, in place of 5 million.")
+    private Long rows;
+
+    @CommandLine.Option(names = "--tables", description = "Tables for fleet_seconds (default: ${DEFAULT-VALUE}).")
+    private int tables = 1_000;
+
+    @CommandLine.Option(names = "--runs", description = "Runs to take the median of, in place of three.")
+    private Integer runs;
+
+    @CommandLine.Option(names = "--java-option", description = "For each of Accrete's engines, such as a profiler's.")
+    private List<String> javaOptions = List.of();
+
+    @CommandLine.Spec
+    private CommandLine.Model.CommandSpec command;
+
+    private record Part(List<String> figures, Consumer<Bench> measure) {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmark()).execute(arguments));
+    }
+
+    @Override
+    public void run() {
+        List<Part> parts = List.of(
+                new Part(
+                        List.of("stream_speedup", "read_speedup", "memory_gib"),
+                        bench -> new Throughput(bench).backlog()),
+                new Part(List.of("bootstrap_speedup"), bench -> new Throughput(bench).bootstrap()),
+                new Part(List.of("merge_speedup"), bench -> new Merges(bench).speedup()),
+                new Part(List.of("merge_growth"), bench -> new Merges(bench).growth()),
+                new Part(
+                        List.of("capture_p99_seconds", "freshness_p95_seconds", "evolution_seconds"),
+                        bench -> new Latency().measure(bench)),
+                new Part(List.of("fleet_seconds"), bench -> new ManyTables(bench, tables).measure()),
+                new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()));
+        List<String> names =
+                parts.stream().flatMap(part -> part.figures.stream()).toList();
+        if (!names.containsAll(only)) {
+            throw new CommandLine.ParameterException(
+                    command.commandLine(), "--only takes one of " + String.join(", ", names));
+        }
+        Bench bench = new Bench(
+                requireNonNullElse(rows, quick ? 500_000L : 5_000_000L),
+                requireNonNullElse(runs, quick ? 1 : 3),
+                javaOptions);
+        for (Part part : only.isEmpty() && quick ? parts.subList(0, 3) : parts) {
+            if (only.isEmpty() || !Collections.disjoint(only, part.figures)) {
+                part.measure.accept(bench);
+                part.figures.forEach(
+                        name -> System.out.printf(Locale.ROOT, "%-24s%8.2f%n", name, bench.figures.get(name)));
+                if (json != null) {
+                    TextFiles.write(json.toAbsolutePath(), Json.write(bench.figures) + "\n", false);
+                }
+            }
+        }
+    }
+}
