@@ -43,7 +43,7 @@
                 <configuration>
                   <mainClass>dev.accrete.dist.Archive</mainClass>
                   <arguments>
-                    <argument>${project.parent.basedir}</argument>
+                    <argument>${project.basedir}/..</argument>
                     <argument>${project.version}</argument>
                     <argument>${settings.localRepository}</argument>
                   </arguments>

@@ -190,6 +190,29 @@ final class Accrete implements AutoCloseable {
         assertThat(done).as("a sync; see " + log).succeedsWithin(patience);
     }
 
+    /** A sync that outlasts engines which are still recovering. */
+    void settle() {
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofSeconds(1))
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(this::sync);
+    }
+
+    /** As another machine would have the project: its repository and its secrets. */
+    Accrete cloned() {
+        Accrete clone = new Accrete();
+        clone.git("clone", root.toString(), ".");
+        clone.rewrite(".env", none -> read(".env"));
+        return clone;
+    }
+
+    /** A process that has ended has no command, even before something has reaped it. */
+    static void awaitEnd(List<ProcessHandle> processes) {
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> processes.stream()
+                        .allMatch(process -> process.info().command().isEmpty()));
+    }
+
     /** What `accrete onboard` does, without a JVM of its own. */
     void onboard(String pattern) {
         assertThat(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of(pattern)))

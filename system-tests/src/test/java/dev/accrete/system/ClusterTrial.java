@@ -6,12 +6,9 @@ import static org.awaitility.Awaitility.await;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
 import dev.accrete.lake.Lake;
-import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
-import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.Test;
 
 /** What scripts/test-cluster runs once its servers are up. The REST catalog is started here. */
@@ -45,7 +42,7 @@ class ClusterTrial {
                 s3.secret-access-key: ${CLUSTER_SECRET}
             """;
 
-    private static Server restCatalog() throws Exception {
+    private static RestCatalog restCatalog() {
         Map<String, String> properties = new HashMap<>(Lake.embedded(Accrete.folder("catalog")));
         properties.putAll(Map.of(
                 "warehouse",
@@ -62,15 +59,7 @@ class ClusterTrial {
                 "accrete",
                 "s3.secret-access-key",
                 System.getenv("CLUSTER_SECRET")));
-        ServletContextHandler handler = new ServletContextHandler();
-        handler.addServlet(
-                new org.apache.iceberg.rest.RESTCatalogServlet(new org.apache.iceberg.rest.RESTCatalogAdapter(
-                        org.apache.iceberg.CatalogUtil.buildIcebergCatalog("behind", properties, null))),
-                "/*");
-        Server server = new Server(new InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0));
-        server.setHandler(handler);
-        server.start();
-        return server;
+        return new RestCatalog(properties, (commit, make) -> make.run());
     }
 
     /** Read from S3 with Iceberg's plain reader. */
@@ -81,13 +70,14 @@ class ClusterTrial {
     }
 
     @Test
-    void aProjectRunsOnClustersAndIsTakenOverUnderWrites() throws Exception {
-        Server catalog = restCatalog();
+    void aProjectRunsOnClustersAndIsTakenOverUnderWrites() {
+        RestCatalog catalog = restCatalog();
         Accrete first = Accrete.on(
                 Shared.MYSQL,
-                SETTINGS.formatted(PORTS.get(0), PORTS.get(1), PORTS.get(2), catalog.getURI(), PORTS.get(3)));
+                SETTINGS.formatted(PORTS.get(0), PORTS.get(1), PORTS.get(2), catalog.address(), PORTS.get(3)));
         Accrete second = new Accrete();
-        try (first;
+        try (catalog;
+                first;
                 second;
                 Source busy = new Source(Shared.MYSQL, first);
                 Source held = new Source(Shared.MYSQL, first)) {
@@ -133,8 +123,6 @@ class ClusterTrial {
             assertThat(second.read(second.log.toString()))
                     .as("it went on where the first had stopped")
                     .doesNotContain(busy.name + ": rebuilt", busy.name + ": held", System.getenv("CLUSTER_SECRET"));
-        } finally {
-            catalog.stop();
         }
     }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starts one of the peer's programs, with the options that Accrete's own engines have for the same work. */
+/** Starts a program that is not Accrete's, with the options that Accrete's own engines have for the same work. */
 final class Jvm {
     private Jvm() {}
 

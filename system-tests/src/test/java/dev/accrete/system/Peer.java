@@ -1,12 +1,10 @@
 package dev.accrete.system;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.Lake;
-import dev.accrete.source.Loopback;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,18 +16,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 
 /** What a user would otherwise assemble: Debezium with schemaless JSON, Kafka, Flink SQL and an Iceberg upsert table. */
 final class Peer {
-    private static final String BROKER = """
-      node.id=1
-      process.roles=broker,controller
-      log.dirs=kafka
-      listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
-      controller.listener.names=CONTROLLER
-      controller.quorum.voters=1@%2$s
-      offsets.topic.replication.factor=1
-      offsets.topic.num.partitions=1
-      broker.session.timeout.ms=3000
-      broker.heartbeat.interval.ms=300
-      """;
+
     private static final String DEBEZIUM = """
       name=peer
       connector.class=io.debezium.connector.mysql.MySqlConnector
@@ -73,12 +60,13 @@ final class Peer {
 
     final Path folder = Accrete.folder("peer");
     private final Orders orders;
-    private final String kafka = "127.0.0.1:" + Loopback.freePort();
+    private final Broker broker = new Broker(folder, "-Xmx2g");
+    private final String kafka = broker.address;
 
     Peer(Orders orders) {
         this.orders = orders;
         Source source = orders.source;
-        write("kafka.properties", BROKER.formatted(kafka, "127.0.0.1:" + Loopback.freePort()));
+
         write("debezium.properties", DEBEZIUM.formatted(source.server.endpoint().port(), source.table, kafka));
         write(
                 "job.sql",
@@ -90,18 +78,6 @@ final class Peer {
                         COLUMNS.formatted("BIGINT"),
                         source.table,
                         kafka));
-        assertThat(start(
-                                "broker",
-                                "kafka.tools.StorageTool",
-                                "format",
-                                "--cluster-id",
-                                "YWNjcmV0ZS1jbHVzdGVyMQ",
-                                "--config",
-                                "kafka.properties")
-                        .onExit()
-                        .join()
-                        .exitValue())
-                .isZero();
     }
 
     private void write(String file, String text) {
@@ -124,7 +100,7 @@ final class Peer {
 
     /** Starts it all, and stops it once the table has the last order. With no order, that is once Debezium has an offset. */
     Usage catchUp(String commitInterval) {
-        List<Process> stack = new ArrayList<>(List.of(start("broker", "kafka.Kafka", "kafka.properties")));
+        List<Process> stack = new ArrayList<>(List.of(broker.start()));
         try (Lake lake = new Lake(catalog());
                 Admin admin = Admin.create(Map.of("bootstrap.servers", kafka, "enable.metrics.push", "false"))) {
             if (!admin.listTopics()

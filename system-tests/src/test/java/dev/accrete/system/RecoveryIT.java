@@ -9,7 +9,6 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.source.mysql.ScratchMySql;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -46,10 +45,7 @@ class RecoveryIT {
         List<ProcessHandle> engines = run.descendants().toList();
         assertThat(engines).hasSize(4);
         run.destroyForcibly().onExit().join();
-        // A process that has ended has no command, even before something has reaped it.
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> engines.stream()
-                        .allMatch(engine -> engine.info().command().isEmpty()));
+        Accrete.awaitEnd(engines);
     }
 
     private static long stagedRows(Source source) {

@@ -1,0 +1,52 @@
+package dev.accrete.system;
+
+import java.util.Locale;
+import java.util.stream.LongStream;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+        name = "scripts/faults",
+        mixinStandardHelpOptions = true,
+        description = "Injects one fault a round, and stops at the first round that ends wrong.")
+final class Faults implements Runnable {
+    @CommandLine.Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "The first round's; each further round has the next (default: ${DEFAULT-VALUE}).")
+    private long seed = 1;
+
+    @CommandLine.Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description = "Any 11 cover each fault and each phase, and 110 each pair (default: ${DEFAULT-VALUE}).")
+    private int rounds = 11;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Faults()).execute(arguments));
+    }
+
+    @Override
+    public void run() {
+        play(LongStream.range(seed, seed + rounds).toArray());
+    }
+
+    static void play(long... seeds) {
+        try (Rig rig = new Rig()) {
+            for (long seed : seeds) {
+                Round round = new Round(rig, seed);
+                try {
+                    double seconds = Bench.seconds(round::play);
+                    System.out.printf(Locale.ROOT, "%s: right, %.0f seconds%n", round, seconds);
+                } catch (RuntimeException | AssertionError e) {
+                    throw new IllegalStateException(
+                            round + " failed. To replay it: KEEP_TEST_FILES=1 scripts/faults --seed " + seed
+                                    + " --rounds 1",
+                            e);
+                }
+            }
+
+            System.out.println(
+                    seeds.length + " rounds ended right, and " + rig.snapshots + " base snapshots had the same total.");
+        }
+    }
+}

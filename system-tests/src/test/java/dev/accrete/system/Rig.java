@@ -1,0 +1,105 @@
+package dev.accrete.system;
+
+import dev.accrete.lake.Lake;
+import dev.accrete.lake.LocalFileIO;
+import dev.accrete.source.postgres.ScratchPostgres;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+
+/** What the fault rounds run on: both databases, a broker and a catalog that outlast any controller, and the controller. */
+final class Rig implements AutoCloseable {
+    private static final String SETTINGS = """
+            merge-interval: 3s
+            commit-interval: 2s
+            read: {chunk-rows: 200, parallelism: 1}
+            upkeep: {interval: 40s}
+            clusters:
+              kafka: {servers: '%s'}
+              catalog: {type: rest, uri: '%s', warehouse: '%s'}
+            """;
+
+    final List<Database> databases;
+    /** Each snapshot of a base table whose accounts did not add up. */
+    final List<String> wrongTotals = new CopyOnWriteArrayList<>();
+
+    final AtomicInteger snapshots = new AtomicInteger();
+    volatile Trap trap = new Trap(commit -> false, false);
+    Accrete accrete = new Accrete();
+    Process kafka;
+
+    private final Broker broker = new Broker(Accrete.folder("broker"), "-Xmx512m", "-XX:TieredStopAtLevel=1");
+    private final RestCatalog catalog;
+
+    Rig() {
+        kafka = broker.start();
+        try {
+            databases = List.of(
+                    new Database("my", Shared.mysql()), new Database("pg", Cleanup.later(ScratchPostgres.start())));
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+        Map<String, String> behind = Lake.embedded(Accrete.folder("catalog"));
+        catalog = new RestCatalog(
+                behind,
+                (commit, make) -> trap.pass(commit, () -> {
+                    make.run();
+                    addUp(commit);
+                }));
+        databases.forEach(database -> accrete.succeed("init", database.url(), "--name", database.name()));
+        accrete.rewrite(
+                "accrete.yaml",
+                text -> text
+                        + Accrete.QUICK_ENGINES
+                        + SETTINGS.formatted(broker.address, catalog.address(), behind.get("warehouse")));
+        accrete.git("commit", "-am", "Use the rig");
+        accrete.run();
+    }
+
+    private void addUp(RestCatalog.Commit commit) {
+        if (commit.table().database().matches("seed\\d+")
+                && !Phase.operation(commit).isEmpty()) {
+            snapshots.incrementAndGet();
+            try {
+                Table table = new org.apache.iceberg.BaseTable(
+                        new StaticTableOperations(commit.after(), new LocalFileIO(), null), "table");
+                long total = Rows.column(table, "n").stream()
+                        .mapToLong(n -> ((Number) n).longValue())
+                        .sum();
+                if (total != 0) {
+                    wrongTotals.add(commit.after().currentSnapshot() + " adds up to " + total);
+                }
+            } catch (RuntimeException e) {
+                wrongTotals.add(commit.after().currentSnapshot() + " cannot be read: " + e);
+            }
+        }
+    }
+
+    /** The controller and its engines. */
+    List<ProcessHandle> processes() {
+        return Stream.concat(Stream.of(accrete.running.toHandle()), accrete.running.children())
+                .toList();
+    }
+
+    /** What a service manager would do. */
+    void revive() {
+        if (!kafka.isAlive()) {
+            kafka = broker.start();
+        }
+        if (!accrete.running.isAlive()) {
+            accrete.run();
+        }
+    }
+
+    @Override
+    public void close() {
+        accrete.close();
+        kafka.destroyForcibly();
+        catalog.close();
+    }
+}

@@ -1,0 +1,177 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import dev.accrete.control.status.State;
+import dev.accrete.core.rules.Finding;
+import dev.accrete.core.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One table's life under writes and DDL, with one fault in one phase. The seed decides it all. */
+final class Round {
+    final Fault fault;
+    final Phase phase;
+    private final Rig rig;
+    private final long seed;
+    private final Random random;
+    private final Database database;
+    private final int keys;
+    private final int snapshotsBefore;
+    private final List<String> statements = new ArrayList<>();
+    private Source source;
+    private Writer writer;
+
+    /** What a statement must hold its table for. */
+    private record Unsafe(String statement, String ruleAndColumn) {}
+
+    Round(Rig rig, long seed) {
+        this.rig = rig;
+        this.seed = seed;
+        snapshotsBefore = rig.snapshots.get();
+        // The two counts have no common factor, so 110 seeds in a row give each pair once.
+        fault = pick(List.of(Fault.values()), seed);
+        phase = pick(List.of(Phase.values()), seed);
+        // Random's first values hardly differ for seeds that are close.
+        random = new Random(new SplittableRandom(seed).nextLong());
+        database = rig.databases.get(random.nextInt(2));
+        keys = 300 + random.nextInt(300);
+    }
+
+    private static <T> T pick(List<T> choices, long seed) {
+    return choices.get(Math.floorMod(seed, choices.size()));
+}
+
+void play() {
+        connect();
+        source.sql(
+                OnSharedProject.TABLE,
+                IntStream.range(0, keys)
+                        .mapToObj(id -> "(" + id + ", 0, 'row " + id + "')")
+                        .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
+        writer = source.writer(keys);
+        Unsafe unsafe = !phase.reads() && fault != Fault.LOST_LOG && random.nextBoolean() ? unsafe() : null;
+        List<String> point = List.of();
+        if (phase != Phase.BOOTSTRAP) {
+            source.onboard();
+        }
+        try (Trap trap = new Trap(phase.commit(source.table, random.nextBoolean()), random.nextBoolean())) {
+            rig.trap = trap;
+            begin();
+            trap.awaitSprung();
+            if (unsafe != null) {
+                writer.close();
+                point = source.rows();
+                alter(unsafe.statement);
+                writer = source.writer(keys);
+            } else if (random.nextBoolean()) {
+                alterSafely();
+            }
+            writer.awaitMore();
+            fault.strike(rig, database, source);
+        }
+        rig.revive();
+        Throwable lostConnection = catchThrowable(writer::close);
+        assertThat(lostConnection == null || fault == Fault.KILL_DATABASE)
+                .as("the writer's %s", lostConnection)
+                .isTrue();
+        source.close();
+        connect();
+        try (Writer more = source.writer(keys)) {
+            more.awaitMore();
+        }
+        judge(unsafe, point);
+        rig.accrete.succeed("offboard", source.name);
+        source.close();
+    }
+
+    private void connect() {
+        source = new Source(database.endpoint(), rig.accrete, database.name(), "seed" + seed);
+    }
+
+    private void begin() {
+        switch (phase) {
+            case BOOTSTRAP -> rig.accrete.onboard(source.name);
+            case TRIAL, GIT_COMMIT, BASE_SCHEMA, CDC_SCHEMA -> add("INT");
+            case BACKFILL -> add("INT NOT NULL DEFAULT " + random.nextInt(100));
+            case REONBOARDING -> rig.accrete.succeed("reonboard", source.name, "--reason", "a test");
+            case STREAMING, MERGE, UPKEEP -> {}
+        }
+    }
+
+    private void alterSafely() {
+        switch (random.nextInt(4)) {
+            case 0 -> add("INT");
+            case 1 -> add("BIGINT DEFAULT 7");
+            case 2 -> alter(retype("note", "VARCHAR(90)"));
+            default -> alter(retype("id", "BIGINT"));
+        }
+    }
+
+    private void add(String type) {
+        String column = "added_" + statements.size();
+        alter("ALTER TABLE t ADD " + column + " " + type);
+        IntStream.range(0, 20)
+                .forEach(row ->
+                        source.sql("UPDATE t SET " + column + " = " + row + " WHERE id = " + random.nextInt(keys)));
+    }
+
+    private String retype(String column, String type) {
+        return "ALTER TABLE t " + (database.isPostgres() ? "ALTER " + column + " TYPE " : "MODIFY " + column + " ")
+                + type;
+    }
+
+    private Unsafe unsafe() {
+        return List.of(
+                        new Unsafe("ALTER TABLE t DROP note", "drop-column note"),
+                        new Unsafe("ALTER TABLE t RENAME COLUMN note TO remark", "rename-column note"),
+                        new Unsafe(retype("note", "VARCHAR(10)"), "narrow-type note"),
+                        new Unsafe("TRUNCATE TABLE t", "remove-rows"))
+                .get(random.nextInt(4));
+    }
+
+    private void alter(String statement) {
+        statements.add(statement);
+        source.sql(statement);
+    }
+
+    private void judge(Unsafe unsafe, List<String> point) {
+        settle();
+        if (unsafe != null) {
+            String[] words = unsafe.ruleAndColumn.split(" ", -1);
+source.assertHeld(words[0], point).approve(words);
+            settle();
+        } else if (fault == Fault.LOST_LOG && (source.status().state() == State.HELD || !phase.reads())) {
+            // A read that starts again may get by without that log; nothing else can.
+            assertThat(source.status().findings()).extracting(Finding::rule).contains(Rule.INCOMPLETE_LOG);
+            assertThat(Rows.column(source.base(), "id"))
+                    .extracting(String::valueOf)
+                    .doesNotContain(String.valueOf(Fault.UNLOGGED));
+            source.reonboard();
+        }
+        source.assertCurrent();
+        assertThat(Rows.column(source.cdc(), "_accrete_position")).doesNotHaveDuplicates();
+        assertThat(rig.wrongTotals).isEmpty();
+        assertThat(rig.snapshots).hasValueGreaterThan(snapshotsBefore);
+    }
+
+    private void settle() {
+        await().atMost(Accrete.PATIENCE).until(() -> {
+            rig.revive();
+            rig.accrete.settle();
+            return source.status().state() != State.FAILED;
+        });
+    }
+
+    @Override
+    public String toString() {
+        return "seed " + seed + ": " + fault + " in " + phase + " on "
+                + database.endpoint().dialect().product() + " " + statements;
+    }
+}
