@@ -45,10 +45,10 @@ final class Round {
     }
 
     private static <T> T pick(List<T> choices, long seed) {
-    return choices.get(Math.floorMod(seed, choices.size()));
-}
+        return choices.get(Math.floorMod(seed, choices.size()));
+    }
 
-void play() {
+    void play() {
         connect();
         source.sql(
                 OnSharedProject.TABLE,
@@ -145,7 +145,7 @@ void play() {
         settle();
         if (unsafe != null) {
             String[] words = unsafe.ruleAndColumn.split(" ", -1);
-source.assertHeld(words[0], point).approve(words);
+            source.assertHeld(words[0], point).approve(words);
             settle();
         } else if (fault == Fault.LOST_LOG && (source.status().state() == State.HELD || !phase.reads())) {
             // A read that starts again may get by without that log; nothing else can.
