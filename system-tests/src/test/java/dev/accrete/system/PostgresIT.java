@@ -203,8 +203,9 @@ class PostgresIT {
                     .until(() -> managed.server
                             .string("SELECT confirmed_flush_lsn >= '" + written + "'" + slot)
                             .equals("t"));
-            assertThat(Mixed.PROJECT.succeed("status", managed.name))
-                    .containsPattern("dba: the slot accrete_dba_\\w+ retains [\\d.,]+ MiB of WAL");
+            // `status` gives a busy server little time to answer.
+            await().atMost(Accrete.PATIENCE).untilAsserted(() -> assertThat(Mixed.PROJECT.succeed("status", managed.name))
+                    .containsPattern("dba: the slot accrete_dba_\\w+ retains [\\d.,]+ MiB of WAL"));
 
             ProcessHandle capture = Mixed.PROJECT.engine("capture-dba");
             Mixed.PROJECT.signal(capture, "STOP");

@@ -1,5 +1,7 @@
 package dev.accrete.capture.ticdc;
 
+import dev.accrete.core.event.WireValues;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -32,7 +34,7 @@ final class CanalValues {
             return Long.parseLong(text);
         }
         if (type instanceof MySqlType.Decimal decimal) {
-            return new BigDecimal(text)
+            return WireValues.decimal(text)
                     .setScale(decimal.scale(), java.math.RoundingMode.UNNECESSARY)
                     .toPlainString();
         }

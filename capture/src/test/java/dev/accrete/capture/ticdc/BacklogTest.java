@@ -82,7 +82,7 @@ class BacklogTest {
         assertThat(given).isEqualTo(expected);
     }
 
-    @net.jqwik.api.Property(seed = "7", tries = 500)
+    @net.jqwik.api.Property(seed = "7")
     void aDamagedMessageIsNeverSkippedAndNeverThrows(@net.jqwik.api.ForAll long seed) {
         Random random = new Random(seed);
         byte[] bytes = row(START, "INSERT", 1).getBytes(UTF_8);

@@ -46,7 +46,7 @@ async function load(path) {
 }
 
 function chosen() {
-  return tables.find(table => `#${encodeURIComponent(table.name)}` === location.hash);
+  return tables.find(table => [table.name, encodeURIComponent(table.name)].includes(location.hash.slice(1)));
 }
 
 function showTables() {

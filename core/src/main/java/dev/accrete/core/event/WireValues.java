@@ -1,5 +1,7 @@
 package dev.accrete.core.event;
 
+import java.math.BigDecimal;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.accrete.core.text.Json;
@@ -40,6 +42,14 @@ public final class WireValues {
                 : value.toString();
     }
 
+    /** No database prints a decimal with an exponent, and rescaling a large one would take hours. */
+    public static BigDecimal decimal(String text) {
+        if (text.indexOf('e') >= 0 || text.indexOf('E') >= 0) {
+            throw new NumberFormatException("a decimal with an exponent");
+        }
+        return new BigDecimal(text);
+    }
+
     static void write(JsonGenerator json, Map<String, @Nullable Object> values) throws IOException {
         json.writeStartObject();
         for (Map.Entry<String, @Nullable Object> entry : values.entrySet()) {
@@ -61,7 +71,12 @@ public final class WireValues {
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             switch (json.nextToken()) {
                 case VALUE_NUMBER_INT -> values.put(name, json.getLongValue());
-                case VALUE_NUMBER_FLOAT -> values.put(name, json.getDoubleValue());
+                case VALUE_NUMBER_FLOAT -> {
+                    if (Double.isInfinite(json.getDoubleValue())) {
+                        throw new IOException("column " + name + " has a number that no double holds");
+                    }
+                    values.put(name, json.getDoubleValue());
+                }
                 case VALUE_STRING -> values.put(name, json.getText());
                 case VALUE_NULL -> values.put(name, null);
                 default -> throw new IOException("column " + name + " has no plain value");

@@ -140,7 +140,7 @@ public final class SourceRow {
     }
 
     private static BigDecimal exact(Object value) {
-        return value instanceof Long number ? BigDecimal.valueOf(number) : new BigDecimal((String) value);
+        return value instanceof Long number ? BigDecimal.valueOf(number) : WireValues.decimal((String) value);
     }
 
     private static Instant micros(long sinceEpoch) {

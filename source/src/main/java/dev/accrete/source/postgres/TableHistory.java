@@ -32,6 +32,7 @@ public final class TableHistory {
     private Shape shape;
     private boolean rewriting;
     private boolean lost;
+    private boolean wroteUnderOtherNames;
 
     TableHistory(TableName name, Shape opening) {
         this.name = name;
@@ -157,9 +158,10 @@ public final class TableHistory {
 
     /** A row is being published, which a merge can follow only under the names and the key that the table had. */
     public void writing() {
-        if (!opening.key().equals(shape.key()) || !sinceOpening().renames().isEmpty()) {
-            doubt("rows were written while the table had another key or other column names");
+        if (!opening.key().equals(shape.key())) {
+            doubt("rows were written while the table had another key");
         }
+        wroteUnderOtherNames |= !sinceOpening().renames().isEmpty();
     }
 
     /** Up to the last step, as if the table were still there. */
@@ -193,7 +195,11 @@ public final class TableHistory {
                 .filter(number -> before.nameOf(number).isEmpty())
                 .flatMap(number -> after.nameOf(number).stream())
                 .forEach(column -> all.add(new Effect(Kind.COLUMN_FILLED, column, "")));
-        return new Change(opening, shape, all);
+        Change change = new Change(opening, shape, all);
+        // A rename that stays, with rows in its transaction, has the table read again anyway.
+        return wroteUnderOtherNames && change.renames().isEmpty() && !change.has(Kind.TABLE_REWRITTEN)
+                ? change.with(Effect.onTable(Kind.TABLE_REWRITTEN, "rows were written while columns had other names"))
+                : change;
     }
 
     /** Empty if it all came to nothing. */
