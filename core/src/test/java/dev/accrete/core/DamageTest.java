@@ -1,31 +1,67 @@
 package dev.accrete.core;
 
-import java.util.Arrays;
-import dev.accrete.core.schema.Contract;
-import dev.accrete.core.schema.Dialect;
-import net.jqwik.api.ForAll;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Map;
-import dev.accrete.core.event.Position;
-import net.jqwik.api.Property;
-import java.util.Random;
-import dev.accrete.core.event.RowEvent;
-import dev.accrete.core.settings.Settings;
-import dev.accrete.core.settings.Sink;
-import dev.accrete.core.transform.SourceRow;
-import org.junit.jupiter.api.Test;
-import dev.accrete.core.text.YamlReader;
-import dev.accrete.core.text.YamlWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlReader;
+import dev.accrete.core.text.YamlWriter;
+import dev.accrete.core.transform.SourceRow;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Bad bytes give a clear error or a counted null. `-Djqwik.tries.default=N` runs these at length. */
 class DamageTest {
     private static final List<String> PIECES = List.of(
-            "{", "}", "[", "]", "\"", "'", ":", ": ", ",", "- ", "\n", "\n  ", "\t", "#", "&a ", "*a", "!!binary ", "!x ", "? ", "|", "~", "null",
-            "---\n", "%", "\\", "\0", "\uFEFF", "\uD800", "-", ".", "0", "9".repeat(20), "e999999999", "${", " BC", "(", ")");
+            "{",
+            "}",
+            "[",
+            "]",
+            "\"",
+            "'",
+            ":",
+            ": ",
+            ",",
+            "- ",
+            "\n",
+            "\n  ",
+            "\t",
+            "#",
+            "&a ",
+            "*a",
+            "!!binary ",
+            "!x ",
+            "? ",
+            "|",
+            "~",
+            "null",
+            "---\n",
+            "%",
+            "\\",
+            "\0",
+            "\uFEFF",
+            "\uD800",
+            "-",
+            ".",
+            "0",
+            "9".repeat(20),
+            "e999999999",
+            "${",
+            " BC",
+            "(",
+            ")");
 
     private static final String SETTINGS = """
             version: 1
@@ -48,42 +84,63 @@ class DamageTest {
               a: {mask: hash, rename: b}
               c: {convert: epoch-seconds}
             """;
-    private static final String CONTRACT = YamlWriter.write("A contract", Contract.first(Dialect.MYSQL, Samples.ORDERS.name(), Samples.shape("id int!", "a decimal(9,2)")));
+    private static final String CONTRACT = YamlWriter.write(
+            "A contract",
+            Contract.first(Dialect.MYSQL, Samples.ORDERS.name(), Samples.shape("id int!", "a decimal(9,2)")));
 
     private static String damaged(String text, Random random) {
         StringBuilder result = new StringBuilder(text);
         for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
             int at = random.nextInt(result.length() + 1);
-            result.replace(at, at + random.nextInt(2) * random.nextInt(8), random.nextInt(4) == 0 ? "" : PIECES.get(random.nextInt(PIECES.size())));
+            result.replace(
+                    at,
+                    at + random.nextInt(2) * random.nextInt(8),
+                    random.nextInt(4) == 0 ? "" : PIECES.get(random.nextInt(PIECES.size())));
         }
         return result.toString();
     }
 
     @Property(seed = "3")
     void aDamagedFileIsReadOrRefusedByName(@ForAll long seed) {
-        Map.of(SETTINGS, Settings.class, SINK, Sink.class, CONTRACT, Contract.class).forEach((clean, type) -> {
-            String text = damaged(clean, new Random(seed));
-            try {
-                assertThat(YamlReader.read("the.yaml", text, type)).as(text).isNotNull();
-            } catch (AccreteException refusal) {
-                assertThat(refusal.kind().exitCode()).as(text).isEqualTo(2);
-                assertThat(refusal.getMessage()).as(text).startsWith("the.yaml").doesNotContain("dev.accrete", "java.lang", "java.util", "com.fasterxml", "Exception");
-            }
-        });
+        Map.of(SETTINGS, Settings.class, SINK, Sink.class, CONTRACT, Contract.class)
+                .forEach((clean, type) -> {
+                    String text = damaged(clean, new Random(seed));
+                    try {
+                        assertThat(YamlReader.read("the.yaml", text, type))
+                                .as(text)
+                                .isNotNull();
+                    } catch (AccreteException refusal) {
+                        assertThat(refusal.kind().exitCode()).as(text).isEqualTo(2);
+                        assertThat(refusal.getMessage())
+                                .as(text)
+                                .startsWith("the.yaml")
+                                .doesNotContain("dev.accrete", "java.lang", "java.util", "com.fasterxml", "Exception");
+                    }
+                });
     }
 
     @Test
     void theUndamagedFilesAreValid() {
         Map.of(SETTINGS, Settings.class, SINK, Sink.class, CONTRACT, Contract.class)
-                .forEach((clean, type) -> assertThat(YamlReader.read("the.yaml", clean, type)).isInstanceOf(type));
+                .forEach((clean, type) ->
+                        assertThat(YamlReader.read("the.yaml", clean, type)).isInstanceOf(type));
     }
 
     @Property(seed = "3")
     void whatIsReadAsAnEventCanBeStoredAgain(@ForAll long seed) {
         Random random = new Random(seed);
-        byte[] clean = new RowEvent(RowEvent.Operation.UPDATE, new Position(1, 2, 3, 4), Position.START, 5, "hash",
-                        Map.of("id", 7L), Map.of("real", 0.5), List.of("body")).encode();
-        assertThatThrownBy(() -> RowEvent.decode(Arrays.copyOf(clean, random.nextInt(clean.length)))).isInstanceOf(RuntimeException.class);
+        byte[] clean = new RowEvent(
+                        RowEvent.Operation.UPDATE,
+                        new Position(1, 2, 3, 4),
+                        Position.START,
+                        5,
+                        "hash",
+                        Map.of("id", 7L),
+                        Map.of("real", 0.5),
+                        List.of("body"))
+                .encode();
+        assertThatThrownBy(() -> RowEvent.decode(Arrays.copyOf(clean, random.nextInt(clean.length))))
+                .isInstanceOf(RuntimeException.class);
         RowEvent read;
         try {
             read = RowEvent.decode(damaged(new String(clean, UTF_8), random).getBytes(UTF_8));
@@ -96,9 +153,18 @@ class DamageTest {
     @Property(seed = "3")
     void aDamagedValueIsConvertedOrCounted(@ForAll long seed) {
         List<Function<SourceRow, Object>> conversions = List.of(
-                row -> row.asBoolean("a"), row -> row.asInt("a"), row -> row.asLong("a"), row -> row.asFloat("a"), row -> row.asDouble("a"),
-                row -> row.asDecimal("a", 9, 2), row -> row.asBinary("a"), row -> row.asDate("a"), row -> row.asTimestamp("a"),
-                row -> row.asTimestamptz("a"), row -> row.fromEpochSeconds("a"), row -> row.asList("a", "text", item -> item.asString("a")));
+                row -> row.asBoolean("a"),
+                row -> row.asInt("a"),
+                row -> row.asLong("a"),
+                row -> row.asFloat("a"),
+                row -> row.asDouble("a"),
+                row -> row.asDecimal("a", 9, 2),
+                row -> row.asBinary("a"),
+                row -> row.asDate("a"),
+                row -> row.asTimestamp("a"),
+                row -> row.asTimestamptz("a"),
+                row -> row.fromEpochSeconds("a"),
+                row -> row.asList("a", "text", item -> item.asString("a")));
         for (String clean : List.of("12.50", "2024-02-29 23:59:59.123456", "AAEC", "{a,\"b c\",NULL}")) {
             String text = damaged(clean, new Random(seed));
             for (Function<SourceRow, Object> conversion : conversions) {

@@ -1,27 +1,61 @@
 package dev.accrete.gate;
 
-import java.util.stream.Collectors;
-import net.jqwik.api.ForAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Optional;
-import net.jqwik.api.Property;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 
 class ScriptTest {
     private static final List<String> PIECES = List.of(
-            "'", "\"", "`", "\\", "E'", "$$", "$a$", "/*", "*/", "/*!", "-- ", "#", "\n", "\r\n", " ", ";", "(", ")", "begin atomic ", "case ", "end ",
-            "delimiter ", "//", "\\set ", "\\.", "\0", "é", "word ");
+            "'",
+            "\"",
+            "`",
+            "\\",
+            "E'",
+            "$$",
+            "$a$",
+            "/*",
+            "*/",
+            "/*!",
+            "-- ",
+            "#",
+            "\n",
+            "\r\n",
+            " ",
+            ";",
+            "(",
+            ")",
+            "begin atomic ",
+            "case ",
+            "end ",
+            "delimiter ",
+            "//",
+            "\\set ",
+            "\\.",
+            "\0",
+            "é",
+            "word ");
 
     private static List<String> statements(Script script, boolean escapes) {
-        return Stream.generate(() -> script.next(escapes)).takeWhile(Optional::isPresent).limit(100).map(found -> found.orElseThrow().sql()).toList();
+        return Stream.generate(() -> script.next(escapes))
+                .takeWhile(Optional::isPresent)
+                .limit(100)
+                .map(found -> found.orElseThrow().sql())
+                .toList();
     }
 
     @Property(seed = "3")
     void anyTextIsSplitIntoItsOwnPartsInOrder(@ForAll long seed, @ForAll boolean escapes) {
         Random random = new Random(seed);
-        String text = "first;" + random.ints(random.nextInt(40), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
+        String text = "first;"
+                + random.ints(random.nextInt(40), 0, PIECES.size())
+                        .mapToObj(PIECES::get)
+                        .collect(Collectors.joining());
         for (Script script : List.of(new MySqlScript(text), new PostgresScript(text))) {
             List<String> statements = statements(script, escapes);
             assertThat(statements).as(text).startsWith("first").doesNotContain("");
@@ -37,9 +71,12 @@ class ScriptTest {
     @Property(seed = "3")
     void nothingInAStringHidesTheNextStatement(@ForAll long seed) {
         Random random = new Random(seed);
-        String inside = random.ints(random.nextInt(20), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
+        String inside = random.ints(random.nextInt(20), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
         String first = "SELECT '" + inside.replace("'", "''") + "'";
-        for (Script script : List.of(new MySqlScript(first + "; DROP TABLE t"), new PostgresScript(first + "; DROP TABLE t"))) {
+        for (Script script :
+                List.of(new MySqlScript(first + "; DROP TABLE t"), new PostgresScript(first + "; DROP TABLE t"))) {
             assertThat(statements(script, false)).containsExactly(first, "DROP TABLE t");
         }
     }

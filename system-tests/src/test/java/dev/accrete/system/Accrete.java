@@ -68,8 +68,18 @@ final class Accrete implements AutoCloseable {
     static Accrete on(ScratchMySql server, String settings) {
         Accrete accrete = new Accrete();
         accrete.succeed("init", url(server.endpoint()));
-        accrete.rewrite("accrete.yaml", text -> text + settings + (settings.contains("engines:") ? "" : QUICK_ENGINES));
+        accrete.configure(settings + (settings.contains("engines:") ? "" : QUICK_ENGINES));
         return accrete;
+    }
+
+    /** Adds to accrete.yaml, in place of what `init` wrote for the same names. */
+    void configure(String settings) {
+        rewrite(
+                "accrete.yaml",
+                text -> text.lines()
+                        .filter(line -> !line.matches("[a-z-]+: .*")
+                                || !("\n" + settings).contains("\n" + line.substring(0, line.indexOf(' '))))
+                        .collect(joining("\n", "", "\n" + settings)));
     }
 
     static String url(Endpoint endpoint) {

@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Json;
 import dev.accrete.source.Folders;
 import dev.accrete.source.mysql.ScratchMySql;
@@ -53,6 +54,13 @@ final class Bench {
         return median(
                 what,
                 java.util.stream.DoubleStream.generate(run).limit(runs).boxed().toList());
+    }
+
+    /** The seconds that a warm Spark takes to read every value. */
+    double scan(PlainSpark spark, String which, TableName table) {
+        Runnable scan = () -> spark.sql("SELECT sum(hash(*)) FROM lake." + table);
+        scan.run();
+        return median("a scan, " + which + ", seconds", () -> seconds(scan));
     }
 
     static double percentile(List<Double> values, double share) {

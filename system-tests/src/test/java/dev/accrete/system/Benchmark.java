@@ -62,6 +62,7 @@ final class Benchmark implements Runnable {
                         List.of("capture_p99_seconds", "freshness_p95_seconds", "evolution_seconds"),
                         bench -> new Latency().measure(bench)),
                 new Part(List.of("fleet_seconds"), bench -> new ManyTables(bench, tables).measure()),
+                new Part(List.of("upkeep_files", "upkeep_read"), bench -> new Merges(bench).upkeep()),
                 new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()));
         List<String> names =
                 parts.stream().flatMap(part -> part.figures.stream()).toList();

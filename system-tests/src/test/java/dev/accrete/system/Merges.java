@@ -2,18 +2,22 @@ package dev.accrete.system;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.accrete.lake.LocalFileIO;
 import dev.accrete.lake.Measures;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.iceberg.Table;
 
 /** Small merges into a large base table, by a warm Spark. */
 record Merges(Bench bench) {
     private static final int WARM_UP = 5;
     private static final int SCATTERED = 1_000;
     private static final int RECENT = 10_000;
+    private static final int MANY = 500;
 
     /** Gives merge_speedup. */
     void speedup() {
@@ -53,6 +57,43 @@ record Merges(Bench bench) {
     void growth() {
         double small = recent(bench.rows);
         bench.figures.put("merge_growth", recent(10 * bench.rows) / small);
+    }
+
+    /** Gives upkeep_files and upkeep_read: a table after many merges and its upkeep, over the same table rebuilt. */
+    void upkeep() {
+        long rows = bench.rows / 10;
+        try (Accrete accrete = bench.project("1h", "1s");
+                Orders orders = loaded(accrete, rows)) {
+            Source source = orders.source;
+            long most = 0;
+            for (int merge = 0; merge < MANY; merge++) {
+                orders.recount(merge, rows / 100, 100);
+                most = Math.max(most, files(source.sync().base()));
+            }
+            accrete.succeed("maintain");
+            try (PlainSpark spark = new PlainSpark(Map.of("lake", Bench.catalog(accrete)))) {
+                orders.assertCopiedTo(spark, "lake." + source.table);
+                long files = files(source.base());
+                System.err.printf(
+                        Locale.ROOT,
+                        "%d files, at most %d on the way, and %d metadata files%n",
+                        files,
+                        most,
+                        Path.of(source.base().location().substring(LocalFileIO.SCHEME.length()), "metadata")
+                                .toFile()
+                                .list((folder, name) -> name.endsWith(".json"))
+                                .length);
+                double seconds = bench.scan(spark, "after upkeep", source.table);
+                bench.figures.put(
+                        "upkeep_files",
+                        (double) files / files(source.reonboard().base()));
+                bench.figures.put("upkeep_read", seconds / bench.scan(spark, "rebuilt", source.table));
+            }
+        }
+    }
+
+    private static long files(Table table) {
+        return Measures.total(table, "total-data-files") + Measures.total(table, "total-delete-files");
     }
 
     private double recent(long rows) {

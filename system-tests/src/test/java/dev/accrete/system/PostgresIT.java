@@ -204,8 +204,9 @@ class PostgresIT {
                             .string("SELECT confirmed_flush_lsn >= '" + written + "'" + slot)
                             .equals("t"));
             // `status` gives a busy server little time to answer.
-            await().atMost(Accrete.PATIENCE).untilAsserted(() -> assertThat(Mixed.PROJECT.succeed("status", managed.name))
-                    .containsPattern("dba: the slot accrete_dba_\\w+ retains [\\d.,]+ MiB of WAL"));
+            await().atMost(Accrete.PATIENCE)
+                    .untilAsserted(() -> assertThat(Mixed.PROJECT.succeed("status", managed.name))
+                            .containsPattern("dba: the slot accrete_dba_\\w+ retains [\\d.,]+ MiB of WAL"));
 
             ProcessHandle capture = Mixed.PROJECT.engine("capture-dba");
             Mixed.PROJECT.signal(capture, "STOP");

@@ -52,11 +52,8 @@ final class Rig implements AutoCloseable {
                     addUp(commit);
                 }));
         databases.forEach(database -> accrete.succeed("init", database.url(), "--name", database.name()));
-        accrete.rewrite(
-                "accrete.yaml",
-                text -> text
-                        + Accrete.QUICK_ENGINES
-                        + SETTINGS.formatted(broker.address, catalog.address(), behind.get("warehouse")));
+        accrete.configure(
+                Accrete.QUICK_ENGINES + SETTINGS.formatted(broker.address, catalog.address(), behind.get("warehouse")));
         accrete.git("commit", "-am", "Use the rig");
         accrete.run();
     }

@@ -30,15 +30,9 @@ record Throughput(Bench bench) {
                     PlainSpark other = new PlainSpark(Map.of("lake", peer.catalog()))) {
                 bench.figures.put(
                         "read_speedup",
-                        scan(other, "the peer's", Peer.TABLE) / scan(spark, "our", orders.source.table));
+                        bench.scan(other, "the peer's", Peer.TABLE) / bench.scan(spark, "ours", orders.source.table));
             }
         }
-    }
-
-    private double scan(PlainSpark spark, String whose, TableName table) {
-        Runnable scan = () -> spark.sql("SELECT sum(hash(*)) FROM lake." + table);
-        scan.run();
-        return bench.median(whose + " scan, seconds", () -> Bench.seconds(scan));
     }
 
     /** Gives bootstrap_speedup. */

@@ -1,13 +1,11 @@
 package dev.accrete.capture.ticdc;
 
-import dev.accrete.core.event.WireValues;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.accrete.core.event.WireValues;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.source.mysql.MySqlValues;
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
