@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeStream implements Feed {
     private static final Duration MARK_WITH_ROWS = Duration.ofMillis(100);
+    private static final Duration MARK_IN_BACKLOG = Duration.ofSeconds(2);
+    private static final Duration BACKLOG = Duration.ofSeconds(10);
     private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(2);
     private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
 
@@ -268,12 +270,17 @@ public final class ChangeStream implements Feed {
         boolean moved = !position.equals(mark.position()) || time != mark.time();
         if (awaited
                 || (publisher.hasUnmarked()
-                        ? sinceMark().compareTo(MARK_WITH_ROWS) > 0
+                        ? sinceMark().compareTo(isBehind() ? MARK_IN_BACKLOG : MARK_WITH_ROWS) > 0
                         : moved && sinceMark().compareTo(MARK_WITHOUT_ROWS) > 0)) {
             mark();
             waiting.removeIf(waiter ->
                     !waiter.getKey().isAfter(position) && waiter.getValue().complete(mark.serial()));
         }
+    }
+
+    /** A mark costs Kafka as much as thousands of rows, and brings little while the rows are old anyway. */
+    private boolean isBehind() {
+        return System.currentTimeMillis() - time > BACKLOG.toMillis();
     }
 
     private void publishSchemaEvents() {

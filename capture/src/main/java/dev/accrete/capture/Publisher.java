@@ -64,6 +64,8 @@ final class Publisher {
 
     void commit(JournalEntry.Mark mark) {
         send(mark);
+        // The client's sender can take a commit ahead of records that were sent just before it, and leave them out.
+        producer.flush();
         producer.commitTransaction();
         open = false;
     }

@@ -73,7 +73,7 @@ public final class Controller implements AutoCloseable {
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
         listeners.add(progress);
-        Snapshot files = Snapshot.read(root, List.of());
+        Snapshot files = Snapshot.read(root, null);
         files.requireUsable();
         Project project = files.project();
         files.sources().forEach(source -> {

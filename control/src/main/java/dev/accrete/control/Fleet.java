@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.project.Stamp;
 import dev.accrete.control.review.Reviews;
 import dev.accrete.control.status.Activity;
 import dev.accrete.control.table.Services;
@@ -41,6 +42,8 @@ final class Fleet implements AutoCloseable {
     private volatile Snapshot files;
     private Activity.Board board;
     private Instant lookedAt = Instant.EPOCH;
+    private Duration lastLook = Duration.ZERO;
+    private Instant boardAt = Instant.EPOCH;
     private Instant pulledAt = Instant.EPOCH;
     private volatile Instant scannedAt = Instant.EPOCH;
     private boolean closed;
@@ -91,11 +94,19 @@ final class Fleet implements AutoCloseable {
     /** What the controller does by itself as time passes. */
     synchronized void watch(Duration betweenLooks) {
         Instant now = Instant.now();
-        if (!reloadWanted.getAndSet(false) && lookedAt.plus(betweenLooks).isAfter(now)) {
+        boolean boardIsDue = !boardAt.plus(betweenLooks).isAfter(now);
+        if (boardIsDue) {
+            boardAt = now;
+            writeBoard();
+        }
+        // A look at thousands of tables' files takes a while, and is to get only a small share of the time.
+        boolean wanted = reloadWanted.get();
+        if (!(wanted || boardIsDue)
+                || lookedAt.plus(lastLook.multipliedBy(wanted ? 5 : 30)).isAfter(now)) {
             return;
         }
+        reloadWanted.set(false);
         lookedAt = now;
-        writeBoard();
         Settings settings = project().settings();
         if (scannedAt.plus(settings.driftScanInterval().duration()).isBefore(now)) {
             catchUp(true);
@@ -182,9 +193,11 @@ final class Fleet implements AutoCloseable {
     }
 
     private void reload() {
-        if (!project().stamp().equals(files.stamp())) {
-
-            files = Snapshot.read(project().root(), files.tables());
+        Instant start = Instant.now();
+        Stamp stamp = Stamp.of(project().root());
+        lastLook = Duration.between(start, Instant.now());
+        if (!stamp.equals(files.stamp())) {
+            files = Snapshot.read(project().root(), files);
             load();
             catchUp(false);
         }

@@ -1,8 +1,11 @@
 package dev.accrete.control;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.accrete.control.project.LakeNames;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.project.Stamp;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.core.AccreteException;
 import java.nio.file.Path;
@@ -13,27 +16,30 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A project's files at one moment.
  *
  * @param problems why a table cannot be used, by its contract's path
  */
-record Snapshot(Project project, String stamp, List<ProjectTable> tables, Map<String, AccreteException> problems) {
-    /** Those of {@code known} that have not changed are not generated again. */
-    static Snapshot read(Path root, List<ProjectTable> known) {
-        Map<ProjectTable, ProjectTable> same = known.stream().collect(Collectors.toMap(table -> table, table -> table));
+record Snapshot(Project project, Stamp stamp, List<ProjectTable> tables, Map<String, AccreteException> problems) {
+    /** Tables whose files have not changed since {@code before} are not read again. */
+    static Snapshot read(Path root, @Nullable Snapshot before) {
         return Workspace.locked(root, workspace -> {
             Project project = workspace.project();
-            String stamp = project.stamp();
+            Stamp stamp = Stamp.of(root);
+            Map<String, ProjectTable> unchanged = before == null ? Map.of() : before.unchangedIn(stamp);
             Map<String, AccreteException> problems = new TreeMap<>();
             List<ProjectTable> tables = new ArrayList<>();
             LakeNames names = new LakeNames();
             for (String file : project.contractFiles()) {
                 try {
-                    ProjectTable table = same.computeIfAbsent(project.table(file), changed -> changed);
+                    ProjectTable table = requireNonNullElseGet(unchanged.get(file), () -> project.table(file));
                     names.claimOrFail(table.subject());
-                    project.checkGenerated(table);
+                    if (!unchanged.containsKey(file)) {
+                        project.checkGenerated(table);
+                    }
                     tables.add(table);
                 } catch (AccreteException e) {
                     problems.put(file, e);
@@ -41,6 +47,12 @@ record Snapshot(Project project, String stamp, List<ProjectTable> tables, Map<St
             }
             return new Snapshot(project, stamp, tables, problems);
         });
+    }
+
+    private Map<String, ProjectTable> unchangedIn(Stamp later) {
+        return tables.stream()
+                .filter(table -> stamp.agreesOn(table, later))
+                .collect(Collectors.toMap(table -> Project.tableFile(table.id(), Project.CONTRACT), table -> table));
     }
 
     void requireUsable() {

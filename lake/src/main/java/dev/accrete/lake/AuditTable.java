@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -33,6 +34,7 @@ import org.apache.iceberg.types.Types;
 public final class AuditTable {
     public static final TableName NAME = new TableName(Lake.OWN_NAMESPACE, "audit");
 
+    private static final int MOST_SNAPSHOTS = 100;
     private static final String TABLE = "table";
     private static final String BOOKMARK = "accrete.audited.";
     private static final ObjectMapper COLUMNS =
@@ -97,14 +99,16 @@ public final class AuditTable {
                     .set(BOOKMARK + source.folder(), Json.write(bookmark))
                     .commit();
             change.commitTransaction();
+            // Each commit writes the list of them all, and a change to every table brings thousands.
+            if (StreamSupport.stream(table.snapshots().spliterator(), false).count() > MOST_SNAPSHOTS) {
+                table.expireSnapshots()
+                        .expireOlderThan(System.currentTimeMillis())
+                        .retainLast(MOST_SNAPSHOTS / 2)
+                        .commit();
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Every row stays. */
-    public void expire(Instant before) {
-        table.expireSnapshots().expireOlderThan(before.toEpochMilli()).commit();
     }
 
     /** Oldest first. */

@@ -48,7 +48,13 @@ public final class LeaseTable {
         } catch (org.apache.iceberg.exceptions.ValidationException taken) {
             return false;
         }
-        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(2).commit();
+        // A lease is given up as the process ends, when Iceberg's threads are gone.
+        if (!id.isEmpty()) {
+            table.expireSnapshots()
+                    .expireOlderThan(Long.MAX_VALUE)
+                    .retainLast(2)
+                    .commit();
+        }
         return true;
     }
 }

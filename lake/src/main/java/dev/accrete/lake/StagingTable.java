@@ -12,6 +12,7 @@ import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
 
 /**
@@ -42,6 +43,7 @@ public final class StagingTable {
                         .withProperty(PURPOSE, Json.write(purpose))
                         .withProperty("write.metadata.metrics.default", "counts")
                         .withProperty("write.parquet.compression-level", "1")
+                        .withProperty(TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + ROW, "false")
                         .withProperty("write.parquet.row-group-size-bytes", String.valueOf(16 << 20))
                         .withProperty("write.metadata.delete-after-commit.enabled", "true")
                         .create());

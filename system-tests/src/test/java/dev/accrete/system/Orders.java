@@ -16,7 +16,7 @@ import org.apache.iceberg.types.Types;
 final class Orders implements AutoCloseable {
     /** Of the text of every value, so that MySQL and Spark can each work it out. The parts are a date format and a table. */
     private static final String CHECKSUM =
-            "SELECT concat(count(*), ',', coalesce(sum(crc32(concat_ws('|', id, customer_id, status, quantity, amount, round(weight * 8) DIV 1, email, note, country,"
+            "SELECT concat(count(*), ',', coalesce(sum(crc32(concat_ws('|', id, customer_id, status, quantity, amount, cast(weight * 8 AS DECIMAL(10,0)), email, note, country,"
                     + " date_format(created_at, '%1$s'), date_format(updated_at, '%1$s'), written_at))), 0)) FROM %2$s";
 
     private static final int NUMBERS = 10_000;

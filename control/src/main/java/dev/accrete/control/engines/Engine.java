@@ -72,6 +72,10 @@ public enum Engine {
                 "-D" + EngineProcess.FOLDER + "=" + folder,
                 "-D" + EngineProcess.LOG + "=" + log));
         OPENED.forEach(name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        if (this == KAFKA) {
+            // The broker only checks and copies batches, which never repays the optimising compiler.
+            arguments.add("-XX:TieredStopAtLevel=1");
+        }
         arguments.addAll(memory.javaOptions());
         arguments.add("-cp");
         arguments.add(classPath(Path.of(System.getProperty(HOME))).stream()

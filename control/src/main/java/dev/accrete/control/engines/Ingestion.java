@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ingestion implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
     private static final Duration LEAST_RUN = Duration.ofSeconds(4);
 
     /** For how long a restart waits while more offers keep coming. */
@@ -151,12 +152,16 @@ public final class Ingestion implements AutoCloseable {
     private void run() {
         int failures = 0;
         Instant failedAt = Instant.EPOCH;
+        Instant checkedAt = Instant.EPOCH;
         while (!closed) {
             Threads.pause(TICK);
             try {
                 RpcClient client = flink.client();
                 tend(client, Map.copyOf(offers));
-                client.call(new IngestRequests.Check());
+                if (checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
+                    client.call(new IngestRequests.Check());
+                    checkedAt = Instant.now();
+                }
                 if (failedAt.plusSeconds(15).isBefore(Instant.now())) {
                     failures = 0;
                     trouble = null;

@@ -2,7 +2,6 @@ package dev.accrete.control.project;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.rules.Subject;
@@ -25,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A project's folder, with its accrete.yaml as it was when this was opened. */
@@ -216,18 +214,6 @@ public record Project(Path root, Settings settings) {
             }
         });
         return edits;
-    }
-
-    /** Changes whenever a file that the controller reads does. */
-    public String stamp() {
-        return Stream.of(
-                        List.of(SETTINGS, Secrets.FILE),
-                        TextFiles.list(root, "tables"),
-                        TextFiles.list(root, "generated"))
-                .flatMap(List::stream)
-                .map(file -> file + " " + root.resolve(file).toFile().lastModified() + " "
-                        + root.resolve(file).toFile().length())
-                .collect(joining("\n"));
     }
 
     public static String tableFile(TableId table, String name) {

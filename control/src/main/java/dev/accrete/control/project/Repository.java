@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -190,9 +191,9 @@ public final class Repository implements AutoCloseable {
         try (ObjectInserter objects = git.newObjectInserter();
                 ObjectReader reader = git.newObjectReader()) {
             ObjectId before = parent == null ? null : git.parseCommit(parent).getTree();
-            DirCache content = before == null ? DirCache.newInCore() : DirCache.read(reader, before);
-            edit(content, objects, files).finish();
-            ObjectId tree = content.writeTree(objects);
+            Map<String, @Nullable String> paths = new HashMap<>();
+            files.forEach((file, text) -> paths.put(prefix + file, text));
+            ObjectId tree = new Trees(reader, objects).with(before, paths);
             if (tree.equals(before)) {
                 return Optional.empty();
             }

@@ -45,10 +45,6 @@ public final class Audit {
         table = AuditTable.ensure(lake);
     }
 
-    synchronized void expire(Instant before) {
-        table.expire(before);
-    }
-
     synchronized void record(Situation now) {
         Memory memory = now.memory();
         Bookmark told = table.bookmark(now.table().id(), Bookmark.class).orElse(Bookmark.START);
@@ -101,6 +97,7 @@ public final class Audit {
             passed.forEach(event -> memory.noticed.remove(event.number()));
             memory.triedAt = null;
             memory.committedAt = null;
+            memory.commit = null;
         }
     }
 
@@ -144,7 +141,9 @@ public final class Audit {
                 request != null && rebuilt
                         ? request.reason()
                         : approval.map(Approval::reason).orElse(null),
-                committed ? lastCommit(now, Project.CONTRACT) : null,
+                committed
+                        ? Optional.ofNullable(now.memory().commit).orElseGet(() -> lastCommit(now, Project.CONTRACT))
+                        : null,
                 Instant.ofEpochMilli(event.time()).toString(),
                 text(now.memory().noticed.get(event.number())),
                 committed ? text(now.memory().triedAt) : null,

@@ -49,7 +49,7 @@ final class Maintenance {
         now.spark()
                 .call(new MergeRequests.Maintain(
                         now.table().base().name(), now.table().cdc().name(), upkeep));
-        now.services().audit().expire(Instant.now().minus(upkeep.keepSnapshots().duration()));
+
         now.base().setMaintainedAt(Instant.now());
     }
 }

@@ -49,4 +49,7 @@ final class Memory {
 
     @Nullable
     Instant committedAt;
+
+    @Nullable
+    String commit;
 }

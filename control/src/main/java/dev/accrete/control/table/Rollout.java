@@ -62,6 +62,7 @@ final class Rollout {
         }
         commit(now, code, description.title() + "\n\n" + description.body()).ifPresent(commit -> {
             now.memory().committedAt = Instant.now();
+            now.memory().commit = commit;
             now.say(description.summary() + "; committed " + commit.substring(0, 7));
         });
         return Optional.of(new Step(State.EVOLVING, "rolling out", List.of(), Step.Next.RELOAD));

@@ -130,6 +130,8 @@ public final class Generator {
         properties.put("format-version", "2");
         properties.put("write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
         properties.put("write.parquet.compression-level", "1");
+        // A column that has more values than this holds is written plainly, and the sooner that is known the cheaper.
+        properties.put("write.parquet.dict-size-bytes", String.valueOf(64 << 10));
         // A merge finds its files by these, however many columns the table has.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");
