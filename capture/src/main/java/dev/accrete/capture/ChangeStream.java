@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -42,7 +43,7 @@ public final class ChangeStream implements Feed {
     private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
 
     private final ReentrantLock lock = new ReentrantLock(true);
-    private final java.util.concurrent.locks.Condition boundary = lock.newCondition();
+    private final Condition boundary = lock.newCondition();
     private final Publisher publisher;
     private final FollowedTables tables;
     private final List<SchemaEvent> unended = new ArrayList<>();

@@ -10,6 +10,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Settings;
+import java.io.Console;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -99,7 +100,7 @@ final class InitCommand implements Callable<Integer> {
         Endpoint endpoint = given;
         String source = Initialization.sourceName(root, endpoint, name, shard != null);
         if (endpoint.password().isEmpty()) {
-            java.io.Console console = System.console();
+            Console console = System.console();
             Optional<String> known = new Secrets(root).find(Initialization.passwordVariable(source));
             char[] typed =
                     known.isPresent() || console == null ? null : console.readPassword("Password for %s: ", endpoint);

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.cli.Main;
 import dev.accrete.control.engines.Engine;
 import dev.accrete.core.text.Names;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,9 +20,12 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipParameters;
 
 /** Writes the package: the command, each engine's class path, the manual, and the notices of all that it bundles. */
 public final class Archive {
@@ -43,15 +47,12 @@ public final class Archive {
     public static void main(String[] arguments) throws IOException {
         Path checkout = Path.of(arguments[0]);
         String name = "accrete-" + arguments[1];
-        org.apache.commons.compress.compressors.gzip.GzipParameters quickly =
-                new org.apache.commons.compress.compressors.gzip.GzipParameters();
+        GzipParameters quickly = new GzipParameters();
         // Jars are compressed already.
         quickly.setCompressionLevel(1);
-        try (TarArchiveOutputStream tar =
-                new TarArchiveOutputStream(new org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream(
-                        new java.io.BufferedOutputStream(
-                                Files.newOutputStream(checkout.resolve("dist/target/" + name + ".tar.gz"))),
-                        quickly))) {
+        try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new GzipCompressorOutputStream(
+                new BufferedOutputStream(Files.newOutputStream(checkout.resolve("dist/target/" + name + ".tar.gz"))),
+                quickly))) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
             new Archive(tar, name).write(checkout, Path.of(arguments[2]));
         }
@@ -123,7 +124,7 @@ public final class Archive {
 
     private void addNotices(String name, Path jar) throws IOException {
         try (ZipFile zip = new ZipFile(jar.toFile())) {
-            for (java.util.zip.ZipEntry entry : zip.stream()
+            for (ZipEntry entry : zip.stream()
                     .filter(candidate -> NOTICE.matcher(candidate.getName()).matches())
                     .toList()) {
                 add(

@@ -6,6 +6,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.engine.rpc.RpcServer;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -39,7 +40,7 @@ public final class EngineProcess {
 
     /** The jars of this process whose names start with one of these, for a cluster that lacks them. */
     public static List<Path> jars(String names) {
-        return Arrays.stream(System.getProperty("java.class.path").split(java.io.File.pathSeparator, -1))
+        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .map(Path::of)
                 .filter(jar -> jar.getFileName().toString().matches("(" + names + ").*\\.jar"))
                 .toList();

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -122,7 +123,7 @@ public record Report(List<CheckFinding> findings, String diff) {
             place.putObject("artifactLocation")
                     .put(
                             "uri",
-                            java.net.URLEncoder.encode(finding.file(), UTF_8)
+                            URLEncoder.encode(finding.file(), UTF_8)
                                     .replace("+", "%20")
                                     .replace("%2F", "/"));
             place.putObject("region").put("startLine", finding.line());

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -187,7 +188,7 @@ class PostgresReplayIT extends OnScratch {
                 "ALTER TABLE t ALTER \"é\" TYPE varchar(7); DO $$ BEGIN ASSERT (SELECT \"é\" FROM t) = 'it''s; é'; END $$");
         assertThat(outcome.findings())
                 .extracting(CheckFinding::subject, CheckFinding::before, CheckFinding::after)
-                .containsExactly(org.assertj.core.api.Assertions.tuple("app.t.é", "text", "character varying(7)"));
+                .containsExactly(Assertions.tuple("app.t.é", "text", "character varying(7)"));
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -72,7 +73,7 @@ final class CdcRows {
 
     private static @Nullable Object internal(@Nullable Object value, org.apache.iceberg.types.Type type) {
         if (value instanceof Object[] elements) {
-            return new org.apache.flink.table.data.GenericArrayData(Arrays.stream(elements)
+            return new GenericArrayData(Arrays.stream(elements)
                     .map(element -> internal(element, type.asListType().elementType()))
                     .toArray());
         }

@@ -8,6 +8,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.ClusterClient;
 import org.apache.flink.core.execution.CheckpointType;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +30,7 @@ final class FlinkJobs {
 
     synchronized void submit(IngestRequests.Submit request) throws Exception {
         JobGraph graph = IngestJob.graph(request, prefix + request.job(), cluster.parallelism());
-        cluster.jars().forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path(jar.toUri())));
+        cluster.jars().forEach(jar -> graph.addJar(new Path(jar.toUri())));
         submitted.put(request.job(), cluster.client().submitJob(graph).get());
     }
 

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
@@ -25,6 +26,7 @@ import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.PlannedDataReader;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.types.Types;
@@ -53,7 +55,7 @@ public final class AuditTable {
     public static AuditTable ensure(Lake lake) {
         return find(lake)
                 .orElseGet(() -> new AuditTable(lake.newTable(NAME, schema())
-                        .withPartitionSpec(org.apache.iceberg.PartitionSpec.builderFor(schema())
+                        .withPartitionSpec(PartitionSpec.builderFor(schema())
                                 .identity(TABLE)
                                 .build())
                         .withProperty("accrete.version", "1")
@@ -115,7 +117,7 @@ public final class AuditTable {
     public List<AuditEntry> of(TableId source) {
         List<AuditEntry> entries = new ArrayList<>();
         try (CloseableIterable<FileScanTask> files = table.newScan()
-                .filter(org.apache.iceberg.expressions.Expressions.equal(TABLE, source.toString()))
+                .filter(Expressions.equal(TABLE, source.toString()))
                 .planFiles()) {
             for (FileScanTask file : files) {
                 try (CloseableIterable<Record> records = Avro.read(table.io().newInputFile(file.file()))

@@ -22,11 +22,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManageSnapshots;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.Transactions;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +69,8 @@ public final class BaseTable {
     public static void replace(
             Lake lake, TableDefinition definition, Map<String, String> properties, Consumer<Transaction> write) {
         Table table = lake.load(definition.name());
-        org.apache.iceberg.TableOperations operations = ((org.apache.iceberg.HasTableOperations) table).operations();
-        Transaction change = org.apache.iceberg.Transactions.replaceTableTransaction(
+        TableOperations operations = ((HasTableOperations) table).operations();
+        Transaction change = Transactions.replaceTableTransaction(
                 table.name(),
                 operations,
                 operations
@@ -217,22 +225,21 @@ public final class BaseTable {
     /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
     public void restore(String tag, Hold hold) {
         // The one way back that there is.
-        org.apache.iceberg.TableOperations operations =
-                ((ForwardOnly) ((org.apache.iceberg.HasTableOperations) table).operations()).table();
-        org.apache.iceberg.TableMetadata now = operations.refresh();
+        TableOperations operations = ((ForwardOnly) ((HasTableOperations) table).operations()).table();
+        TableMetadata now = operations.refresh();
         Snapshot snapshot = table.snapshot(tag);
         Map<String, String> properties =
                 new HashMap<>(applied().orElseThrow().restored().asProperties());
         properties.putAll(hold.asProperties());
         operations.commit(
                 now,
-                org.apache.iceberg.TableMetadata.buildFrom(now)
+                TableMetadata.buildFrom(now)
                         .setCurrentSchema(snapshot.schemaId())
                         // The table's buckets may be by a column that it did not have then, and nothing is written
                         // until the rebuild.
-                        .setDefaultPartitionSpec(org.apache.iceberg.PartitionSpec.unpartitioned())
-                        .setDefaultSortOrder(org.apache.iceberg.SortOrder.unsorted())
-                        .setBranchSnapshot(snapshot.snapshotId(), org.apache.iceberg.SnapshotRef.MAIN_BRANCH)
+                        .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
+                        .setDefaultSortOrder(SortOrder.unsorted())
+                        .setBranchSnapshot(snapshot.snapshotId(), SnapshotRef.MAIN_BRANCH)
                         .setProperties(properties)
                         .build());
     }
@@ -268,7 +275,7 @@ public final class BaseTable {
     }
 
     public void setHold(Hold hold) {
-        org.apache.iceberg.UpdateProperties properties = table.updateProperties();
+        UpdateProperties properties = table.updateProperties();
         hold.asProperties().forEach(properties::set);
         properties.commit();
     }

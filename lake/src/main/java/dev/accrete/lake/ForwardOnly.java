@@ -5,10 +5,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -33,15 +35,14 @@ public record ForwardOnly(TableOperations table) implements TableOperations {
                 && watermark(after)
                         .filter(next -> had.get().reached().isAfter(next.reached()))
                         .isPresent()) {
-            throw new org.apache.iceberg.exceptions.ValidationException(
-                    "%s", "another controller has moved the table further than this write would");
+            throw new ValidationException("%s", "another controller has moved the table further than this write would");
         }
         table.commit(before, after);
     }
 
     private static Optional<Watermark> watermark(TableMetadata metadata) {
         Snapshot current = metadata.currentSnapshot();
-        org.apache.iceberg.SnapshotRef tag = metadata.ref(BaseTable.WATERMARK_TAG);
+        SnapshotRef tag = metadata.ref(BaseTable.WATERMARK_TAG);
         Stream<Snapshot> history = current == null
                 ? Stream.empty()
                 : StreamSupport.stream(

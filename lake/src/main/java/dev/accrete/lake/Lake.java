@@ -3,6 +3,7 @@ package dev.accrete.lake;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -142,7 +143,7 @@ public final class Lake implements AutoCloseable {
 
     @Override
     public void close() {
-        if (catalog instanceof java.io.Closeable closeable) {
+        if (catalog instanceof Closeable closeable) {
             try {
                 closeable.close();
             } catch (IOException e) {

@@ -4,6 +4,7 @@ import dev.accrete.core.schema.TableName;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public final class LeaseTable {
                     .set(HOLDER, id)
                     .validateWith(history -> holder(table.currentSnapshot()).equals(seen))
                     .commit();
-        } catch (org.apache.iceberg.exceptions.ValidationException taken) {
+        } catch (ValidationException taken) {
             return false;
         }
         // A lease is given up as the process ends, when Iceberg's threads are gone.

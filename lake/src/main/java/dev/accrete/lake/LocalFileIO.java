@@ -7,13 +7,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Iceberg files on this machine's disk. Hadoop's would start several chmod processes for each commit. */
-public final class LocalFileIO implements org.apache.iceberg.io.SupportsPrefixOperations {
+public final class LocalFileIO implements SupportsPrefixOperations {
     public static final String SCHEME = "file://";
     private static final long serialVersionUID = 1L;
 
@@ -37,11 +39,11 @@ public final class LocalFileIO implements org.apache.iceberg.io.SupportsPrefixOp
     }
 
     @Override
-    public Iterable<org.apache.iceberg.io.FileInfo> listPrefix(String prefix) {
+    public Iterable<FileInfo> listPrefix(String prefix) {
         try (Stream<Path> files = Files.walk(file(prefix).toPath())) {
             return files.map(Path::toFile)
                     .filter(File::isFile)
-                    .map(file -> new org.apache.iceberg.io.FileInfo(SCHEME + file, file.length(), file.lastModified()))
+                    .map(file -> new FileInfo(SCHEME + file, file.length(), file.lastModified()))
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 
 /** What a table's metadata says of its files. */
@@ -28,8 +29,7 @@ public final class Measures {
     public static Map<String, Long> addedNulls(Table table, Collection<String> columns) {
         Map<String, Long> nulls = new HashMap<>();
         if (!columns.isEmpty()) {
-            for (DataFile file :
-                    org.apache.iceberg.SnapshotChanges.builderFor(table).build().addedDataFiles()) {
+            for (DataFile file : SnapshotChanges.builderFor(table).build().addedDataFiles()) {
                 table.schema().columns().stream()
                         .filter(field -> columns.contains(field.name())
                                 && file.nullValueCounts().containsKey(field.fieldId()))

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
@@ -53,10 +54,10 @@ final class Schemas {
     }
 
     /** Rows lie in the order of their bucket column, so that a merge of recent keys reads few of them. */
-    static org.apache.iceberg.SortOrder order(TableDefinition definition) {
+    static SortOrder order(TableDefinition definition) {
         return definition.buckets() == null
-                ? org.apache.iceberg.SortOrder.unsorted()
-                : org.apache.iceberg.SortOrder.builderFor(schema(definition))
+                ? SortOrder.unsorted()
+                : SortOrder.builderFor(schema(definition))
                         .asc(definition.buckets().column())
                         .build();
     }

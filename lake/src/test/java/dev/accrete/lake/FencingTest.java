@@ -22,9 +22,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FencingTest {
-    @org.junit.jupiter.api.io.TempDir
+    @TempDir
     Path folder;
 
     private static Watermark at(long offset) {

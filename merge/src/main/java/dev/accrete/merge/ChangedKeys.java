@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.XxHash64;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -67,7 +68,7 @@ final class ChangedKeys {
         define(job, given -> {
             // A hash depends on its value's type.
             List<Expression> parts = IntStream.range(0, key.size())
-                    .<Expression>mapToObj(i -> new Cast(given.get(i), types.get(i), scala.Option.empty()))
+                    .<Expression>mapToObj(i -> new Cast(given.get(i), types.get(i), Option.empty()))
                     .toList();
             Expression test = found.isNullAt(2)
                     ? Literal.TrueLiteral()

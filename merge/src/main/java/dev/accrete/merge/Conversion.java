@@ -17,6 +17,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.iceberg.spark.SparkSchemaUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Dataset;
@@ -146,8 +148,7 @@ final class Conversion implements Serializable {
         if (type.list()) {
             return DataTypes.createArrayType(sparkType(type.element()));
         }
-        return org.apache.iceberg.spark.SparkSchemaUtil.convert(
-                org.apache.iceberg.types.Types.fromPrimitiveString(type.toString()));
+        return SparkSchemaUtil.convert(Types.fromPrimitiveString(type.toString()));
     }
 
     private final class Converted implements Iterator<Row> {

@@ -7,6 +7,7 @@ import dev.accrete.core.text.Names;
 import dev.accrete.lake.Lake;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -18,17 +19,17 @@ record Job(SparkSession spark, Lake lake) {
         return spark.table(Lake.CATALOG + "." + name.quoted());
     }
 
-    static org.apache.spark.sql.Column column(String name) {
+    static Column column(String name) {
         return functions.col(Names.backticks(name));
     }
 
     /** The column of a dataset that was given an alias. */
-    static org.apache.spark.sql.Column column(String alias, String name) {
+    static Column column(String alias, String name) {
         return functions.col(alias + "." + Names.backticks(name));
     }
 
     /** Whether a row is of one of these shards. None means all. */
-    static org.apache.spark.sql.Column inShards(List<String> shards) {
+    static Column inShards(List<String> shards) {
         return shards.isEmpty()
                 ? functions.lit(true)
                 : column(Shards.COLUMN.name()).isInCollection(shards);
@@ -43,14 +44,14 @@ record Job(SparkSession spark, Lake lake) {
                         .as(wanted.name()))));
     }
 
-    static org.apache.spark.sql.Column sameKey(List<String> key, String left, String right) {
+    static Column sameKey(List<String> key, String left, String right) {
         return key.stream()
                 .map(name -> column(left, name).equalTo(column(right, name)))
                 .reduce((a, b) -> a.and(b))
                 .orElseThrow();
     }
 
-    static org.apache.spark.sql.Column[] columns(Stream<org.apache.spark.sql.Column> columns) {
-        return columns.toArray(org.apache.spark.sql.Column[]::new);
+    static Column[] columns(Stream<Column> columns) {
+        return columns.toArray(Column[]::new);
     }
 }

@@ -3,7 +3,10 @@ package dev.accrete.merge;
 import dev.accrete.lake.ForwardOnly;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.source.SparkTable;
@@ -21,17 +24,17 @@ public final class LakeCatalog extends SparkCatalog {
     public Table loadTable(Identifier name) throws NoSuchTableException {
         Table loaded = super.loadTable(name);
         boolean real = loaded instanceof SparkTable spark
-                && spark.table() instanceof org.apache.iceberg.BaseTable table
+                && spark.table() instanceof BaseTable table
                 && table.name().endsWith("." + name.name());
         return real ? new SparkTable(writable(ForwardOnly.guard(((SparkTable) loaded).table()))) : loaded;
     }
 
     static org.apache.iceberg.Table writable(org.apache.iceberg.Table table) {
-        LiveSpecs live = new LiveSpecs(((org.apache.iceberg.HasTableOperations) table).operations(), table.name());
+        LiveSpecs live = new LiveSpecs(((HasTableOperations) table).operations(), table.name());
         return live.specs().size() < table.specs().size() ? live : table;
     }
 
-    private static final class LiveSpecs extends org.apache.iceberg.BaseTable {
+    private static final class LiveSpecs extends BaseTable {
         private static final long serialVersionUID = 1L;
 
         LiveSpecs(TableOperations operations, String name) {
@@ -49,7 +52,7 @@ public final class LakeCatalog extends SparkCatalog {
 
         /** Iceberg's own is not inherited from another package. */
         private Object writeReplace() {
-            return org.apache.iceberg.SerializableTable.copyOf(this);
+            return SerializableTable.copyOf(this);
         }
     }
 }

@@ -16,6 +16,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
@@ -79,8 +80,7 @@ final class Lineage {
         Column leftOut =
                 functions.coalesce(functions.array_contains(column(UNCHANGED), missing.source()), functions.lit(false));
         Column deleted = column(OPERATION).equalTo(RowEvent.Operation.DELETE.toString());
-        org.apache.spark.sql.expressions.WindowSpec ofKey =
-                Window.partitionBy(key).orderBy(POSITION);
+        WindowSpec ofKey = Window.partitionBy(key).orderBy(POSITION);
         // Where an event's value was set: in an event of its key, behind a change of key, or before the first event.
         Column set = functions
                 .last(

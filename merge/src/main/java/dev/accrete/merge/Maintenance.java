@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.spark.actions.SparkActions;
@@ -69,9 +70,8 @@ final class Maintenance {
                 .execute();
         table.refresh();
         // A manifest keeps the least and the greatest values of files that it has lost, too.
-        List<org.apache.iceberg.ManifestFile> manifests =
-                table.currentSnapshot().dataManifests(table.io());
-        if (manifests.size() > 1 || manifests.stream().anyMatch(org.apache.iceberg.ManifestFile::hasDeletedFiles)) {
+        List<ManifestFile> manifests = table.currentSnapshot().dataManifests(table.io());
+        if (manifests.size() > 1 || manifests.stream().anyMatch(ManifestFile::hasDeletedFiles)) {
             table.rewriteManifests().clusterBy(file -> "").commit();
         }
         return table.currentSnapshot().snapshotId() != before.snapshotId();

@@ -5,6 +5,9 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.source.StagedSparkTable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -14,7 +17,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Lets Spark write into an Iceberg transaction that is still open, so that rows and schema commit together. */
-public final class PendingCatalog extends org.apache.iceberg.spark.SparkCatalog {
+public final class PendingCatalog extends SparkCatalog {
     static final String NAME = "accrete_pending";
     private static final Map<String, Transaction> OPEN = new ConcurrentHashMap<>();
 
@@ -39,7 +42,7 @@ public final class PendingCatalog extends org.apache.iceberg.spark.SparkCatalog 
 
     /** There is no catalog behind it. It extends Iceberg's for the bucket function alone. */
     @Override
-    protected org.apache.iceberg.catalog.Catalog buildIcebergCatalog(String name, CaseInsensitiveStringMap options) {
-        return new org.apache.iceberg.inmemory.InMemoryCatalog();
+    protected Catalog buildIcebergCatalog(String name, CaseInsensitiveStringMap options) {
+        return new InMemoryCatalog();
     }
 }

@@ -4,6 +4,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.engine.rpc.Request;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** A person's SQL over the lake. It may only read: a write would make a base table differ from its source. */
@@ -82,9 +84,9 @@ final class Queries {
             return "0x" + HexFormat.of().formatHex(bytes);
         }
         if (value instanceof LocalDateTime time) {
-            return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
         }
-        if (value instanceof scala.collection.Seq<?> list) {
+        if (value instanceof Seq<?> list) {
             return CollectionConverters.asJava(list).stream()
                     .map(Queries::plain)
                     .toList();

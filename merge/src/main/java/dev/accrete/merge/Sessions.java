@@ -36,6 +36,10 @@ final class Sessions {
                 .config("spark.ui.retainedJobs", 10)
                 .config("spark.ui.retainedStages", 10)
                 .config("spark.sql.artifact.isolation.enabled", false)
+                // A small merge is mostly planning and compiling, which these shorten.
+                .config("spark.sql.ui.explainMode", "simple")
+                .config("spark.sql.constraintPropagation.enabled", false)
+                .config("spark.sql.codegen.cache.maxEntries", 1000)
                 .config(
                         "spark.sql.warehouse.dir",
                         EngineProcess.folder().resolve("tmp/warehouse").toString())

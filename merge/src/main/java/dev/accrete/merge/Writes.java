@@ -12,9 +12,13 @@ import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.lake.BaseTable;
 import java.util.List;
 import org.apache.iceberg.spark.CommitMetadata;
+import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.internal.SessionState;
 
 /** The two ways in which a base table's rows change. Each commits the watermark in the snapshot with the rows. */
 final class Writes {
@@ -49,13 +53,11 @@ final class Writes {
 
     /** With no rows to run it on, a trial can still show that the statement fits the table. */
     private static void analyze(Job job, String sql) {
-        org.apache.spark.sql.internal.SessionState session = job.spark().sessionState();
+        SessionState session = job.spark().sessionState();
         try {
-            session.executePlan(
-                            session.sqlParser().parsePlan(sql),
-                            org.apache.spark.sql.execution.CommandExecutionMode.SKIP())
+            session.executePlan(session.sqlParser().parsePlan(sql), CommandExecutionMode.SKIP())
                     .assertAnalyzed();
-        } catch (org.apache.spark.sql.catalyst.parser.ParseException e) {
+        } catch (ParseException e) {
             throw new IllegalStateException(e);
         }
     }
@@ -134,7 +136,7 @@ final class Writes {
                 if (cause instanceof Conversion.BadKey) {
                     return new Written(0, cause.getMessage());
                 }
-                if (cause instanceof org.apache.spark.SparkRuntimeException
+                if (cause instanceof SparkRuntimeException
                         && String.valueOf(cause.getMessage()).contains(ROWS_DIFFER)) {
                     return new Written(0, ROWS_DIFFER);
                 }

@@ -3,6 +3,7 @@ package dev.accrete.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import org.apache.spark.sql.SparkSession;
 
@@ -10,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 public final class SparkSql {
     private SparkSql() {}
 
-    public static void main(String[] arguments) throws java.io.IOException {
+    public static void main(String[] arguments) throws IOException {
         try (SparkSession spark = SparkSession.builder().getOrCreate()) {
             new BufferedReader(new InputStreamReader(System.in, UTF_8))
                     .lines()

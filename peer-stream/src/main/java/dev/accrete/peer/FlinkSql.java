@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 
 /** Runs a file of statements on a local Flink. The last one is the job, which does not end. */
 public final class FlinkSql {
@@ -33,7 +34,7 @@ public final class FlinkSql {
         }
         TableEnvironment flink = TableEnvironment.create(settings);
         for (String statement : Files.readString(Path.of(arguments[0])).split(";\n", -1)) {
-            org.apache.flink.table.api.TableResult result = flink.executeSql(statement);
+            TableResult result = flink.executeSql(statement);
             if (result.getJobClient().isPresent()) {
                 result.getJobClient().get().getJobExecutionResult().get();
             }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -84,7 +85,7 @@ public final class ServerProcess implements AutoCloseable {
     /** The programs of this name on the PATH, then in these folders. */
     public static Stream<Path> programs(String name, List<String> usualPlaces) {
         Stream<String> path =
-                Arrays.stream(requireNonNullElse(System.getenv("PATH"), "").split(java.io.File.pathSeparator, -1));
+                Arrays.stream(requireNonNullElse(System.getenv("PATH"), "").split(File.pathSeparator, -1));
         return Stream.concat(path, usualPlaces.stream())
                 .filter(folder -> !folder.isEmpty())
                 .map(folder -> Path.of(folder, name))

@@ -7,6 +7,7 @@ import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** A JDBC connection whose failures are told in a user's words. */
@@ -164,9 +166,9 @@ public abstract class SqlConnection implements AutoCloseable {
         boolean secure = String.valueOf(e.getMessage()).matches("(?s).*(SSL|certificate|could not be verified).*");
         while (cause.getCause() != null) {
             cause = cause.getCause();
-            secure |= cause instanceof javax.net.ssl.SSLHandshakeException;
+            secure |= cause instanceof SSLHandshakeException;
         }
-        String why = cause instanceof java.net.UnknownHostException
+        String why = cause instanceof UnknownHostException
                 ? "no such host"
                 : requireNonNullElse(cause.getMessage(), "no answer")
                         .lines()

@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 
 /** What the benchmark's parts share: the source, the size, and the figures so far. */
 final class Bench {
@@ -50,10 +52,8 @@ final class Bench {
         return percentile(runs, 0.5);
     }
 
-    double median(String what, java.util.function.DoubleSupplier run) {
-        return median(
-                what,
-                java.util.stream.DoubleStream.generate(run).limit(runs).boxed().toList());
+    double median(String what, DoubleSupplier run) {
+        return median(what, DoubleStream.generate(run).limit(runs).boxed().toList());
     }
 
     /** The seconds that a warm Spark takes to read every value. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.Project;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -45,10 +46,7 @@ class CheckIT {
                 """).endsWith("Errors: 1. Warnings: 0. Safe or accepted: 0.\n");
         assertThat(result.exitCode()).isEqualTo(1);
 
-        Files.writeString(
-                application.root.resolve("db/V3__old_editor.sql"),
-                "-- é",
-                java.nio.charset.StandardCharsets.ISO_8859_1);
+        Files.writeString(application.root.resolve("db/V3__old_editor.sql"), "-- é", StandardCharsets.ISO_8859_1);
         assertThat(application.call(check))
                 .extracting(
                         Accrete.Result::exitCode,

@@ -14,6 +14,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 class EvolutionIT extends OnSharedProject {
@@ -144,8 +145,7 @@ class EvolutionIT extends OnSharedProject {
         boolean installed = Accrete.execute(Path.of("."), List.of("sh", "-c", "command -v pt-online-schema-change"))
                         .exitCode()
                 == 0;
-        org.junit.jupiter.api.Assumptions.assumeTrue(
-                installed || System.getenv("CI") != null, "percona-toolkit is not installed");
+        Assumptions.assumeTrue(installed || System.getenv("CI") != null, "percona-toolkit is not installed");
         source.sql(TABLE).fill(3000, "n, 0, 'filler'").onboard();
         Endpoint server = source.server.endpoint();
         Path login = Files.writeString(

@@ -15,11 +15,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Gives capture_p99_seconds, freshness_p95_seconds and evolution_seconds, all at 5,000 events a second. */
 final class Latency {
@@ -28,10 +30,10 @@ final class Latency {
     private static final Duration WINDOW = Duration.ofSeconds(60);
 
     /** When each transaction began to write, by its greatest key. */
-    private final NavigableMap<Long, Long> written = new java.util.concurrent.ConcurrentSkipListMap<>();
+    private final NavigableMap<Long, Long> written = new ConcurrentSkipListMap<>();
 
     private final Map<Long, Double> toKafka = new ConcurrentHashMap<>();
-    private final NavigableMap<Long, Double> toBase = new java.util.concurrent.ConcurrentSkipListMap<>();
+    private final NavigableMap<Long, Double> toBase = new ConcurrentSkipListMap<>();
     private volatile boolean stopped;
 
     void measure(Bench bench) {
@@ -117,8 +119,7 @@ final class Latency {
         Topics topics = new Topics(source.accrete);
         Map<String, Object> settings = new HashMap<>(topics.settings());
         settings.putAll(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest"));
-        org.apache.kafka.common.serialization.ByteArrayDeserializer bytes =
-                new org.apache.kafka.common.serialization.ByteArrayDeserializer();
+        ByteArrayDeserializer bytes = new ByteArrayDeserializer();
         try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(settings, bytes, bytes)) {
             consumer.assign(topics.partitions("." + source.table + "."));
             while (!stopped) {

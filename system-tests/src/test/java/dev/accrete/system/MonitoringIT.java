@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 class MonitoringIT extends OnSharedProject {
@@ -77,7 +78,7 @@ class MonitoringIT extends OnSharedProject {
                         .extracting(alert -> alert.get("event").asText())
                         .contains("held", "deadline-missed"));
 
-        org.junit.jupiter.api.Assumptions.assumeTrue(System.getenv("CI") != null
+        Assumptions.assumeTrue(System.getenv("CI") != null
                 || ServerProcess.programs("chromium", List.of()).findAny().isPresent());
         assertThat(render(url + "#" + source.name))
                 .contains(

@@ -10,6 +10,7 @@ import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
 /** The benchmark's table of 12 columns, in a database of its own, and the writes to it. */
@@ -101,8 +102,7 @@ final class Orders implements AutoCloseable {
                     : StreamSupport.stream(files.spliterator(), false)
                             .map(file -> file.file().upperBounds().get(field.fieldId()))
                             .filter(Objects::nonNull)
-                            .mapToLong(bound ->
-                                    org.apache.iceberg.types.Conversions.<Long>fromByteBuffer(field.type(), bound))
+                            .mapToLong(bound -> Conversions.<Long>fromByteBuffer(field.type(), bound))
                             .max()
                             .orElse(-1);
         } catch (IOException e) {

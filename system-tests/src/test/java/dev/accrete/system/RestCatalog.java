@@ -17,6 +17,7 @@ import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTCatalogServlet;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.util.component.LifeCycle;
 
 /** Iceberg's REST servlet on loopback, over its JDBC catalog. Every change passes a gate, which decides when it is made. */
 final class RestCatalog implements AutoCloseable {
@@ -49,7 +50,7 @@ final class RestCatalog implements AutoCloseable {
         ServletContextHandler handler = new ServletContextHandler();
         handler.addServlet(new RESTCatalogServlet(new RESTCatalogAdapter(catalog)), "/*");
         server.setHandler(handler);
-        org.eclipse.jetty.util.component.LifeCycle.start(server);
+        LifeCycle.start(server);
     }
 
     URI address() {
@@ -58,7 +59,7 @@ final class RestCatalog implements AutoCloseable {
 
     @Override
     public void close() {
-        org.eclipse.jetty.util.component.LifeCycle.stop(server);
+        LifeCycle.stop(server);
     }
 
     private record Gated(TableName table, TableOperations real, BiConsumer<Commit, Runnable> gate)

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 
@@ -63,8 +64,8 @@ final class Rig implements AutoCloseable {
                 && !Phase.operation(commit).isEmpty()) {
             snapshots.incrementAndGet();
             try {
-                Table table = new org.apache.iceberg.BaseTable(
-                        new StaticTableOperations(commit.after(), new LocalFileIO(), null), "table");
+                Table table =
+                        new BaseTable(new StaticTableOperations(commit.after(), new LocalFileIO(), null), "table");
                 long total = Rows.column(table, "n").stream()
                         .mapToLong(n -> ((Number) n).longValue())
                         .sum();

@@ -12,17 +12,21 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.ByteBuffers;
 
 /**
  * A table as text: its column names, then its rows in sorted order. The source's text is the server's own, and the
@@ -33,7 +37,7 @@ final class Rows {
     private Rows() {}
 
     static Table table(String metadata) {
-        return new org.apache.iceberg.BaseTable(new StaticTableOperations(metadata, new LocalFileIO()), "table");
+        return new BaseTable(new StaticTableOperations(metadata, new LocalFileIO()), "table");
     }
 
     static List<Record> records(Table table) {
@@ -111,11 +115,10 @@ final class Rows {
 
     private static String text(Object value) {
         if (value instanceof ByteBuffer bytes) {
-            return HexFormat.of().withUpperCase().formatHex(org.apache.iceberg.util.ByteBuffers.toByteArray(bytes));
+            return HexFormat.of().withUpperCase().formatHex(ByteBuffers.toByteArray(bytes));
         }
         if (value instanceof LocalDateTime || value instanceof OffsetDateTime) {
-            return java.time.format.DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS")
-                    .format((java.time.temporal.Temporal) value);
+            return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS").format((Temporal) value);
         }
         if (value instanceof Float number) {
             return String.valueOf(number.doubleValue());

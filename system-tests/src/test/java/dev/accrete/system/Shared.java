@@ -1,25 +1,28 @@
 package dev.accrete.system;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import dev.accrete.core.text.Json;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The MySQL server, and the project with `accrete run` up, that most tests share. Each has a database of its own. */
 final class Shared {
     static final ScratchMySql MYSQL = mysql("--default-time-zone=+05:30", "--max-connections=500");
 
     /** What the project's webhook was told. */
-    static final List<JsonNode> ALERTS = new java.util.concurrent.CopyOnWriteArrayList<>();
+    static final List<JsonNode> ALERTS = new CopyOnWriteArrayList<>();
 
     private Shared() {}
 
     private static String webhook() {
         try {
-            com.sun.net.httpserver.HttpServer server = com.sun.net.httpserver.HttpServer.create(
-                    new java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0), 0);
+            HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
             server.createContext("/", exchange -> {
                 ALERTS.add(Json.MAPPER.readTree(exchange.getRequestBody()));
                 exchange.sendResponseHeaders(204, -1);

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.Test;
 
 class SinkIT extends OnSharedProject {
@@ -106,7 +107,7 @@ class SinkIT extends OnSharedProject {
         // Parquet is compressed, so each snapshot is read as well as each file's bytes.
         for (Table table : List.of(source.base(), source.cdc())) {
             table.snapshots()
-                    .forEach(snapshot -> assertThat(org.apache.iceberg.data.IcebergGenerics.read(table)
+                    .forEach(snapshot -> assertThat(IcebergGenerics.read(table)
                                     .useSnapshot(snapshot.snapshotId())
                                     .build())
                             .noneMatch(row -> row.toString().contains("hidden-")));

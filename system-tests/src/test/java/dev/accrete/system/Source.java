@@ -2,6 +2,7 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
@@ -143,7 +144,7 @@ final class Source implements AutoCloseable {
         return Json.MAPPER.convertValue(
                 Json.read(accrete.succeed("history", name, "--json"), JsonNode.class)
                         .get("history"),
-                new com.fasterxml.jackson.core.type.TypeReference<List<AuditEntry>>() {});
+                new TypeReference<List<AuditEntry>>() {});
     }
 
     /** Inserts, updates, changes keys and deletes, on a table (id, n, ...), until it is closed. */

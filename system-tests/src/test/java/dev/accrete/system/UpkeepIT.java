@@ -10,12 +10,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
 class UpkeepIT extends OnSharedProject {
@@ -26,14 +33,10 @@ class UpkeepIT extends OnSharedProject {
         try {
             String name = file.toString();
             if (name.endsWith(".parquet")) {
-                org.apache.iceberg.Schema note =
-                        new org.apache.iceberg.Schema(org.apache.iceberg.types.Types.NestedField.optional(
-                                3, "note", org.apache.iceberg.types.Types.StringType.get()));
-                try (CloseableIterable<Object> rows = org.apache.iceberg.parquet.Parquet.read(
-                                org.apache.iceberg.Files.localInput(name))
+                Schema note = new Schema(Types.NestedField.optional(3, "note", Types.StringType.get()));
+                try (CloseableIterable<Object> rows = Parquet.read(org.apache.iceberg.Files.localInput(name))
                         .project(note)
-                        .createReaderFunc(stored ->
-                                org.apache.iceberg.data.parquet.GenericParquetReaders.buildReader(note, stored))
+                        .createReaderFunc(stored -> GenericParquetReaders.buildReader(note, stored))
                         .build()) {
                     return StreamSupport.stream(rows.spliterator(), false)
                             .map(String::valueOf)
@@ -41,8 +44,7 @@ class UpkeepIT extends OnSharedProject {
                 }
             }
             if (name.endsWith(".avro")) {
-                try (var entries = new org.apache.avro.file.DataFileReader<Object>(
-                        file.toFile(), new org.apache.avro.generic.GenericDatumReader<>())) {
+                try (var entries = new DataFileReader<Object>(file.toFile(), new GenericDatumReader<>())) {
                     return StreamSupport.stream(entries.spliterator(), false)
                             .map(String::valueOf)
                             .collect(joining());
@@ -98,8 +100,7 @@ class UpkeepIT extends OnSharedProject {
                 .rows();
         source.sync("ALTER TABLE t DROP n", "UPDATE t SET note = 'while held'");
         Path orphan = Files.writeString(files().get(0).resolveSibling("orphan.txt"), "left by a write that failed");
-        Files.setLastModifiedTime(
-                orphan, java.nio.file.attribute.FileTime.from(Instant.now().minus(Duration.ofDays(2))));
+        Files.setLastModifiedTime(orphan, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
         source.sink("job: apart\nerase-within: 8s").accrete.succeed("maintain", source.name);
 
         assertThat(source.assertHeld("drop-column", before).status().erasureRisk())

@@ -7,6 +7,7 @@ import dev.accrete.lake.BaseTable;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.time.Instant;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 class VerifyIT extends OnSharedProject {
@@ -29,7 +30,7 @@ class VerifyIT extends OnSharedProject {
         source.sql("CREATE TABLE parent (id INT PRIMARY KEY)", "INSERT INTO parent VALUES (1), (2), (3)");
         source.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)");
-        org.junit.jupiter.api.Assumptions.assumeFalse(new MySqlCatalog((MySqlConnection) source.server).logsCascades());
+        Assumptions.assumeFalse(new MySqlCatalog((MySqlConnection) source.server).logsCascades());
         assertThat(source.accrete.call("onboard", source.name).exitCode()).isEqualTo(1);
         source.approve("foreign-key-cascade").onboard().sync("INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
         source.sql(

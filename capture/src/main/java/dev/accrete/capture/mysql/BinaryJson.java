@@ -6,6 +6,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDat
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import dev.accrete.core.event.WireValues;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -97,7 +98,7 @@ final class BinaryJson {
     private void number(double value) {
         BigDecimal exact = new BigDecimal(WireValues.text(Math.abs(value))).stripTrailingZeros();
         // Java always prints two digits, where one is enough for the smallest doubles.
-        BigDecimal single = exact.round(new java.math.MathContext(1));
+        BigDecimal single = exact.round(new MathContext(1));
         BigDecimal shortest = single.doubleValue() == Math.abs(value) ? single : exact;
         int point = shortest.precision() - shortest.scale();
         text.append(Math.copySign(1, value) < 0 ? "-" : "");

@@ -20,6 +20,7 @@ import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSource;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
 import io.debezium.connector.mysql.MySqlTaskContext;
+import io.debezium.connector.mysql.jdbc.MySqlConnection;
 import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
 import io.debezium.connector.mysql.jdbc.MySqlFieldReaderResolver;
 import io.debezium.connector.mysql.jdbc.MySqlValueConverters;
@@ -52,7 +53,7 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
             MySqlConnectorConfig config, MySqlTaskContext task, BinaryLogClient client, Consumer<Event> events) {
         super(
                 config,
-                new io.debezium.connector.mysql.jdbc.MySqlConnection(
+                new MySqlConnection(
                         new MySqlConnectionConfiguration(config.getConfig()), MySqlFieldReaderResolver.resolve(config)),
                 null,
                 new Fatal(config),

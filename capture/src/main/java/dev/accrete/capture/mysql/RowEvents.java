@@ -12,6 +12,7 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,10 +93,7 @@ final class RowEvents {
             try {
                 before = operation == Operation.INSERT ? null : images.read(mapped.map, in);
                 after = operation == Operation.DELETE ? null : images.read(mapped.map, in);
-            } catch (IOException
-                    | IndexOutOfBoundsException
-                    | IllegalArgumentException
-                    | java.nio.BufferUnderflowException e) {
+            } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException | BufferUnderflowException e) {
                 // One table's strange value must not stop the others.
                 stream.opaque(mapped.table, operation, bytes);
                 stream.incomplete(

@@ -7,6 +7,9 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Tls;
 import dev.accrete.source.mysql.TrustStore;
 import java.io.IOException;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** The binlog client would match a certificate with the name that a reverse look-up gives, not with the one in the URL. */
@@ -33,16 +36,16 @@ final class SecuredClient extends BinaryLogClient {
         }
     }
 
-    private SSLSocket secure(java.net.Socket plain) {
+    private SSLSocket secure(Socket plain) {
         try {
             SSLSocket socket = (SSLSocket) TrustStore.context(endpoint.tls())
                     .getSocketFactory()
                     .createSocket(plain, endpoint.host(), endpoint.port(), true);
-            javax.net.ssl.SSLParameters parameters = socket.getSSLParameters();
+            SSLParameters parameters = socket.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm(endpoint.tls().mode() == Tls.Mode.VERIFY_FULL ? "HTTPS" : "");
             socket.setSSLParameters(parameters);
             return socket;
-        } catch (IOException | java.security.GeneralSecurityException e) {
+        } catch (IOException | GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
     }

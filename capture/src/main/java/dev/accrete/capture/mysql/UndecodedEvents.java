@@ -8,6 +8,7 @@ import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -50,7 +51,7 @@ final class UndecodedEvents {
         byte[] payload = compressed.<TransactionPayloadEventData>getData().getPayload();
         EventDeserializer deserializer = deserializer();
         try (ByteArrayInputStream in = new ByteArrayInputStream(
-                new java.io.BufferedInputStream(new ZstdInputStream(new java.io.ByteArrayInputStream(payload))))) {
+                new BufferedInputStream(new ZstdInputStream(new java.io.ByteArrayInputStream(payload))))) {
             for (Event event = deserializer.nextEvent(in); event != null; event = deserializer.nextEvent(in)) {
                 events.accept(event);
             }

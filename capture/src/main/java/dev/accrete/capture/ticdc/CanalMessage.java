@@ -7,6 +7,7 @@ import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
+import java.sql.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,7 +78,7 @@ sealed interface CanalMessage {
         }
         Set<String> binary = message.path("sqlType")
                 .propertyStream()
-                .filter(column -> column.getValue().asInt() == java.sql.Types.BLOB)
+                .filter(column -> column.getValue().asInt() == Types.BLOB)
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
         return IntStream.range(0, rows.size())

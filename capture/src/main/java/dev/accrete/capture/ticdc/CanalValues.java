@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.source.mysql.MySqlValues;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -33,7 +34,7 @@ final class CanalValues {
         }
         if (type instanceof MySqlType.Decimal decimal) {
             return WireValues.decimal(text)
-                    .setScale(decimal.scale(), java.math.RoundingMode.UNNECESSARY)
+                    .setScale(decimal.scale(), RoundingMode.UNNECESSARY)
                     .toPlainString();
         }
         if (type instanceof MySqlType.Floating floating) {

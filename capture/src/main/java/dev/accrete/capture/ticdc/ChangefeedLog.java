@@ -32,6 +32,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -136,7 +137,7 @@ public final class ChangefeedLog implements SourceLog {
             throw AccreteException.usage(
                     "there is no topic " + changefeed.topic() + " at " + changefeed.kafka(),
                     "create the changefeed as `accrete changefeed` says");
-        } catch (org.apache.kafka.common.KafkaException e) {
+        } catch (KafkaException e) {
             throw AccreteException.broken(
                     "cannot read TiCDC's topic at " + changefeed.kafka() + ": " + e.getMessage(),
                     "check `changefeed` in accrete.yaml");

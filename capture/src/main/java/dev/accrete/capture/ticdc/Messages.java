@@ -16,6 +16,7 @@ import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -110,10 +111,7 @@ final class Messages {
                         value.asText(),
                         row.binary().contains(column.name()),
                         zone);
-            } catch (ArithmeticException
-                    | java.time.DateTimeException
-                    | IllegalArgumentException
-                    | IndexOutOfBoundsException e) {
+            } catch (ArithmeticException | DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
                 // Not with the cause, whose words have the value in them.
                 throw AccreteException.broken(
                         "TiCDC sent a value of " + column.name() + " that is no " + column.type() + " for certain", "");

@@ -17,6 +17,8 @@ import dev.accrete.lake.AuditEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -121,9 +123,7 @@ public final class Monitor implements AutoCloseable {
             return new Answer(403, TEXT, "Without a token, only localhost is served.");
         }
         String query = requireNonNullElse(exchange.getRequestURI().getRawQuery(), "");
-        String table = query.startsWith("table=")
-                ? java.net.URLDecoder.decode(query.substring("table=".length()), UTF_8)
-                : null;
+        String table = query.startsWith("table=") ? URLDecoder.decode(query.substring("table=".length()), UTF_8) : null;
         Answer waiting = new Answer(503, TEXT, sampler.failure() + "\n");
         return switch (path) {
             case "/healthz" -> sampler.failure().isEmpty() ? new Answer(200, TEXT, "ok\n") : waiting;
@@ -159,7 +159,7 @@ public final class Monitor implements AutoCloseable {
                     + new String(Base64.getDecoder().decode(given.substring("Basic ".length())), UTF_8)
                             .replaceFirst("[^:]*:", "");
         }
-        return java.security.MessageDigest.isEqual(("Bearer " + token).getBytes(UTF_8), given.getBytes(UTF_8));
+        return MessageDigest.isEqual(("Bearer " + token).getBytes(UTF_8), given.getBytes(UTF_8));
     }
 
     private static Answer json(Object value) {

@@ -21,9 +21,13 @@ import java.util.stream.StreamSupport;
 import org.eclipse.jgit.api.Git;
 import org.eclipse.jgit.api.errors.GitAPIException;
 import org.eclipse.jgit.diff.DiffFormatter;
+import org.eclipse.jgit.diff.HistogramDiff;
+import org.eclipse.jgit.diff.RawText;
+import org.eclipse.jgit.diff.RawTextComparator;
 import org.eclipse.jgit.dircache.DirCache;
 import org.eclipse.jgit.dircache.DirCacheEditor;
 import org.eclipse.jgit.dircache.DirCacheEntry;
+import org.eclipse.jgit.errors.RevisionSyntaxException;
 import org.eclipse.jgit.lib.CommitBuilder;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.FileMode;
@@ -34,6 +38,8 @@ import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.lib.RefUpdate;
 import org.eclipse.jgit.lib.UserConfig;
 import org.eclipse.jgit.revwalk.RevCommit;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.revwalk.filter.RevFilter;
 import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
 import org.eclipse.jgit.treewalk.TreeWalk;
 import org.eclipse.jgit.treewalk.filter.PathFilter;
@@ -118,7 +124,7 @@ public final class Repository implements AutoCloseable {
         ObjectId base;
         try {
             base = git.resolve(revision + "^{commit}");
-        } catch (org.eclipse.jgit.errors.RevisionSyntaxException e) {
+        } catch (RevisionSyntaxException e) {
             base = null;
         }
         if (base == null) {
@@ -126,8 +132,8 @@ public final class Repository implements AutoCloseable {
                     "git has no commit '" + revision + "'",
                     "check the name; in CI, fetch the whole history (fetch-depth: 0)");
         }
-        try (org.eclipse.jgit.revwalk.RevWalk history = new org.eclipse.jgit.revwalk.RevWalk(git)) {
-            history.setRevFilter(org.eclipse.jgit.revwalk.filter.RevFilter.MERGE_BASE);
+        try (RevWalk history = new RevWalk(git)) {
+            history.setRevFilter(RevFilter.MERGE_BASE);
             history.markStart(List.of(
                     history.parseCommit(base),
                     history.parseCommit(requireNonNullElse(git.resolve(Constants.HEAD), base))));
@@ -137,19 +143,15 @@ public final class Repository implements AutoCloseable {
 
     /** The difference between two texts of a file; empty if there is none. */
     static String patch(String file, String before, String after) {
-        org.eclipse.jgit.diff.RawText old = new org.eclipse.jgit.diff.RawText(before.getBytes(UTF_8));
-        org.eclipse.jgit.diff.RawText now = new org.eclipse.jgit.diff.RawText(after.getBytes(UTF_8));
+        RawText old = new RawText(before.getBytes(UTF_8));
+        RawText now = new RawText(after.getBytes(UTF_8));
         return before.equals(after)
                 ? ""
                 : attempt(() -> {
                     ByteArrayOutputStream patch = new ByteArrayOutputStream();
                     try (DiffFormatter formatter = new DiffFormatter(patch)) {
                         formatter.setContext(1);
-                        formatter.format(
-                                new org.eclipse.jgit.diff.HistogramDiff()
-                                        .diff(org.eclipse.jgit.diff.RawTextComparator.DEFAULT, old, now),
-                                old,
-                                now);
+                        formatter.format(new HistogramDiff().diff(RawTextComparator.DEFAULT, old, now), old, now);
                     }
                     return "--- a/" + file + "\n+++ b/" + file + "\n" + patch.toString(UTF_8);
                 });

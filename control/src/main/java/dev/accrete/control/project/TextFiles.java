@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** A project's files as text. */
@@ -84,10 +86,7 @@ public final class TextFiles {
     }
 
     private static List<String> find(
-            Path root,
-            String folder,
-            int depth,
-            java.util.function.BiPredicate<Path, java.nio.file.attribute.BasicFileAttributes> wanted) {
+            Path root, String folder, int depth, BiPredicate<Path, BasicFileAttributes> wanted) {
         if (!Files.isDirectory(root.resolve(folder))) {
             return List.of();
         }

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /**
  * A running project at one moment.
@@ -22,7 +23,7 @@ public record Sample(
         Duration convergenceDeadline,
         Optional<String> trouble) {
     /** The seconds since a time in a table's readings, unless there is none. */
-    public Optional<Double> age(TableStatus table, java.util.function.ToLongFunction<Readings> time) {
+    public Optional<Double> age(TableStatus table, ToLongFunction<Readings> time) {
         return Optional.ofNullable(readings.get(table.name()))
                 .map(time::applyAsLong)
                 .filter(millis -> millis > 0)

@@ -2,6 +2,7 @@ package dev.accrete.core.event;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -36,9 +37,7 @@ public final class WireValues {
 
     /** One spelling for a value, on every Java version, since it is stored and hashed. */
     public static String text(Object value) {
-        return value instanceof Double number
-                ? com.fasterxml.jackson.core.io.NumberOutput.toString(number, true)
-                : value.toString();
+        return value instanceof Double number ? NumberOutput.toString(number, true) : value.toString();
     }
 
     /** No database prints a decimal with an exponent, and rescaling a large one would take hours. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.YamlReader;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ public record Clusters(
     }
 
     /** With each property's value replaced by what {@code change} makes of its name and its value. */
-    public Clusters withValues(java.util.function.BinaryOperator<String> change) {
+    public Clusters withValues(BinaryOperator<String> change) {
         UnaryOperator<Map<String, String>> all = properties -> properties.entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> change.apply(entry.getKey(), entry.getValue())));
         return new Clusters(

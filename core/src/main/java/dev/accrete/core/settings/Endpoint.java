@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import java.io.Serializable;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -74,7 +76,7 @@ public record Endpoint(
 
     private static String decode(String part) {
         try {
-            return java.net.URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
+            return URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
         } catch (IllegalArgumentException e) {
             throw AccreteException.usage(
                     "the source's URL has a % that starts no escape", "write a % in a password as %25");
@@ -82,7 +84,7 @@ public record Endpoint(
     }
 
     public static String encode(String part) {
-        return java.net.URLEncoder.encode(part, UTF_8).replace("+", "%20");
+        return URLEncoder.encode(part, UTF_8).replace("+", "%20");
     }
 
     public Endpoint withPassword(String other) {

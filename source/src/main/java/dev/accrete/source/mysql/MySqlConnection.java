@@ -2,6 +2,7 @@ package dev.accrete.source.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.mysql.cj.jdbc.Driver;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.SqlConnection;
 import java.sql.Connection;
@@ -58,8 +59,8 @@ public final class MySqlConnection extends SqlConnection {
                         "trustCertificateKeyStorePassword",
                         TrustStore.PASSWORD)));
         try {
-            return requireNonNull(new com.mysql.cj.jdbc.Driver()
-                    .connect("jdbc:mysql://" + endpoint.host() + ":" + endpoint.port() + "/", options));
+            return requireNonNull(
+                    new Driver().connect("jdbc:mysql://" + endpoint.host() + ":" + endpoint.port() + "/", options));
         } catch (SQLException e) {
             throw e.getErrorCode() == ACCESS_DENIED ? wrongPassword(endpoint) : unreachable(endpoint, e);
         }

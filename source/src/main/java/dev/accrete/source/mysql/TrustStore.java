@@ -7,9 +7,15 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** MySQL's Java clients take their certificate authorities only from a key store, and people have them as PEM. */
 public final class TrustStore {
@@ -27,24 +33,24 @@ public final class TrustStore {
                 : Optional.of(STORES.computeIfAbsent(tls.authority(), TrustStore::write));
     }
 
-    public static javax.net.ssl.SSLContext context(Tls tls) throws IOException, java.security.GeneralSecurityException {
+    public static SSLContext context(Tls tls) throws IOException, GeneralSecurityException {
         Optional<Path> store = of(tls);
         if (store.isEmpty()) {
-            return javax.net.ssl.SSLContext.getDefault();
+            return SSLContext.getDefault();
         }
-        javax.net.ssl.TrustManagerFactory trust = javax.net.ssl.TrustManagerFactory.getInstance("PKIX");
-        trust.init(java.security.KeyStore.getInstance(store.get().toFile(), PASSWORD.toCharArray()));
-        javax.net.ssl.SSLContext context = javax.net.ssl.SSLContext.getInstance("TLS");
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(KeyStore.getInstance(store.get().toFile(), PASSWORD.toCharArray()));
+        SSLContext context = SSLContext.getInstance("TLS");
         context.init(null, trust.getTrustManagers(), null);
         return context;
     }
 
     private static Path write(String authority) {
         try (InputStream pem = Files.newInputStream(Path.of(authority))) {
-            java.security.KeyStore store = java.security.KeyStore.getInstance("PKCS12");
+            KeyStore store = KeyStore.getInstance("PKCS12");
             store.load(null, null);
-            for (java.security.cert.Certificate certificate :
-                    java.security.cert.CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 store.setCertificateEntry("authority-" + store.size(), certificate);
             }
             Path file = Files.createTempFile("accrete-trust-", ".p12");
@@ -53,7 +59,7 @@ public final class TrustStore {
                 store.store(out, PASSWORD.toCharArray());
             }
             return file;
-        } catch (IOException | java.security.GeneralSecurityException e) {
+        } catch (IOException | GeneralSecurityException e) {
             throw AccreteException.usage(
                     "cannot read the certificates in " + authority + ": " + e,
                     "give sslrootcert the path of a PEM file");

@@ -15,7 +15,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import org.postgresql.Driver;
 import org.postgresql.PGConnection;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 
 /** A connection to PostgreSQL, which prints every value in one way whatever the server's defaults are. */
 public final class PostgresConnection extends SqlConnection {
@@ -66,7 +69,7 @@ public final class PostgresConnection extends SqlConnection {
         }
         options.putAll(more);
         try {
-            return requireNonNull(new org.postgresql.Driver()
+            return requireNonNull(new Driver()
                     .connect(
                             "jdbc:postgresql://" + endpoint.host() + ":" + endpoint.port() + "/"
                                     + Endpoint.encode(endpoint.database()),
@@ -102,8 +105,7 @@ public final class PostgresConnection extends SqlConnection {
     }
 
     public boolean isInTransaction() {
-        return ((org.postgresql.core.BaseConnection) jdbc()).getTransactionState()
-                != org.postgresql.core.TransactionState.IDLE;
+        return ((BaseConnection) jdbc()).getTransactionState() != TransactionState.IDLE;
     }
 
     /** Runs a COPY FROM STDIN. */

@@ -9,6 +9,7 @@ import dev.accrete.source.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,7 +49,7 @@ public final class ScratchPostgres implements ScratchServer {
         Path password = Files.writeString(folder.resolve("password"), endpoint.password());
         List<String> prefix = List.of();
         if (System.getProperty("user.name").equals("root")) {
-            java.nio.file.attribute.UserPrincipal owner =
+            UserPrincipal owner =
                     folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(UNPRIVILEGED);
             Files.setOwner(folder, owner);
             Files.setOwner(password, owner);

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** On the server that comes from Maven, which is a newer one than most machines have. */
 class PostgresDatabaseIT {
@@ -87,7 +88,7 @@ class PostgresDatabaseIT {
     }
 
     @ParameterizedTest
-    @org.junit.jupiter.params.provider.CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             smallint     | -32768                      | bigint           | WIDEN
             bigint       | 1                           | integer          | NARROW
             integer      | 1                           | numeric(12,0)    | OTHER
