@@ -29,7 +29,8 @@ final class Wal {
         PostgresConnection connection = new PostgresConnection(
                 endpoint,
                 Map.of("replication", "database", "preferQueryMode", "simple", "assumeMinServerVersion", "10"));
-        connection.execute("SET wal_sender_timeout = '5min'");
+        // For so long a capture that has frozen, or lost its machine, keeps the slot from its successor.
+        connection.execute("SET wal_sender_timeout = '1min'");
         PGReplicationStream wal = connection
                 .driver()
                 .getReplicationAPI()
