@@ -1,5 +1,7 @@
 package dev.accrete.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.generate.TableDefinition;
@@ -59,16 +61,21 @@ final class CdcRows {
                     && event.unchanged().isEmpty()
                     && event.schema().equals(transform.schema());
         }
-        row.setField(operation, StringData.fromString(event.operation().toString()));
-        row.setField(position, StringData.fromString(event.position().toString()));
+        row.setField(operation, utf8(event.operation().toString()));
+        row.setField(position, utf8(event.position().toString()));
         row.setField(time, TimestampData.fromEpochMillis(event.time()));
-        row.setField(old, event.old().isEmpty() ? null : StringData.fromString(WireValues.encode(event.old())));
+        row.setField(old, event.old().isEmpty() ? null : utf8(WireValues.encode(event.old())));
         row.setField(raw, complete ? null : StringData.fromBytes(whole));
         return row;
     }
 
     boolean isRaw(RowData row) {
         return !row.isNullAt(raw);
+    }
+
+    /** The JDK's encoder is several times as fast as the one that Flink would use. */
+    private static StringData utf8(String text) {
+        return StringData.fromBytes(text.getBytes(UTF_8));
     }
 
     private static @Nullable Object internal(@Nullable Object value, org.apache.iceberg.types.Type type) {
@@ -78,7 +85,7 @@ final class CdcRows {
                     .toArray());
         }
         if (value instanceof String text) {
-            return StringData.fromString(text);
+            return utf8(text);
         }
         if (value instanceof BigDecimal number && type instanceof Types.DecimalType decimal) {
             return DecimalData.fromBigDecimal(number, decimal.precision(), decimal.scale());

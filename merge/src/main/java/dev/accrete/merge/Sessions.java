@@ -40,6 +40,9 @@ final class Sessions {
                 .config("spark.sql.ui.explainMode", "simple")
                 .config("spark.sql.constraintPropagation.enabled", false)
                 .config("spark.sql.codegen.cache.maxEntries", 1000)
+                // Few keys change twice in one file, so a sort to drop those before the shuffle costs more than it
+                // saves.
+                .config("spark.sql.optimizer.windowGroupLimitThreshold", -1)
                 .config(
                         "spark.sql.warehouse.dir",
                         EngineProcess.folder().resolve("tmp/warehouse").toString())
@@ -59,6 +62,8 @@ final class Sessions {
                     .config("spark.driver.host", "127.0.0.1")
                     .config("spark.driver.bindAddress", "127.0.0.1")
                     .config("spark.default.parallelism", cores)
+                    // No shuffle crosses a network here.
+                    .config("spark.shuffle.checksum.enabled", false)
                     .config("spark.sql.shuffle.partitions", 4L * cores);
         } else {
             builder.master(cluster.master())
