@@ -16,14 +16,15 @@ import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * Refuses any commit that would move a base table's watermark back. Iceberg validates a write only against its own
- * scan, so a controller that was replaced while it was frozen could otherwise put old rows over newer ones.
+ * Refuses any commit that would move a base table's watermark back, or repeat a round of a read. Iceberg validates a
+ * write only against its own scan, so a controller that was replaced while it was frozen could otherwise put old rows
+ * over newer ones, or double them.
  */
 public record ForwardOnly(TableOperations table) implements TableOperations {
-    /** The table itself, unless it is a base table. */
+    /** The table itself, unless it is a base table or a staging table. */
     public static Table guard(Table table) {
         return table instanceof org.apache.iceberg.BaseTable real
-                        && table.properties().containsKey(Applied.PROPERTY)
+                        && (table.properties().containsKey(Applied.PROPERTY) || StagingTable.isOne(table))
                 ? new org.apache.iceberg.BaseTable(new ForwardOnly(real.operations()), table.name())
                 : table;
     }
@@ -31,10 +32,11 @@ public record ForwardOnly(TableOperations table) implements TableOperations {
     @Override
     public void commit(TableMetadata before, TableMetadata after) {
         Optional<Watermark> had = watermark(before);
-        if (had.isPresent()
-                && watermark(after)
-                        .filter(next -> had.get().reached().isAfter(next.reached()))
-                        .isPresent()) {
+        if (StagingTable.isOvertaken(before, after)
+                || (had.isPresent()
+                        && watermark(after)
+                                .filter(next -> had.get().reached().isAfter(next.reached()))
+                                .isPresent())) {
             throw new ValidationException("%s", "another controller has moved the table further than this write would");
         }
         table.commit(before, after);

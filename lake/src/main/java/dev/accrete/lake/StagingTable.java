@@ -8,21 +8,30 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a read in progress. They are kept as the log carries them, so that the schema can change during a long
+ * The rows of a read in progress. They keep the values that the log would carry, so that the schema can change during a long
  * read and the table's generated code converts them in the end.
  */
 public final class StagingTable {
     public static final String ROW = "row";
+    private static final String VERSION = "accrete.version";
+    private static final String CURRENT_VERSION = "2";
     private static final String PURPOSE = "accrete.purpose";
     private static final String PROGRESS = "accrete.read";
+    private static final String COLUMNS = "accrete.columns";
+    private static final String FOLLOWS = "accrete.follows";
 
     private final Table table;
 
@@ -37,20 +46,32 @@ public final class StagingTable {
         return new TableName(Lake.OWN_NAMESPACE, kind + "_" + Names.digest(table.folder(), 16));
     }
 
-    public static StagingTable create(Lake lake, TableName name, Purpose purpose) {
-        return new StagingTable(
-                lake.newTable(name, new Schema(Types.NestedField.optional(1, ROW, Types.StringType.get())))
-                        .withProperty(PURPOSE, Json.write(purpose))
-                        .withProperty("write.metadata.metrics.default", "counts")
-                        .withProperty("write.parquet.compression-level", "1")
-                        .withProperty(TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + ROW, "false")
-                        .withProperty("write.parquet.row-group-size-bytes", String.valueOf(16 << 20))
-                        .withProperty("write.metadata.delete-after-commit.enabled", "true")
-                        .create());
+    public static void create(Lake lake, TableName name, Purpose purpose) {
+        lake.newTable(name, new Schema(Types.NestedField.optional(1, ROW, Types.BinaryType.get())))
+                .withProperty(VERSION, CURRENT_VERSION)
+                .withProperty(PURPOSE, Json.write(purpose))
+                .withProperty("write.metadata.metrics.default", "counts")
+                .withProperty("write.parquet.compression-level", "1")
+                .withProperty(TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + ROW, "false")
+                .withProperty("write.parquet.row-group-size-bytes", String.valueOf(16 << 20))
+                .withProperty("write.metadata.delete-after-commit.enabled", "true")
+                .create();
     }
 
-    public Purpose purpose() {
-        return Schemas.property(table, PURPOSE, Purpose.class).orElseThrow();
+    /** Empty if another release began the read in its own format. It is then read again. */
+    public Optional<Purpose> purpose() {
+        return Schemas.property(table, PURPOSE, Purpose.class)
+                .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(VERSION)));
+    }
+
+    /** Each list of columns that the source table has had during the read. A row names its own by number. */
+    public List<List<String>> columnLists() {
+        Snapshot snapshot = table.currentSnapshot();
+        return snapshot == null
+                ? List.of()
+                : Arrays.stream(Json.read(requireNonNull(snapshot.summary().get(COLUMNS)), String[][].class))
+                        .map(List::of)
+                        .toList();
     }
 
     public ReadProgress progress() {
@@ -63,8 +84,26 @@ public final class StagingTable {
         return new ReadProgress(noted.after(), noted.ordering(), rows, noted.estimatedRows(), noted.done());
     }
 
-    /** What a snapshot's summary says to note the progress. */
-    public static Map<String, String> summary(ReadProgress progress) {
-        return Map.of(PROGRESS, Json.write(progress));
+    /** What the summary of the next round's snapshot has to say. */
+    public Map<String, String> summary(ReadProgress progress, List<List<String>> columnLists) {
+        return Map.of(
+                PROGRESS, Json.write(progress), COLUMNS, Json.write(columnLists), FOLLOWS, id(table.currentSnapshot()));
+    }
+
+    static boolean isOne(Table table) {
+        return table.properties().containsKey(PURPOSE);
+    }
+
+    /** Whether this commit adds a round that began before the last one was there, whose rows it would repeat. */
+    static boolean isOvertaken(TableMetadata before, TableMetadata after) {
+        Snapshot added = after.currentSnapshot();
+        String last = id(before.currentSnapshot());
+        return added != null
+                && !id(added).equals(last)
+                && !added.summary().getOrDefault(FOLLOWS, last).equals(last);
+    }
+
+    private static String id(@Nullable Snapshot snapshot) {
+        return snapshot == null ? "none" : Long.toString(snapshot.snapshotId());
     }
 }

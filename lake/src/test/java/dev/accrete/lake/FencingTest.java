@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.generate.TableDefinition;
@@ -21,6 +22,8 @@ import dev.accrete.core.text.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,6 +58,28 @@ class FencingTest {
             assertThatThrownBy(() -> stale.advance(at(2))).hasMessageContaining("another controller");
             assertThat(new BaseTable(lake.load(id.name())).watermark()).contains(at(3));
         }
+    }
+
+    @Test
+    void aRoundOfAReadThatWasOvertakenIsRefused() {
+        TableName name = new TableName(Lake.OWN_NAMESPACE, "read_orders");
+        ReadProgress first = new ReadProgress(List.of("100"), "", 0, 0, false);
+        ReadProgress second = new ReadProgress(List.of("200"), "", 0, 0, false);
+        try (Lake lake = new Lake(Lake.embedded(folder))) {
+            StagingTable.create(lake, name, new StagingTable.Purpose("rebuild", Position.START, 1));
+            AppendFiles frozen = round(lake.load(name), first);
+            round(lake.load(name), first).commit();
+            round(lake.load(name), second).commit();
+
+            assertThatThrownBy(frozen::commit).hasMessageContaining("another controller");
+            assertThat(new StagingTable(lake.load(name)).progress()).isEqualTo(second);
+        }
+    }
+
+    private static AppendFiles round(Table staging, ReadProgress progress) {
+        AppendFiles append = staging.newAppend();
+        new StagingTable(staging).summary(progress, List.of(List.of("id"))).forEach(append::set);
+        return append;
     }
 
     @Test

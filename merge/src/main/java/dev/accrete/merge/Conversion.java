@@ -6,10 +6,13 @@ import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.generate.LakeColumn;
 import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
 import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.Measures;
+import dev.accrete.lake.StagingTable;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.TaskContext;
@@ -34,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs a table's generated transform in Spark, on raw events and on rows read from the source. */
 final class Conversion implements Serializable {
     private static final long serialVersionUID = 1L;
+    private static final long SMALLEST_TASK = 16 << 20;
+    private static final long LARGEST_TASK = 1 << 30;
 
     private final List<LakeColumn> columns;
     private final CompiledTransform transform;
@@ -76,11 +82,22 @@ final class Conversion implements Serializable {
     }
 
     /** From a staging table's rows to the table's columns. */
-    Dataset<Row> ofStaged(Dataset<Row> staged) {
+    Dataset<Row> ofStaged(Job job, TableName staging) {
+        Table table = job.lake().load(staging);
+        List<List<String>> lists = new StagingTable(table).columnLists();
+        // A task may write a file for each bucket, so few large tasks are better than Iceberg's many small ones.
+        long share = Measures.total(table, "total-files-size")
+                / job.spark().sparkContext().defaultParallelism();
+        Dataset<Row> staged = job.spark()
+                .read()
+                .option("split-size", Math.min(LARGEST_TASK, share + SMALLEST_TASK))
+                .option("file-open-cost", 0)
+                .table(Job.sqlName(staging));
         return map(
                 staged,
                 schema(),
-                (row, converter) -> RowFactory.create(withKey(converter.apply(WireValues.decode(row.getString(0))))));
+                (row, converter) ->
+                        RowFactory.create(withKey(converter.apply(StagedRows.decode(lists, row.getAs(0))))));
     }
 
     /** From a raw event and other strings to the table's columns, those strings, and what {@link Lineage} needs. */

@@ -15,8 +15,23 @@ import org.apache.spark.sql.functions;
 
 /** What one request works with. No other uses its session meanwhile, so its views can have plain names. */
 record Job(SparkSession spark, Lake lake) {
+    private static final long ROWS_A_PART = 150_000;
+    private static final long MOST_PARTS = 200;
+
     Dataset<Row> table(TableName name) {
-        return spark.table(Lake.CATALOG + "." + name.quoted());
+        return spark.table(sqlName(name));
+    }
+
+    /** Spark can join a shuffle's parts but not cut them, and each part costs a file. A cluster has its own setting. */
+    void expect(long rows) {
+        if (spark.sparkContext().isLocal()) {
+            long least = 4L * spark.sparkContext().defaultParallelism();
+            spark.conf().set("spark.sql.shuffle.partitions", Math.max(least, Math.min(MOST_PARTS, rows / ROWS_A_PART)));
+        }
+    }
+
+    static String sqlName(TableName name) {
+        return Lake.CATALOG + "." + name.quoted();
     }
 
     static Column column(String name) {

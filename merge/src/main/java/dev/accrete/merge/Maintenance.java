@@ -8,7 +8,6 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.Applied;
 import dev.accrete.lake.BaseTable;
-import dev.accrete.lake.Lake;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -46,7 +45,7 @@ final class Maintenance {
         }
         // Events after the watermark are what a hold or a review is waiting to merge.
         watermark.ifPresent(merged -> job.spark()
-                .sql("DELETE FROM " + Lake.CATALOG + "." + request.cdc().quoted() + " WHERE " + TableDefinition.POSITION
+                .sql("DELETE FROM " + Job.sqlName(request.cdc()) + " WHERE " + TableDefinition.POSITION
                         + " <= '" + merged.position() + "' AND " + TableDefinition.TIME + " < TIMESTAMP '"
                         + now.minus(upkeep.keepEvents().duration()).truncatedTo(ChronoUnit.MILLIS) + "'"));
         compact(job, request.cdc());

@@ -21,11 +21,12 @@ public final class PendingCatalog extends SparkCatalog {
     static final String NAME = "accrete_pending";
     private static final Map<String, Transaction> OPEN = new ConcurrentHashMap<>();
 
-    static void append(Transaction transaction, Dataset<Row> rows) throws NoSuchTableException {
+    static void append(Transaction transaction, Dataset<Row> rows, Map<String, String> options)
+            throws NoSuchTableException {
         String name = UUID.randomUUID().toString();
         OPEN.put(name, transaction);
         try {
-            rows.writeTo(NAME + "." + Names.backticks(name)).append();
+            rows.writeTo(NAME + "." + Names.backticks(name)).options(options).append();
         } finally {
             OPEN.remove(name);
         }

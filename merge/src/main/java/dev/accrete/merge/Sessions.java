@@ -62,9 +62,11 @@ final class Sessions {
                     .config("spark.driver.host", "127.0.0.1")
                     .config("spark.driver.bindAddress", "127.0.0.1")
                     .config("spark.default.parallelism", cores)
+                    // Sorts of this size stay in memory, and mostly in the processor's cache.
+                    .config("spark.sql.adaptive.advisoryPartitionSizeInBytes", 16L << 20)
+                    .config("spark.memory.fraction", 0.7)
                     // No shuffle crosses a network here.
-                    .config("spark.shuffle.checksum.enabled", false)
-                    .config("spark.sql.shuffle.partitions", 4L * cores);
+                    .config("spark.shuffle.checksum.enabled", false);
         } else {
             builder.master(cluster.master())
                     .config(
@@ -90,7 +92,9 @@ final class Sessions {
         // Pools share the cores fairly, so that one table's long job does not stop the others' merges.
         session.sparkContext().setLocalProperty("spark.scheduler.pool", "session-" + System.identityHashCode(session));
         try {
-            return work.run(new Job(session, lake));
+            Job job = new Job(session, lake);
+            job.expect(0);
+            return work.run(job);
         } finally {
             idle.add(session);
         }

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Redactor;
-import dev.accrete.core.event.WireValues;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
@@ -24,6 +22,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -43,7 +42,13 @@ final class SourceRead {
     private record Range(List<String> after, List<String> through) implements Serializable {}
 
     static ReadProgress advance(Job job, MergeRequests.Read request) {
-        ReadProgress before = new StagingTable(job.lake().load(request.staging())).progress();
+        StagingTable staging = new StagingTable(job.lake().load(request.staging()));
+        ReadProgress before = staging.progress();
+        List<List<String>> lists = Stream.concat(
+                        staging.columnLists().stream(),
+                        Stream.of(request.shape().names()))
+                .distinct()
+                .toList();
         Settings.Read pace = request.pace();
         long limited = Math.max(1, (long) pace.rowsPerSecond() * SECONDS_A_ROUND / pace.parallelism());
         int rows = pace.rowsPerSecond() == 0 ? pace.chunkRows() : (int) Math.min(pace.chunkRows(), limited);
@@ -66,14 +71,18 @@ final class SourceRead {
                             JavaSparkContext.fromSparkContext(job.spark().sparkContext())
                                     .parallelize(ranges, ranges.size())
                                     .flatMap(range -> read(
-                                            Json.read(task, MergeRequests.Read.class), range, ordering, ranges.size()))
+                                            Json.read(task, MergeRequests.Read.class),
+                                            lists,
+                                            range,
+                                            ordering,
+                                            ranges.size()))
                                     .rdd(),
-                            Encoders.STRING())
+                            Encoders.BINARY())
                     .toDF(StagingTable.ROW)
-                    .writeTo(Lake.CATALOG + "." + request.staging().quoted());
+                    .writeTo(Job.sqlName(request.staging()));
             ReadProgress next = new ReadProgress(after, ordering, 0, reader.estimatedRows(), after.isEmpty());
             CommitMetadata.withCommitProperties(
-                    StagingTable.summary(next),
+                    staging.summary(next, lists),
                     () -> {
                         if (restart) {
                             writer.overwrite(org.apache.spark.sql.functions.lit(true));
@@ -115,13 +124,16 @@ final class SourceRead {
                 : SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
     }
 
-    private static Iterator<String> read(MergeRequests.Read request, Range range, String ordering, int tasks) {
+    private static Iterator<byte[]> read(
+            MergeRequests.Read request, List<List<String>> lists, Range range, String ordering, int tasks) {
         SourceDatabase source = open(request);
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> source.close());
         TableReader reader = source.reader(request.table(), request.shape());
         List<String> key = rangeKey(request);
         Iterator<Map<String, @Nullable Object>> rows = reader.read(request.sql(), key, range.after, range.through);
         Redactor redactor = new Redactor(request.maskKey());
+        StagedRows.Encoder encoder =
+                new StagedRows.Encoder(lists, lists.indexOf(request.shape().names()));
         long nanosARow = request.pace().rowsPerSecond() == 0
                 ? 0
                 : 1_000_000_000L * tasks / request.pace().rowsPerSecond();
@@ -142,7 +154,7 @@ final class SourceRead {
             }
 
             @Override
-            public String next() {
+            public byte[] next() {
                 due += nanosARow;
                 if (nanosARow > 0 && due - System.nanoTime() > 10_000_000) {
                     LockSupport.parkNanos(due - System.nanoTime());
@@ -151,7 +163,7 @@ final class SourceRead {
                 request.layout()
                         .treatments()
                         .forEach((column, treatment) -> redactor.put(row, column, treatment, row.remove(column)));
-                return WireValues.encode(row);
+                return encoder.encode(row);
             }
         };
     }

@@ -73,6 +73,7 @@ final class States {
                 : whole(job.table(changes.definition().name()), true).orElseThrow(States::valueMissing);
         events.createOrReplaceTempView("changes");
         long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
+        job.expect(count);
         if (count == 0
                 || sample > 0
                 || Measures.total(job.lake().load(changes.definition().name()), "total-records") == 0) {
@@ -95,7 +96,7 @@ final class States {
     }
 
     private Dataset<Row> read(Staged staged) {
-        Dataset<Row> read = conversion.ofStaged(job.table(staged.staging()));
+        Dataset<Row> read = conversion.ofStaged(job, staged.staging());
         return staged.later() == null ? read : new States(job, staged.later(), false).rewound(read);
     }
 

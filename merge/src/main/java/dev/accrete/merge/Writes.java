@@ -10,7 +10,9 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.CdcTable;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.Dataset;
@@ -22,6 +24,17 @@ import org.apache.spark.sql.internal.SessionState;
 
 /** The two ways in which a base table's rows change. Each commits the watermark in the snapshot with the rows. */
 final class Writes {
+    /** Each task has a file open for each bucket, with a row group in memory. */
+    private static final Map<String, String> AS_THEY_COME =
+            Map.of("use-table-distribution-and-ordering", "false", "fanout-enabled", "true");
+
+    /** Iceberg would choose ranges, for which Spark computes every row twice. */
+    private static final Map<String, String> SORTED = Map.of("distribution-mode", "hash");
+
+    private static final int MOST_OPEN_FILES = 8;
+    /** About as many as Spark sends whole to each task of a join. */
+    private static final long FEW_EVENTS = 20_000;
+
     private Writes() {}
 
     static Written merge(Job job, MergeRequests.Merge request) {
@@ -86,6 +99,7 @@ final class Writes {
                             .isEmpty()) {
                 throw new Conversion.BadKey("several rows have the same key " + key);
             }
+            Map<String, String> layout = keepsOrder(job, request) ? AS_THEY_COME : SORTED;
             BaseTable.replace(
                     job.lake(),
                     request.definition(),
@@ -93,11 +107,23 @@ final class Writes {
                     transaction -> CommitMetadata.withCommitProperties(
                             BaseTable.summary(request.watermark()),
                             () -> {
-                                PendingCatalog.append(transaction, rows);
+                                PendingCatalog.append(transaction, rows, layout);
                                 return transaction;
                             },
                             RuntimeException.class));
         });
+    }
+
+    /** A read comes in ranges of the key, and stays so unless a join with other rows shuffles it. */
+    private static boolean keepsOrder(Job job, MergeRequests.Publish request) {
+        MergeRequests.Changes changes = request.rows().changes();
+        TableDefinition.Buckets buckets = request.definition().buckets();
+        return !request.backfill()
+                && changes.shards().isEmpty()
+                && buckets != null
+                && buckets.count() <= MOST_OPEN_FILES
+                && new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through())
+                        <= FEW_EVENTS;
     }
 
     /** The table's rows with the columns that were read for them. */

@@ -37,11 +37,12 @@ record Read(Situation now, TableName staging, State state, List<String> shards) 
     StagingTable.Purpose begin(Predicate<StagingTable.Purpose> usable, StagingTable.Purpose fresh) {
         Lake lake = now.services().lake();
         return lake.find(staging)
-                .map(table -> new StagingTable(table).purpose())
+                .flatMap(table -> new StagingTable(table).purpose())
                 .filter(usable)
                 .orElseGet(() -> {
                     end();
-                    return StagingTable.create(lake, staging, fresh).purpose();
+                    StagingTable.create(lake, staging, fresh);
+                    return fresh;
                 });
     }
 

@@ -31,7 +31,13 @@ public final class Generator {
 
     private static final Map<String, String> COMMON_PROPERTIES = Map.of(
             "write.metadata.delete-after-commit.enabled", "true",
-            "write.metadata.previous-versions-max", "100");
+            "write.metadata.previous-versions-max", "100",
+            "write.parquet.compression-level", "1",
+            // A column that has more values than this holds is written plainly, and the sooner that is known the
+            // cheaper.
+            "write.parquet.dict-size-bytes", String.valueOf(64 << 10),
+            // The pieces that a merge can skip.
+            "write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
 
     private Generator() {}
 
@@ -107,9 +113,7 @@ public final class Generator {
                 .orElse(null);
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", sink.formatVersion().toString());
-        // The pieces that a merge can skip.
         properties.put("write.target-file-size-bytes", String.valueOf(128 << 20));
-        properties.put("write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
         for (String operation : List.of("delete", "merge", "update")) {
             properties.put("write." + operation + ".mode", sink.copyOnWrite() ? "copy-on-write" : "merge-on-read");
         }
@@ -128,10 +132,6 @@ public final class Generator {
         columns.add(own(TableDefinition.RAW, Kind.STRING, false));
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", "2");
-        properties.put("write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
-        properties.put("write.parquet.compression-level", "1");
-        // A column that has more values than this holds is written plainly, and the sooner that is known the cheaper.
-        properties.put("write.parquet.dict-size-bytes", String.valueOf(64 << 10));
         // A merge finds its files by these, however many columns the table has.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");
