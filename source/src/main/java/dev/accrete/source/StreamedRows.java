@@ -41,7 +41,7 @@ final class StreamedRows implements Iterator<Map<String, @Nullable Object>> {
             throw new NoSuchElementException();
         }
         try {
-            Map<String, @Nullable Object> row = new LinkedHashMap<>();
+            Map<String, @Nullable Object> row = new LinkedHashMap<>(2 * names.size());
             for (int i = 0; i < names.size(); i++) {
                 row.put(names.get(i), cells.get(i).read(result, i + 1));
             }

@@ -70,8 +70,13 @@ final class PackedTimes {
     }
 
     private static StringBuilder digits(StringBuilder text, long number, int width) {
-        String digits = Long.toString(number);
-        return text.append("000000", 0, Math.max(0, width - digits.length())).append(digits);
+        long limit = 10;
+        for (int place = 1; place < width; place++, limit *= 10) {
+            if (number < limit) {
+                text.append('0');
+            }
+        }
+        return text.append(number);
     }
 
     private static long bigEndian(byte[] bytes, int from, int to) {

@@ -1,5 +1,6 @@
 package dev.accrete.capture.mysql;
 
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
@@ -13,6 +14,7 @@ import dev.accrete.core.schema.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +65,9 @@ final class RowEvents {
                 ? Operation.INSERT
                 : EventType.isDelete(type) ? Operation.DELETE : Operation.UPDATE;
         byte[] bytes = UndecodedEvents.bytes(event);
-        try (ByteArrayInputStream in = new ByteArrayInputStream(bytes)) {
+        // The JDK's stream would take a lock for each byte.
+        try (ByteArrayInputStream in =
+                new ByteArrayInputStream(new ByteBufferBackedInputStream(ByteBuffer.wrap(bytes)))) {
             Mapped mapped = byId.get(in.readLong(6));
             if (mapped == null) {
                 return;

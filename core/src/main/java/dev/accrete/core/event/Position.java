@@ -1,9 +1,12 @@
 package dev.accrete.core.event;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
 import java.util.Comparator;
+import java.util.Objects;
 
 /**
  * A place in a source's log, in commit order. Its text sorts the same way.
@@ -20,6 +23,8 @@ public record Position(long epoch, long file, long offset, long row) implements 
             .thenComparingLong(Position::offset)
             .thenComparingLong(Position::row);
     private static final int WIDTH = 10;
+    private static final long LIMIT = 10_000_000_000L;
+    private static final byte[] START_TEXT = "0000000000.0000000000.0000000000.0000000000".getBytes(ISO_8859_1);
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static Position parse(String text) {
@@ -27,8 +32,15 @@ public record Position(long epoch, long file, long offset, long row) implements 
     }
 
     private static long part(String text, int index) {
-        int start = index * (WIDTH + 1);
-        return Long.parseLong(text, start, start + WIDTH, 10);
+        long number = 0;
+        for (int i = index * (WIDTH + 1), end = i + WIDTH; i < end; i++) {
+            char digit = text.charAt(i);
+            if (digit < '0' || digit > '9') {
+                throw new NumberFormatException(text + " is not a position");
+            }
+            number = 10 * number + digit - '0';
+        }
+        return number;
     }
 
     /** The boundary at a place that a log gives as one number, such as an address or a timestamp. */
@@ -64,13 +76,16 @@ public record Position(long epoch, long file, long offset, long row) implements 
     @JsonValue
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder(4 * WIDTH + 3);
-        for (long part : new long[] {epoch, file, offset, row}) {
-            String digits = Long.toString(part);
-            text.append(text.isEmpty() ? "" : ".")
-                    .append("0000000000", digits.length(), WIDTH)
-                    .append(digits);
+        // By hand, since each event has two of these.
+        byte[] text = START_TEXT.clone();
+        long[] parts = {epoch, file, offset, row};
+        for (int part = 0; part < parts.length; part++) {
+            Objects.checkIndex(parts[part], LIMIT);
+            int at = part * (WIDTH + 1) + WIDTH;
+            for (long rest = parts[part]; rest > 0; rest /= 10) {
+                text[--at] = (byte) ('0' + rest % 10);
+            }
         }
-        return text.toString();
+        return new String(text, ISO_8859_1);
     }
 }

@@ -8,10 +8,11 @@ import dev.accrete.core.text.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,9 @@ public record RowEvent(
         UPDATE,
         DELETE;
 
+        private static final Map<String, Operation> BY_LABEL =
+                Arrays.stream(values()).collect(Collectors.toMap(Operation::toString, operation -> operation));
+
         private final String label = name().toLowerCase(Locale.ROOT);
 
         @Override
@@ -94,7 +98,12 @@ public record RowEvent(
 
     /** Throws an unchecked exception for anything that is not an event of this version. */
     public static RowEvent decode(byte[] bytes) {
-        Map<String, String> head = new HashMap<>();
+        String version = null;
+        String operation = null;
+        String position = null;
+        String previous = null;
+        Long time = null;
+        String schema = null;
         Map<String, @Nullable Object> row = Map.of();
         Map<String, @Nullable Object> old = Map.of();
         List<String> unchanged = List.of();
@@ -106,21 +115,28 @@ public record RowEvent(
                     case "row" -> row = WireValues.read(json);
                     case "old" -> old = WireValues.read(json);
                     case "unchanged" -> unchanged = List.of(json.readValueAs(String[].class));
-                    default -> head.put(name, json.skipChildren().getText());
+                    case "v" -> version = json.getValueAsString();
+                    case "op" -> operation = json.getValueAsString();
+                    case "at" -> position = json.getValueAsString();
+                    case "previous" -> previous = json.getValueAsString();
+                    case "time" -> time = json.getLongValue();
+                    case "schema" -> schema = json.getValueAsString();
+                    default -> {}
                 }
+                json.skipChildren();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (!String.valueOf(VERSION).equals(head.get("v"))) {
+        if (!String.valueOf(VERSION).equals(version)) {
             throw new IllegalArgumentException("not a row event of version " + VERSION);
         }
         return new RowEvent(
-                Operation.valueOf(requireNonNull(head.get("op")).toUpperCase(Locale.ROOT)),
-                Position.parse(requireNonNull(head.get("at"))),
-                Position.parse(requireNonNull(head.get("previous"))),
-                Long.parseLong(requireNonNull(head.get("time"))),
-                requireNonNull(head.get("schema")),
+                requireNonNull(Operation.BY_LABEL.get(operation)),
+                Position.parse(requireNonNull(position)),
+                Position.parse(requireNonNull(previous)),
+                requireNonNull(time),
+                requireNonNull(schema),
                 row,
                 old,
                 unchanged);

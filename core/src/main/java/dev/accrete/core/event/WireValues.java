@@ -65,7 +65,7 @@ public final class WireValues {
     }
 
     static Map<String, @Nullable Object> read(JsonParser json) throws IOException {
-        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        Map<String, @Nullable Object> values = new LinkedHashMap<>(32);
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             switch (json.nextToken()) {
                 case VALUE_NUMBER_INT -> values.put(name, json.getLongValue());

@@ -1,5 +1,7 @@
 package dev.accrete.source.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.accrete.core.mysql.MySqlType;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
@@ -68,15 +70,16 @@ public final class MySqlValues {
             BigDecimal number = row.getBigDecimal(index);
             return number == null ? null : number.toPlainString();
         }
-        if (type instanceof MySqlType.Textual
-                || type instanceof MySqlType.Document
-                || type instanceof MySqlType.Temporal) {
-            String text = row.getString(index);
-            return text != null && type instanceof MySqlType.Temporal ? time(text) : text;
-        }
         byte[] value = row.getBytes(index);
         if (value == null) {
             return null;
+        }
+        if (type instanceof MySqlType.Textual
+                || type instanceof MySqlType.Document
+                || type instanceof MySqlType.Temporal) {
+            // The connection asks for UTF-8, and the driver's own getString takes twice as long.
+            String text = new String(value, UTF_8);
+            return type instanceof MySqlType.Temporal ? time(text) : text;
         }
         return type instanceof MySqlType.Bit bit ? bits(bit, value) : bytes(value);
     }
