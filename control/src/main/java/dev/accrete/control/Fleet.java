@@ -99,22 +99,21 @@ final class Fleet implements AutoCloseable {
             boardAt = now;
             writeBoard();
         }
-        // A look at thousands of tables' files takes a while, and is to get only a small share of the time.
-        boolean wanted = reloadWanted.get();
-        if (!(wanted || boardIsDue)
-                || lookedAt.plus(lastLook.multipliedBy(wanted ? 5 : 30)).isAfter(now)) {
-            return;
-        }
-        reloadWanted.set(false);
-        lookedAt = now;
         Settings settings = project().settings();
         if (scannedAt.plus(settings.driftScanInterval().duration()).isBefore(now)) {
             catchUp(true);
         }
-        reload();
         if (settings.rollout() == Settings.Rollout.REVIEW
                 && pulledAt.plus(settings.review().pollInterval().duration()).isBefore(now)) {
             pull();
+        }
+        // A look at thousands of tables' files takes a while, and is to get only a small share of the time.
+        boolean wanted = reloadWanted.get();
+        if ((wanted || boardIsDue)
+                && !lookedAt.plus(lastLook.multipliedBy(wanted ? 5 : 30)).isAfter(now)) {
+            reloadWanted.set(false);
+            lookedAt = now;
+            reload();
         }
     }
 

@@ -32,6 +32,7 @@ public final class SourceLink implements AutoCloseable {
     private final CompletableFuture<Void> journalExists = new CompletableFuture<>();
     private volatile List<ProjectTable> wanted;
     private volatile Journal journal = Journal.EMPTY;
+    private volatile Instant markedAt = Instant.EPOCH;
     private volatile @Nullable AccreteException failure;
     private volatile boolean closed;
     private List<Object> configured = List.of();
@@ -74,6 +75,11 @@ public final class SourceLink implements AutoCloseable {
 
     public Journal journal() {
         return journal;
+    }
+
+    /** When capture last got any further. */
+    public Instant markedAt() {
+        return markedAt;
     }
 
     /** Capture gets these at the next {@link #catchUp}. */
@@ -135,7 +141,9 @@ public final class SourceLink implements AutoCloseable {
                 journal = reader.readToEnd();
                 failure = null;
                 while (!closed) {
+                    long before = serial(journal);
                     journal = reader.poll(Duration.ofMillis(500));
+                    markedAt = serial(journal) == before ? markedAt : Instant.now();
                 }
             } catch (RuntimeException e) {
                 failure = AccreteException.from(e, "see the broker's log").about("the journal of " + source);

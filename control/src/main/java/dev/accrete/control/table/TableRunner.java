@@ -33,6 +33,7 @@ public final class TableRunner {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final int MOST_POLLS_APART = 5;
     private static final Duration FIRST_CATCH_UP = Duration.ofSeconds(45);
+    private static final Duration STALLED = Duration.ofSeconds(15);
     private static final int FAILURES_TO_GIVE_UP = 3;
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
@@ -54,7 +55,7 @@ public final class TableRunner {
     /** The last view with nothing left to merge. A verification can keep the table busy after that. */
     private volatile @Nullable Seen reached;
 
-    private final Instant patientUntil = Instant.now().plus(FIRST_CATCH_UP);
+    private final Instant started = Instant.now();
     private volatile long goal;
     private volatile @Nullable Position evenThrough;
     private int failures;
@@ -228,8 +229,7 @@ public final class TableRunner {
                 services.lakeTables().cdc(table),
                 memory);
         services.ingestion().include(table, now.cdc());
-        // Capture soon has what happened while Accrete was stopped, and one rollout for all of it is less work.
-        if (goal == 0 && Instant.now().isBefore(patientUntil)) {
+        if (goal == 0 && isPatient(given)) {
             return awaitCapture();
         }
         now.stage(1, "capture settings: the source's log is followed for the table");
@@ -277,6 +277,17 @@ public final class TableRunner {
             }
         }
         return step;
+    }
+
+    /**
+     * Capture soon has what happened while Accrete was stopped, and one rollout and one merge for all of it are less
+     * work. A long backlog is waited for while it moves, but not past the time for a merge.
+     */
+    private boolean isPatient(Inputs given) {
+        Instant now = Instant.now();
+        return now.isBefore(started.plus(FIRST_CATCH_UP))
+                || (now.isBefore(started.plus(interval(given)))
+                        && now.isBefore(given.source.markedAt().plus(STALLED)));
     }
 
     /** Until capture has spoken, the table is as it last was, with the findings of any hold. */
