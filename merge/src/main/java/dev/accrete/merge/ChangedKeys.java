@@ -22,6 +22,8 @@ import org.apache.spark.sql.catalyst.expressions.XxHash64;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -30,7 +32,12 @@ import scala.jdk.javaapi.CollectionConverters;
  * files and row groups, and their Bloom filter keeps the rest of the base table out of the join's shuffle.
  */
 final class ChangedKeys {
-    private static final long BITS_A_KEY = 12;
+    private static final long BITS_A_KEY = 16;
+    /** In a filter that is mostly empty, the first bit turns away nearly every key. */
+    private static final long FEWEST_BITS = 1 << 17;
+    /** Spark works out from this how many bits a key sets, which is then three. */
+    private static final long BITS_AN_ITEM = 4;
+
     private static final long MOST_FOR_A_FILTER = 1_000_000;
 
     private ChangedKeys() {}
@@ -51,14 +58,15 @@ final class ChangedKeys {
                 ? -1
                 : key.indexOf(definition.buckets().column());
         Column bounded = ranged < 0 ? functions.lit(null).cast("int") : column(key.get(ranged));
+        long bits = Math.max(FEWEST_BITS, events * BITS_A_KEY);
         Column filter = events > MOST_FOR_A_FILTER
                 ? functions.lit(null).cast("binary")
                 : org.apache.spark.sql.Column$.MODULE$.internalFn(
                         "bloom_filter_agg",
                         CollectionConverters.asScala(List.of(
                                         functions.xxhash64(columns(key.stream().map(Job::column))),
-                                        functions.lit(events),
-                                        functions.lit(events * BITS_A_KEY)))
+                                        functions.lit(bits / BITS_AN_ITEM),
+                                        functions.lit(bits)))
                                 .toSeq());
         // As Spark holds them, so that no conversion can move a bound.
         InternalRow found = changes.agg(functions.min(bounded), functions.max(bounded), filter)
@@ -79,12 +87,34 @@ final class ChangedKeys {
                 return test;
             }
             DataType type = types.get(ranged);
+            List<Literal> bounds = rounded(found.get(0, type), found.get(1, type), type);
             return new And(
                     new And(
-                            new GreaterThanOrEqual(parts.get(ranged), new Literal(found.get(0, type), type)),
-                            new LessThanOrEqual(parts.get(ranged), new Literal(found.get(1, type), type))),
+                            new GreaterThanOrEqual(parts.get(ranged), bounds.get(0)),
+                            new LessThanOrEqual(parts.get(ranged), bounds.get(1))),
                     test);
         });
+    }
+
+    /**
+     * Spark writes a number into the code of the scan, so each new bound means new code, which starts out slow. A range
+     * that is up to a quarter wider is mostly the same as last time.
+     */
+    static List<Literal> rounded(Object least, Object greatest, DataType type) {
+        if (type instanceof LongType && least instanceof Long low && greatest instanceof Long high) {
+            long fine = fineBits(high - low);
+            return List.of(new Literal(low & ~fine, type), new Literal(high | fine, type));
+        }
+        if (type instanceof IntegerType && least instanceof Integer low && greatest instanceof Integer high) {
+            int fine = (int) fineBits((long) high - low);
+            return List.of(new Literal(low & ~fine, type), new Literal(high | fine, type));
+        }
+        return List.of(new Literal(least, type), new Literal(greatest, type));
+    }
+
+    /** The width is unsigned. */
+    private static long fineBits(long width) {
+        return Math.max(1, Long.highestOneBit(width) >>> 3) - 1;
     }
 
     private static void define(Job job, Function<List<Expression>, Expression> test) {
