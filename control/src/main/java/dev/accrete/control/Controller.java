@@ -15,6 +15,7 @@ import dev.accrete.control.status.Sample;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.Audit;
+import dev.accrete.control.table.Fairness;
 import dev.accrete.control.table.LakeTables;
 import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableRunner;
@@ -46,7 +47,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -61,7 +61,7 @@ public final class Controller implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(50);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final int WORKERS = 4;
-    private static final int LONG_JOBS = 2;
+    private static final int TABLES_A_TICK = 250;
 
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.daemons("table"));
@@ -107,13 +107,19 @@ public final class Controller implements AutoCloseable {
                 compiler,
                 new LakeTables(lake),
                 audit,
-                new Semaphore(LONG_JOBS),
+                new Fairness(),
                 () -> lease.map(SharedLease::isValid).orElse(true),
                 this::say);
         fleet = new Fleet(services, files);
-        Threads.start(
-                "schedule", () -> repeat(TICK, () -> fleet.runners().forEach(runner -> runner.schedule(workers))));
+        Threads.start("schedule", () -> repeat(TICK, this::schedule));
         Threads.start("watch", () -> repeat(TICK, () -> fleet.watch(BETWEEN_LOOKS)));
+    }
+
+    private void schedule() {
+        List<TableRunner> runners = fleet.runners();
+        runners.forEach(runner -> runner.schedule(workers));
+        // Or a look at thousands of idle tables would be much of what the controller does.
+        Threads.pause(TICK.multipliedBy(runners.size() / TABLES_A_TICK));
     }
 
     /** Does all that is pending, and brings each table to where its source is now, or to its hold. */

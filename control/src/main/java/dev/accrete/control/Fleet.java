@@ -40,6 +40,7 @@ final class Fleet implements AutoCloseable {
     private final Map<TableId, AccreteException> unreadable = new ConcurrentHashMap<>();
     private final AtomicBoolean reloadWanted = new AtomicBoolean();
     private volatile Snapshot files;
+    private volatile List<TableRunner> sorted = List.of();
     private Activity.Board board;
     private Instant lookedAt = Instant.EPOCH;
     private Duration lastLook = Duration.ZERO;
@@ -60,10 +61,7 @@ final class Fleet implements AutoCloseable {
     }
 
     List<TableRunner> runners() {
-        return runners.entrySet().stream()
-                .sorted(Map.Entry.comparingByKey())
-                .map(Map.Entry::getValue)
-                .toList();
+        return sorted;
     }
 
     boolean has(TableRunner runner) {
@@ -97,6 +95,8 @@ final class Fleet implements AutoCloseable {
         boolean boardIsDue = !boardAt.plus(betweenLooks).isAfter(now);
         if (boardIsDue) {
             boardAt = now;
+            // A table that was removed in the middle of a step may have got in line since.
+            services.fairness().keepOnly(runners.keySet());
             writeBoard();
         }
         Settings settings = project().settings();
@@ -237,6 +237,7 @@ final class Fleet implements AutoCloseable {
                                     services, inputs, board.tables().get(id.folder()), () -> reloadWanted.set(true)))
                     .update(inputs);
         });
+        sorted = tables.keySet().stream().map(runners::get).toList();
     }
 
     private void link(Project project, String source, List<ProjectTable> tables) {

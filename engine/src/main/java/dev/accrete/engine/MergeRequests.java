@@ -136,7 +136,8 @@ public interface MergeRequests {
         }
     }
 
-    record Maintain(TableName base, TableName cdc, Upkeep upkeep) implements Request.Command {}
+    /** Unless it is {@code thorough}, large files may keep their deleted rows. */
+    record Maintain(TableName base, TableName cdc, Upkeep upkeep, boolean thorough) implements Request.Command {}
 
     /** Its notes are the column names, then each row, as arrays. */
     record Query(String sql) implements Request.Command {}

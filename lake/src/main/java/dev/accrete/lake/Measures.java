@@ -3,6 +3,8 @@ package dev.accrete.lake;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
@@ -10,6 +12,9 @@ import org.apache.iceberg.Table;
 
 /** What a table's metadata says of its files. */
 public final class Measures {
+    /** Iceberg's transforms tell their size in their text alone. */
+    private static final Pattern BUCKETS = Pattern.compile("bucket\\[(\\d+)]");
+
     private Measures() {}
 
     /** A total in the current snapshot's summary, such as total-records. */
@@ -19,10 +24,25 @@ public final class Measures {
     }
 
     /** Whether it has so many more files than it would if it were written now that reads suffer. */
-    public static boolean isFragmented(Table table, int partitions) {
-        long fresh = Math.max(partitions, total(table, "total-files-size") / (128L << 20));
+    public static boolean isFragmented(Table table) {
+        long fresh = freshFiles(table);
         // The margin keeps a small table from being written whole after every merge.
         return total(table, "total-data-files") + total(table, "total-delete-files") > 2 * fresh + 64;
+    }
+
+    /** The size below which a file is a small part of one that the table would have if it were written now. */
+    public static long smallFileBytes(Table table) {
+        return total(table, "total-files-size") / freshFiles(table) / 8;
+    }
+
+    private static long freshFiles(Table table) {
+        int buckets = table.spec().fields().stream()
+                .map(field -> BUCKETS.matcher(field.transform().toString()))
+                .filter(Matcher::matches)
+                .mapToInt(found -> Integer.parseInt(found.group(1)))
+                .findFirst()
+                .orElse(1);
+        return Math.max(buckets, total(table, "total-files-size") / (128L << 20));
     }
 
     /** How many nulls the current snapshot added to each of these columns. */

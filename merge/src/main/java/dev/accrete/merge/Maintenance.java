@@ -8,6 +8,8 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.Applied;
 import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.DanglingDeletes;
+import dev.accrete.lake.Measures;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -31,7 +33,7 @@ final class Maintenance {
         if (watermark.isPresent()
                 && base.outsideChange().isEmpty()
                 && base.applied().orElseThrow().following() == Applied.Following.YES) {
-            if (compact(job, request.base())) {
+            if (compact(job, request.base(), request.thorough())) {
                 // Or the tag would keep the files from before, with the deleted rows in them.
                 base = new BaseTable(job.lake().load(request.base()));
                 base.advance(watermark.get());
@@ -48,32 +50,43 @@ final class Maintenance {
                 .sql("DELETE FROM " + Job.sqlName(request.cdc()) + " WHERE " + TableDefinition.POSITION
                         + " <= '" + merged.position() + "' AND " + TableDefinition.TIME + " < TIMESTAMP '"
                         + now.minus(upkeep.keepEvents().duration()).truncatedTo(ChronoUnit.MILLIS) + "'"));
-        compact(job, request.cdc());
+        compact(job, request.cdc(), request.thorough());
         expire(job, request.cdc(), upkeep, now);
         return new Request.Done();
     }
 
     /** Returns whether it committed anything. */
-    private static boolean compact(Job job, TableName name) {
+    private static boolean compact(Job job, TableName name, boolean thorough) {
         Table table = LakeCatalog.writable(job.lake().load(name));
         Snapshot before = table.currentSnapshot();
         if (before == null) {
             return false;
         }
-        SparkActions actions = SparkActions.get(job.spark());
-        actions.rewriteDataFiles(table)
-                .option("min-input-files", "2")
-                .option("delete-file-threshold", "1")
-                .option("remove-dangling-deletes", "true")
-                .option("use-starting-sequence-number", "false")
-                .execute();
-        table.refresh();
+        if (!thorough) {
+            // Scattered changes touch every large file, and to write those each time would be to write the table.
+            rewrite(job, table, "min-file-size-bytes", Measures.smallFileBytes(table));
+        }
+        if (thorough || Measures.isFragmented(table)) {
+            rewrite(job, table, "delete-file-threshold", 1);
+        }
         // A manifest keeps the least and the greatest values of files that it has lost, too.
         List<ManifestFile> manifests = table.currentSnapshot().dataManifests(table.io());
         if (manifests.size() > 1 || manifests.stream().anyMatch(ManifestFile::hasDeletedFiles)) {
             table.rewriteManifests().clusterBy(file -> "").commit();
         }
         return table.currentSnapshot().snapshotId() != before.snapshotId();
+    }
+
+    /** Joins the files that the option picks, and those that Iceberg would: among them, any that is 30% deleted. */
+    private static void rewrite(Job job, Table table, String option, long value) {
+        SparkActions.get(job.spark())
+                .rewriteDataFiles(table)
+                .option(option, String.valueOf(value))
+                .option("min-input-files", "2")
+                .option("use-starting-sequence-number", "false")
+                .execute();
+        table.refresh();
+        DanglingDeletes.remove(table);
     }
 
     private static void expire(Job job, TableName name, Upkeep upkeep, Instant now) {

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.LocalFileIO;
+import dev.accrete.lake.Measures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -90,6 +92,28 @@ class UpkeepIT extends OnSharedProject {
                 .ignoreExceptions()
                 .until(this::places, List::isEmpty);
         source.sink("buckets: 1").sync("UPDATE t SET n = 5").assertCurrent();
+    }
+
+    @Test
+    void upkeepForManyFilesLeavesTheLargeOnesAlone() {
+        source.sink("buckets: 32")
+                .onboard(
+                        TABLE,
+                        "SET cte_max_recursion_depth = 100000",
+                        "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100000) SELECT n, n, LEFT(MD5(n), 20) FROM s");
+        List<Path> large = dataFiles();
+        source.sync("UPDATE t SET n = 0 WHERE id <= 500").sync("UPDATE t SET n = 1 WHERE id <= 500");
+        new BaseTable(source.base()).setMaintainedAt(Instant.now().minus(Duration.ofHours(1)));
+        source.sync("UPDATE t SET n = 2 WHERE id <= 500").assertCurrent();
+
+        assertThat(dataFiles()).containsAll(large).hasSizeLessThanOrEqualTo(large.size() + 32);
+        assertThat(Measures.total(source.base(), "total-delete-files")).isBetween(32L, (long) large.size());
+    }
+
+    private List<Path> dataFiles() {
+        return StreamSupport.stream(source.base().newScan().planFiles().spliterator(), false)
+                .map(task -> Path.of(task.file().location()))
+                .toList();
     }
 
     @Test

@@ -52,6 +52,9 @@ public final class Ingestion implements AutoCloseable {
     private final Supervisor flink;
     private final Map<TableId, Offer> offers = new ConcurrentHashMap<>();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
+    /** Set after each change to the offers, so that idle tables are not compared at every tick. */
+    private final AtomicBoolean offered = new AtomicBoolean();
+
     private volatile Map<TableId, Offer> deployed = Map.of();
     private volatile Map<TableId, AccreteException> refused = Map.of();
     private volatile Map<String, Integer> partitions = Map.of();
@@ -99,12 +102,14 @@ public final class Ingestion implements AutoCloseable {
                         old != null && old.table.cdc().name().equals(table.cdc().name())
                                 ? old
                                 : new Offer(table.files(), cdc.fits(table.cdc()), table));
+        offered.set(true);
     }
 
     /** Asks for this code to run, and says whether it does. */
     public boolean deploy(ProjectTable table, CdcTable cdc) {
         Offer offer = new Offer(table.files(), true, table);
         offers.put(table.id(), offer);
+        offered.set(true);
         if (!offer.runsLike(deployed.get(table.id()))) {
             return false;
         }
@@ -122,6 +127,7 @@ public final class Ingestion implements AutoCloseable {
 
     public void keepOnly(Set<TableId> tables) {
         offers.keySet().retainAll(tables);
+        offered.set(true);
     }
 
     public boolean isReading(TableId table) {
@@ -157,7 +163,7 @@ public final class Ingestion implements AutoCloseable {
             Threads.pause(TICK);
             try {
                 RpcClient client = flink.client();
-                tend(client, Map.copyOf(offers));
+                tend(client, offered.getAndSet(false) ? new HashMap<>(offers) : offeredBefore);
                 if (checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
                     client.call(new IngestRequests.Check());
                     checkedAt = Instant.now();
@@ -188,11 +194,16 @@ public final class Ingestion implements AutoCloseable {
     /** Restarts and commits both keep the job from reading, so each is followed by a time in which it is left alone. */
     private void tend(RpcClient client, Map<TableId, Offer> wanted) {
         Instant start = Instant.now();
+        Map<TableId, Offer> before = offeredBefore;
+        offeredBefore = wanted;
         boolean outdated = !same(wanted, deployed);
+        if (!outdated) {
+            deployed = wanted;
+        }
         if (stale
                 || (outdated
                         && start.isAfter(restartAfter)
-                        && (same(wanted, offeredBefore) || start.isAfter(restartAfter.plus(GATHERING))))) {
+                        && (same(wanted, before) || start.isAfter(restartAfter.plus(GATHERING))))) {
             restart(client, wanted);
             restartAfter = Instant.now().plus(wanted.isEmpty() ? Duration.ZERO : LEAST_RUN);
         } else if (start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
@@ -202,12 +213,14 @@ public final class Ingestion implements AutoCloseable {
         if (!outdated && restartAfter.isBefore(start)) {
             restartAfter = start;
         }
-        offeredBefore = wanted;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Only as a short cut.
     private static boolean same(Map<TableId, Offer> some, Map<TableId, Offer> others) {
-        return some.size() == others.size()
-                && some.entrySet().stream().allMatch(offer -> offer.getValue().runsLike(others.get(offer.getKey())));
+        return some == others
+                || (some.size() == others.size()
+                        && some.entrySet().stream()
+                                .allMatch(offer -> offer.getValue().runsLike(others.get(offer.getKey()))));
     }
 
     private void restart(RpcClient client, Map<TableId, Offer> wanted) {
@@ -216,6 +229,7 @@ public final class Ingestion implements AutoCloseable {
         Set<String> jobs = Stream.of(wanted, deployed)
                 .flatMap(some -> some.values().stream())
                 .map(Offer::job)
+                .distinct()
                 .filter(job -> all || !same(of(job, wanted), of(job, deployed)))
                 .collect(Collectors.toSet());
         // A table that moves must be out of its old job before the new one starts.

@@ -25,6 +25,7 @@ public final class ProjectTable {
     private final Settings.Topics topics;
     private volatile @Nullable GeneratedFiles files;
     private volatile @Nullable ReadBack readBack;
+    private volatile @Nullable ProjectTable evolved;
 
     /** What the files say. */
     private record ReadBack(CaptureSettings capture, TopicSettings topic, TableDefinition base, TableDefinition cdc) {}
@@ -51,8 +52,18 @@ public final class ProjectTable {
 
     /** The table once the source has this shape. */
     public ProjectTable evolve(Shape shape, Map<String, String> renames) {
-        return new ProjectTable(
+        ProjectTable next = new ProjectTable(
                 subject.withSink(subject.sink().following(renames)), contract.evolve(shape, renames), topics);
+        // Each step of a table that waits asks again, and an equal one may have generated its files already.
+        ProjectTable last = evolved;
+        if (next.equals(this)) {
+            return this;
+        }
+        if (last != null && last.equals(next)) {
+            return last;
+        }
+        evolved = next;
+        return next;
     }
 
     public ProjectTable with(Sink sink) {

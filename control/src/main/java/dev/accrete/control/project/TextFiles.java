@@ -4,16 +4,19 @@ import dev.accrete.core.AccreteException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiPredicate;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** A project's files as text. */
 public final class TextFiles {
@@ -72,26 +75,39 @@ public final class TextFiles {
                 root,
                 folder,
                 Integer.MAX_VALUE,
-                (path, attributes) -> attributes.isRegularFile() || attributes.isSymbolicLink());
+                attributes -> attributes.isRegularFile() || attributes.isSymbolicLink());
     }
 
     /** The folders that are exactly this far below one. */
     static List<String> folders(Path root, String folder, int depth) {
-        return find(
-                root,
-                folder,
-                depth,
-                (path, attributes) -> attributes.isDirectory()
-                        && path.getNameCount() == root.resolve(folder).getNameCount() + depth);
+        return find(root, folder, depth, BasicFileAttributes::isDirectory);
     }
 
-    private static List<String> find(
-            Path root, String folder, int depth, BiPredicate<Path, BasicFileAttributes> wanted) {
+    private static List<String> find(Path root, String folder, int depth, Predicate<BasicFileAttributes> wanted) {
         if (!Files.isDirectory(root.resolve(folder))) {
             return List.of();
         }
-        try (Stream<Path> paths = Files.find(root.resolve(folder), depth, wanted)) {
-            return paths.filter(path -> !path.getFileName().toString().startsWith("."))
+        List<Path> paths = new ArrayList<>();
+        try {
+            Files.walkFileTree(root.resolve(folder), Set.of(), depth, new SimpleFileVisitor<>() {
+                @Override
+                public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) {
+                    if (wanted.test(attributes)) {
+                        paths.add(path);
+                    }
+                    return FileVisitResult.CONTINUE;
+                }
+
+                /** A file can go between the listing of its folder and the look at it, as one does that is being saved. */
+                @Override
+                public FileVisitResult visitFileFailed(Path path, IOException failure) throws IOException {
+                    return failure instanceof NoSuchFileException
+                            ? FileVisitResult.CONTINUE
+                            : super.visitFileFailed(path, failure);
+                }
+            });
+            return paths.stream()
+                    .filter(path -> !path.getFileName().toString().startsWith("."))
                     .map(path -> root.relativize(path).toString())
                     .sorted()
                     .toList();

@@ -24,7 +24,7 @@ final class Maintenance {
     static boolean isDue(Situation now) {
         Table base = now.base().iceberg();
         Table cdc = now.cdc().iceberg();
-        Instant last = now.base().maintainedAt();
+
         // A table that nothing has happened to for long enough costs no job.
         boolean bare = Stream.of(base, cdc)
                         .allMatch(
@@ -32,23 +32,30 @@ final class Maintenance {
                                                 .count()
                                         <= 1)
                 && Measures.total(cdc, "total-records") == 0;
-        boolean fragmented =
-                Measures.isFragmented(base, now.subject().sink().buckets()) || Measures.isFragmented(cdc, 1);
+        boolean fragmented = Measures.isFragmented(base) || Measures.isFragmented(cdc);
         Duration interval = settings(now.project(), now.table()).interval().duration();
         // Where upkeep cannot help, as while a table is held, it is not tried after every step.
         return now.base().watermark().isPresent()
                 && !bare
-                && last.plus(fragmented ? interval.dividedBy(288) : interval).isBefore(Instant.now());
+                && hasPassed(now, fragmented ? interval.dividedBy(288) : interval);
     }
 
-    static void run(Situation now) {
+    private static boolean hasPassed(Situation now, Duration sinceLast) {
+        return now.base().maintainedAt().plus(sinceLast).isBefore(Instant.now());
+    }
+
+    /** Upkeep that is only due for its many files may leave the large ones alone, unless they have rows to erase. */
+    static void run(Situation now, boolean asked) {
         // No read is under way while a table rests.
         Stream.of("read", "verify")
                 .forEach(kind -> new Read(now, StagingTable.nameFor(now.table().id(), kind), State.CURRENT).end());
         Upkeep upkeep = settings(now.project(), now.table());
+        boolean thorough = asked
+                || upkeep.eraseWithin() != null
+                || hasPassed(now, upkeep.interval().duration());
         now.spark()
                 .call(new MergeRequests.Maintain(
-                        now.table().base().name(), now.table().cdc().name(), upkeep));
+                        now.table().base().name(), now.table().cdc().name(), upkeep, thorough));
 
         now.base().setMaintainedAt(Instant.now());
     }

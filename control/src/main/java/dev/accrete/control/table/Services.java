@@ -5,15 +5,10 @@ import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.lake.Lake;
-import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/**
- * What every table's work shares.
- *
- * @param longJobs limits how many tables read the source or rewrite themselves at once, so that the rest keep merging
- */
+/** What every table's work shares. */
 public record Services(
         Lake lake,
         Kafka kafka,
@@ -22,6 +17,6 @@ public record Services(
         TransformCompiler compiler,
         LakeTables lakeTables,
         Audit audit,
-        Semaphore longJobs,
+        Fairness fairness,
         BooleanSupplier hasLease,
         Consumer<String> progress) {}

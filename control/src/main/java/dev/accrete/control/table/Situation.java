@@ -227,17 +227,12 @@ record Situation(
 
     /** Runs a long job now, or has the table wait its turn. */
     Step longJob(State state, Supplier<Step> job) {
-        if (!services.longJobs().tryAcquire()) {
-            return new Step(
-                    state,
-                    "waiting for other tables' long jobs",
-                    base.hold().map(Hold::findings).orElse(List.of()),
-                    Step.Next.WAIT);
-        }
-        try {
-            return job.get();
-        } finally {
-            services.longJobs().release();
-        }
+        return services.fairness().join(table.id(), memory.pinned != null)
+                ? job.get()
+                : new Step(
+                        state,
+                        "waiting for other tables' long jobs",
+                        base.hold().map(Hold::findings).orElse(List.of()),
+                        Step.Next.TURN);
     }
 }

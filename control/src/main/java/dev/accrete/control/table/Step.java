@@ -9,6 +9,8 @@ record Step(State state, String detail, List<Finding> findings, Next next) {
     enum Next {
         AGAIN,
         WAIT,
+        /** The table is in line for a long job. */
+        TURN,
         /** The project's files were changed, and must be read again first. */
         RELOAD,
         /** There is nothing more to do for the part of the log that was looked at. */

@@ -17,6 +17,7 @@ import dev.accrete.lake.CdcTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableRunner {
     private static final Duration POLL = Duration.ofMillis(200);
     private static final int MOST_POLLS_APART = 5;
+    private static final Duration IN_LINE = Duration.ofMinutes(2);
     private static final Duration FIRST_CATCH_UP = Duration.ofSeconds(45);
     private static final Duration STALLED = Duration.ofSeconds(15);
     private static final int FAILURES_TO_GIVE_UP = 3;
@@ -58,6 +60,7 @@ public final class TableRunner {
     private final Instant started = Instant.now();
     private volatile long goal;
     private volatile @Nullable Position evenThrough;
+    private @Nullable Journal restedInLine;
     private int failures;
     private int waits;
 
@@ -83,7 +86,8 @@ public final class TableRunner {
     }
 
     public void update(Inputs next) {
-        inputs = next;
+        // The same object is compared at once, many times a second.
+        inputs = next.equals(inputs) ? inputs : next;
     }
 
     /** Capture has published up to this mark. If it is {@code urgent}, the table follows before its merge is due. */
@@ -155,6 +159,7 @@ public final class TableRunner {
                                                 .nextNumber()));
         if ((changed
                         || (rested != null && !(verifications.isEmpty() && upkeeps.isEmpty()))
+                        || services.fairness().hasTurn(inputs.table.id())
                         || !wakeAt.isAfter(Instant.now()))
                 && services.hasLease().getAsBoolean()
                 && busy.compareAndSet(false, true)) {
@@ -173,15 +178,26 @@ public final class TableRunner {
 
     private void step() {
         Inputs given = inputs;
-        Journal journal = requireNonNullElse(memory.pinned, given.source.journal());
+        // Woken for its upkeep, it looks at no new rows, for which it would have to wait and so lose its turn.
+        Seen before = restedOn;
+        Journal old = before != null
+                        && before.inputs.equals(given)
+                        && services.fairness().hasTurn(given.table.id())
+                ? restedInLine
+                : null;
+        restedInLine = null;
+        Instant mergeAt = wakeAt;
+        Journal journal = requireNonNullElse(old, requireNonNullElse(memory.pinned, given.source.journal()));
         Seen looking = new Seen(
                 given,
                 SourceLink.serial(journal),
                 journal.table(given.table.id().name()).nextNumber());
         seen = looking;
         restedOn = null;
+        Step.Next next = Step.Next.REST;
         try {
             Step step = reconcile(looking, journal);
+            next = step.next();
             failures = 0;
             waits = step.next() == Step.Next.WAIT ? waits + 1 : 0;
             activity = new Activity(
@@ -195,18 +211,30 @@ public final class TableRunner {
             evenThrough = step.state() == State.CURRENT ? memory.evenThrough : null;
             switch (step.next()) {
                 case AGAIN -> wakeAt = Instant.EPOCH;
-                case WAIT -> wakeAt = Instant.now().plus(POLL.multipliedBy(Math.min(waits, MOST_POLLS_APART)));
+                case WAIT -> pollIn(POLL.multipliedBy(Math.min(waits, MOST_POLLS_APART)));
+                case TURN -> wakeAt = Instant.now().plus(Collections.min(List.of(IN_LINE, interval(given))));
                 case RELOAD -> {
-                    wakeAt = Instant.now().plusSeconds(2);
+                    pollIn(Duration.ofSeconds(2));
                     reload.run();
                 }
-                case REST -> rest(looking, interval(given), "it is " + step.state());
+                case REST ->
+                    rest(
+                            looking,
+                            old == null ? interval(given) : Duration.between(Instant.now(), mergeAt),
+                            "it is " + step.state());
             }
         } catch (EngineDown e) {
-            wakeAt = Instant.now().plus(POLL);
+            next = Step.Next.WAIT;
+            pollIn(POLL);
         } catch (RuntimeException | LinkageError e) {
             fail(looking, e);
+        } finally {
+            services.fairness().stepped(given.table.id(), next);
         }
+    }
+
+    private void pollIn(Duration wanted) {
+        wakeAt = Instant.now().plus(services.fairness().pause(wanted));
     }
 
     private Step reconcile(Seen looking, Journal journal) {
@@ -267,10 +295,14 @@ public final class TableRunner {
                     return next.step(now);
                 }
             }
-            if (!upkeeps.isEmpty() || Maintenance.isDue(now)) {
+            boolean due = Maintenance.isDue(now);
+            if (upkeeps.isEmpty() && due && !services.fairness().join(table.id(), false)) {
+                // It goes on merging while it is in line.
+                restedInLine = journal;
+            } else if (due || !upkeeps.isEmpty()) {
                 int asked = upkeeps.size();
                 return now.longJob(step.state(), () -> {
-                    Maintenance.run(now);
+                    Maintenance.run(now, asked > 0);
                     Stream.generate(upkeeps::remove).limit(asked).forEach(done -> done.complete(null));
                     return step;
                 });
