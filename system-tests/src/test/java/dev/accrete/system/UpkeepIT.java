@@ -97,13 +97,12 @@ class UpkeepIT extends OnSharedProject {
     @Test
     void upkeepForManyFilesLeavesTheLargeOnesAlone() {
         source.sink("buckets: 32")
-                .onboard(
-                        TABLE,
-                        "SET cte_max_recursion_depth = 100000",
-                        "INSERT INTO t WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100000) SELECT n, n, LEFT(MD5(n), 20) FROM s");
+                .sql(TABLE)
+                .fill(100_000, "n, n, LEFT(MD5(n), 20)")
+                .onboard();
         List<Path> large = dataFiles();
         source.sync("UPDATE t SET n = 0 WHERE id <= 500").sync("UPDATE t SET n = 1 WHERE id <= 500");
-        new BaseTable(source.base()).setMaintainedAt(Instant.now().minus(Duration.ofHours(1)));
+        source.tamper(base -> new BaseTable(base).setMaintainedAt(Instant.now().minus(Duration.ofHours(1))));
         source.sync("UPDATE t SET n = 2 WHERE id <= 500").assertCurrent();
 
         assertThat(dataFiles()).containsAll(large).hasSizeLessThanOrEqualTo(large.size() + 32);

@@ -61,6 +61,7 @@ public final class TableRunner {
     private volatile long goal;
     private volatile @Nullable Position evenThrough;
     private @Nullable Journal restedInLine;
+    private Instant busySince = started;
     private int failures;
     private int waits;
 
@@ -186,7 +187,7 @@ public final class TableRunner {
                 ? restedInLine
                 : null;
         restedInLine = null;
-        Instant mergeAt = wakeAt;
+        busySince = before != null && old == null ? Instant.now() : busySince;
         Journal journal = requireNonNullElse(old, requireNonNullElse(memory.pinned, given.source.journal()));
         Seen looking = new Seen(
                 given,
@@ -217,11 +218,7 @@ public final class TableRunner {
                     pollIn(Duration.ofSeconds(2));
                     reload.run();
                 }
-                case REST ->
-                    rest(
-                            looking,
-                            old == null ? interval(given) : Duration.between(Instant.now(), mergeAt),
-                            "it is " + step.state());
+                case REST -> rest(looking, untilNextMerge(given), "it is " + step.state());
             }
         } catch (EngineDown e) {
             next = Step.Next.WAIT;
@@ -343,6 +340,13 @@ public final class TableRunner {
         wakeAt = Instant.now().plus(pause);
         restedOn = looking;
         reached = looking;
+    }
+
+    /** The interval counts from one merge's start to the next, with a pause even if a merge takes longer. */
+    private Duration untilNextMerge(Inputs given) {
+        Duration interval = interval(given);
+        return Collections.max(
+                List.of(interval.minus(Duration.between(busySince, Instant.now())), interval.dividedBy(10)));
     }
 
     private static Duration interval(Inputs given) {
