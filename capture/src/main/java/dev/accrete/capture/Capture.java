@@ -82,15 +82,9 @@ final class Capture {
     }
 
     private static void repeat(Duration pause, Runnable task) {
-        Threads.start("capture", () -> {
-            try {
-                while (true) {
-                    task.run();
-                    Threads.pause(pause);
-                }
-            } catch (RuntimeException e) {
-                EngineProcess.die(e);
-            }
+        EngineProcess.repeat("capture", () -> {
+            task.run();
+            Threads.pause(pause);
         });
     }
 }

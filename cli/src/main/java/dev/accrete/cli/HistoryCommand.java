@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.core.text.Span;
 import dev.accrete.lake.AuditEntry;
 import dev.accrete.lake.AuditTable;
@@ -35,8 +34,7 @@ final class HistoryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<ProjectTable> tables =
-                Main.withFiles(workspace -> TablePatterns.onboarded(workspace.project(), List.of(pattern)));
+        List<ProjectTable> tables = Main.onboarded(List.of(pattern));
         List<AuditEntry> entries = new ArrayList<>();
         Main.project().existingLake().ifPresent(lake -> {
             try (lake) {

@@ -1,9 +1,12 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.project.Project;
+import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.core.AccreteException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -70,6 +73,11 @@ public final class Main {
 
     static Project project() {
         return Project.open(Path.of("").toAbsolutePath());
+    }
+
+    /** The onboarded tables that the patterns match; all of them if there are none. */
+    static List<ProjectTable> onboarded(List<String> patterns) {
+        return withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns));
     }
 
     static <T> T withFiles(Function<Workspace, T> work) {

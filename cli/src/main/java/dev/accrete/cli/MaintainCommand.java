@@ -3,7 +3,6 @@ package dev.accrete.cli;
 import dev.accrete.control.ControlRequests;
 import dev.accrete.control.Holder;
 import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.core.schema.TableId;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,9 +25,7 @@ final class MaintainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<TableId> tables =
-                Main.withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns)).stream()
-                        .map(ProjectTable::id)
-                        .toList();
+                Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
         if (!tables.isEmpty()) {
             Holder.ask(Main.project(), new ControlRequests.Maintain(tables), Terminal::progress);
         }

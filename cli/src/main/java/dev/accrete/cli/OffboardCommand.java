@@ -5,7 +5,6 @@ import dev.accrete.control.Holder;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.lake.Lake;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class OffboardCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Project project = Main.project();
-        List<ProjectTable> tables = Main.withFiles(workspace -> TablePatterns.onboarded(project, patterns));
+        List<ProjectTable> tables = Main.onboarded(patterns);
         Optional<Lake> lake = project.existingLake();
         lake.ifPresent(Lake::close);
         if (lake.isPresent()) {

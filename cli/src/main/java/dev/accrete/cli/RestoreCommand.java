@@ -2,7 +2,6 @@ package dev.accrete.cli;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.table.Restoration;
 import dev.accrete.core.AccreteException;
 import java.util.List;
@@ -34,7 +33,7 @@ final class RestoreCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Project project = Main.project();
-        List<ProjectTable> tables = Main.withFiles(workspace -> TablePatterns.onboarded(project, List.of(pattern)));
+        List<ProjectTable> tables = Main.onboarded(List.of(pattern));
         if (tables.size() > 1) {
             throw AccreteException.usage("'" + pattern + "' matches several tables", "name one");
         }

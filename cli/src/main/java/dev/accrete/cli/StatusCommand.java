@@ -3,10 +3,10 @@ package dev.accrete.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.rules.Finding;
 import dev.accrete.core.text.Span;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,8 +42,7 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     static List<TableStatus> read(List<String> patterns) {
-        return TableStatus.of(
-                Main.project(), Main.withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns)));
+        return TableStatus.of(Main.project(), Main.onboarded(patterns));
     }
 
     static void print(List<TableStatus> tables) {
@@ -76,10 +75,7 @@ final class StatusCommand implements Callable<Integer> {
 
     private static String note(TableStatus table) {
         List<String> notes = new ArrayList<>(List.of(table.detail()));
-        notes.add(table.findings().stream()
-                .map(finding -> finding.rule().toString())
-                .distinct()
-                .collect(joining(", ")));
+        notes.add(Finding.rules(table.findings(), ", "));
         notes.add(requireNonNullElse(table.erasureRisk(), ""));
         if (table.unrepresentableValues() > 0) {
             notes.add(Terminal.count(table.unrepresentableValues(), "value")

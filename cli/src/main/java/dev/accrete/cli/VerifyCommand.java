@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.control.ControlRequests;
 import dev.accrete.control.Holder;
 import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.table.Verification;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.text.Names;
@@ -41,9 +40,7 @@ final class VerifyCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<TableId> tables =
-                Main.withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns)).stream()
-                        .map(ProjectTable::id)
-                        .toList();
+                Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
         List<Verification.Report> reports = tables.isEmpty()
                 ? List.of()
                 : Holder.ask(Main.project(), new ControlRequests.Verify(tables, repair), Terminal::progress)

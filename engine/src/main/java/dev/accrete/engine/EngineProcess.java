@@ -75,6 +75,19 @@ public final class EngineProcess {
         }
     }
 
+    /** Takes this step over and over on a thread of its own, and ends the engine if it fails. */
+    public static void repeat(String name, Runnable step) {
+        Threads.start(name, () -> {
+            try {
+                while (true) {
+                    step.run();
+                }
+            } catch (RuntimeException e) {
+                die(e);
+            }
+        });
+    }
+
     /** Ends an engine that cannot go on. The controller starts it again. */
     public static void die(Throwable cause) {
         LoggerFactory.getLogger(EngineProcess.class).error("cannot go on", cause);

@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -91,9 +90,8 @@ public final class Replay {
     /** In a transaction, the first statement after which the finding holds. */
     private static Optional<Script.Statement> cause(Subject subject, Observer.Seen seen, Finding finding) {
         return seen.steps().entrySet().stream()
-                .filter(step -> Classifier.classify(subject, step.getValue()).stream()
-                        .anyMatch(early ->
-                                early.rule() == finding.rule() && Objects.equals(early.column(), finding.column())))
+                .filter(step ->
+                        Classifier.classify(subject, step.getValue()).stream().anyMatch(finding::isLike))
                 .map(Map.Entry::getKey)
                 .findFirst();
     }

@@ -1,7 +1,5 @@
 package dev.accrete.lake;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.accrete.core.rules.Finding;
 import dev.accrete.core.text.Json;
 import java.time.Instant;
@@ -29,13 +27,6 @@ public record Hold(List<Finding> findings, String statement, long disproved, Str
     }
 
     Map<String, String> asProperties() {
-        return Map.of(
-                PROPERTY,
-                Json.write(this),
-                RULE_PROPERTY,
-                findings.stream()
-                        .map(finding -> finding.rule().toString())
-                        .distinct()
-                        .collect(joining(",")));
+        return Map.of(PROPERTY, Json.write(this), RULE_PROPERTY, Finding.rules(findings, ","));
     }
 }

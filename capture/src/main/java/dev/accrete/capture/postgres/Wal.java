@@ -45,15 +45,11 @@ final class Wal {
                 // Or the driver would confirm by itself what Kafka does not have yet.
                 .withAutomaticFlush(false)
                 .start();
-        Threads.start("wal", () -> {
+        EngineProcess.repeat("wal", () -> {
             try {
-                while (true) {
-                    step(wal, from.epoch(), stream, transactions);
-                }
+                step(wal, from.epoch(), stream, transactions);
             } catch (SQLException e) {
-                EngineProcess.die(connection.failure(e));
-            } catch (RuntimeException e) {
-                EngineProcess.die(e);
+                throw connection.failure(e);
             }
         });
     }

@@ -115,15 +115,7 @@ public final class ChangefeedLog implements SourceLog {
                 stream,
                 new Statements(stream, server, catalog, new TextDecoders(server)),
                 ZoneId.of(changefeed.timeZone()));
-        Threads.start("changefeed", () -> {
-            try {
-                while (true) {
-                    poll(admin, consumer, backlog, messages);
-                }
-            } catch (RuntimeException e) {
-                EngineProcess.die(e);
-            }
-        });
+        EngineProcess.repeat("changefeed", () -> poll(admin, consumer, backlog, messages));
     }
 
     private TopicDescription describe(Admin admin) {

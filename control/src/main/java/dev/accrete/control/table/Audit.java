@@ -131,7 +131,7 @@ public final class Audit {
                 columns(change.before()),
                 columns(change.after()),
                 Names.label(verdict),
-                rules(findings),
+                Finding.rules(findings, ","),
                 outcome,
                 requireNonNullElse(
                         request != null && rebuilt
@@ -164,7 +164,7 @@ public final class Audit {
                 event.map(found -> columns(found.change().before())).orElse(null),
                 event.map(found -> columns(found.change().after())).orElse(null),
                 Names.label(Verdict.HOLD),
-                rules(hold.findings()),
+                Finding.rules(hold.findings(), ","),
                 "held",
                 ITSELF,
                 hold.findings().stream().map(Finding::message).collect(joining("; ")),
@@ -228,13 +228,6 @@ public final class Audit {
                 ? null
                 : Json.write(
                         Map.of("key", shape.key(), "columns", shape.essence().columns()));
-    }
-
-    private static String rules(List<Finding> findings) {
-        return findings.stream()
-                .map(finding -> finding.rule().toString())
-                .distinct()
-                .collect(joining(","));
     }
 
     private static @Nullable String text(@Nullable Instant time) {

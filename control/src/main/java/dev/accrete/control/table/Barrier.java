@@ -20,7 +20,6 @@ import dev.accrete.lake.Applied;
 import dev.accrete.lake.Hold;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 
 /** A schema event that does not simply flow, with the base table standing just before it. */
@@ -74,9 +73,7 @@ final class Barrier {
                 ? now.table()
                 : now.table().evolve(after, change.renames());
         List<Finding> edits = Rebuild.edits(now, code, change.renames()).stream()
-                .filter(edit -> findings.stream()
-                        .noneMatch(finding ->
-                                finding.rule() == edit.rule() && Objects.equals(finding.column(), edit.column())))
+                .filter(edit -> findings.stream().noneMatch(edit::isLike))
                 .toList();
         if (!edits.isEmpty() || !events.stream().allMatch(taken -> now.publishedFor(code, taken))) {
             return Rebuild.ifApproved(now);

@@ -1,7 +1,6 @@
 package dev.accrete.control.table;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.project.Project;
@@ -203,11 +202,7 @@ record Situation(
                         hold.findings().equals(findings) && hold.statement().equals(statement));
         if (old.isEmpty()) {
             base.setHold(Hold.starting(findings, statement, disproved));
-            say("held: "
-                    + findings.stream()
-                            .map(finding -> finding.rule().toString())
-                            .distinct()
-                            .collect(joining(", ")));
+            say("held: " + Finding.rules(findings, ", "));
         }
         return new Step(State.HELD, "", findings, awaitCdc(State.HELD).isPresent() ? Step.Next.WAIT : Step.Next.REST);
     }

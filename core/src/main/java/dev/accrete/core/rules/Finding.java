@@ -1,5 +1,9 @@
 package dev.accrete.core.rules;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the classifier says about one part of a change, and what a person can do about it. */
@@ -12,6 +16,19 @@ public record Finding(
 
     public Finding saying(String more) {
         return new Finding(rule, severity, table, column, message + more, help);
+    }
+
+    /** Whether both say the same of the same column, in whatever words. */
+    public boolean isLike(Finding other) {
+        return rule == other.rule && Objects.equals(column, other.column);
+    }
+
+    /** The names of their rules, each once. */
+    public static String rules(List<Finding> findings, String between) {
+        return findings.stream()
+                .map(finding -> finding.rule.toString())
+                .distinct()
+                .collect(joining(between));
     }
 
     public String headline() {

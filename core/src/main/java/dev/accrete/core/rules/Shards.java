@@ -143,8 +143,7 @@ public final class Shards {
                     Map<String, Long> times = recent.stream()
                             .filter(other -> outcome(other, finding).equals(outcome(part, finding))
                                     && Classifier.classify(subject, other.change()).stream()
-                                            .anyMatch(same -> same.rule() == finding.rule()
-                                                    && Objects.equals(same.column(), finding.column())))
+                                            .anyMatch(finding::isLike))
                             .collect(Collectors.groupingBy(Change.Part::shard, Collectors.counting()));
                     return times.values().stream().anyMatch(count -> count > times.getOrDefault(part.shard(), 0L));
                 })
