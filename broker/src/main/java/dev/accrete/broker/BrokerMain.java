@@ -49,6 +49,7 @@ public final class BrokerMain {
                 transaction.state.log.num.partitions=1
                 log.retention.check.interval.ms=10000
                 num.network.threads=2
+                metadata.max.idle.interval.ms=0
                 num.io.threads=4
                 log.cleaner.dedupe.buffer.size=16777216
                 # A restart waits this long for the session of the broker that was killed.

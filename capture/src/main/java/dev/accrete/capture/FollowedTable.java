@@ -9,6 +9,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.Redactor;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.RowEvent.Operation;
+import dev.accrete.core.event.RowValues;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.rules.Change;
@@ -18,11 +19,10 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.BrokerRequests;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -169,16 +169,15 @@ public final class FollowedTable {
                     row(requireNonNull(after == null ? before : after)),
                     Map.of());
         }
-        Map<String, @Nullable Object> row = row(after);
-        Map<String, @Nullable Object> old = row(before);
-        if (layout.key().stream()
-                .anyMatch(column -> old.containsKey(column) && !Objects.equals(old.get(column), row.get(column)))) {
+        RowValues row = row(after);
+        RowValues old = row(before);
+        RowValues changed = old.differingFrom(row);
+        if (!Collections.disjoint(changed.keySet(), layout.key())) {
             boolean deleted = send(
                     Operation.DELETE, position.atRow(position.row() - 1), time, layout.fingerprint(), old, Map.of());
             return send(Operation.INSERT, position, time, layout.fingerprint(), row, Map.of()) && deleted;
         }
-        old.entrySet().removeIf(value -> Objects.equals(value.getValue(), row.get(value.getKey())));
-        return send(Operation.UPDATE, position, time, layout.fingerprint(), row, old);
+        return send(Operation.UPDATE, position, time, layout.fingerprint(), row, changed);
     }
 
     /** Publishes a part of the log that cannot be read as whole rows, as its bytes. Those might hold what is masked. */
@@ -195,18 +194,15 @@ public final class FollowedTable {
         return counted;
     }
 
-    private Map<String, @Nullable Object> row(@Nullable Object[] image) {
+    private RowValues row(@Nullable Object[] image) {
         List<Column> columns = requireNonNull(shape).columns();
-        Map<String, @Nullable Object> row = new LinkedHashMap<>(2 * image.length);
+        RowValues row = new RowValues(image.length);
         for (int i = 0; i < image.length; i++) {
             if (!ABSENT.equals(image[i])) {
-                redactor.put(
-                        row,
-                        columns.get(i).name(),
-                        layout.treatment(columns.get(i).name()),
-                        image[i]);
+                row.add(columns.get(i).name(), image[i]);
             }
         }
+        redactor.redact(row, layout);
         return row;
     }
 

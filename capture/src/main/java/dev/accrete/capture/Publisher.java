@@ -27,8 +27,9 @@ final class Publisher {
         settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "accrete." + source);
         settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 300_000);
         settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
-        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 20);
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
+        // No reader sees a row before its mark, which does not linger.
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 100);
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, BrokerRequests.LARGEST_EVENT + (1 << 20));
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, BrokerRequests.LARGEST_EVENT + (32 << 20));
         producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());

@@ -160,9 +160,7 @@ final class SourceRead {
                     LockSupport.parkNanos(due - System.nanoTime());
                 }
                 Map<String, @Nullable Object> row = rows.next();
-                request.layout()
-                        .treatments()
-                        .forEach((column, treatment) -> redactor.put(row, column, treatment, row.remove(column)));
+                redactor.redact(row, request.layout());
                 return encoder.encode(row);
             }
         };

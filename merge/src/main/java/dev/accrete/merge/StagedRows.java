@@ -2,9 +2,9 @@ package dev.accrete.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.accrete.core.event.RowValues;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,15 +63,15 @@ final class StagedRows {
     static Map<String, @Nullable Object> decode(List<List<String>> lists, byte[] row) {
         ByteBuffer bytes = ByteBuffer.wrap(row);
         List<String> columns = lists.get(bytes.getInt());
-        Map<String, @Nullable Object> values = new HashMap<>(2 * columns.size());
+        RowValues values = new RowValues(columns.size());
         for (String column : columns) {
             switch (bytes.get()) {
-                case NULL -> {}
-                case WHOLE -> values.put(column, bytes.getLong());
-                case FLOATING -> values.put(column, bytes.getDouble());
+                case NULL -> values.add(column, null);
+                case WHOLE -> values.add(column, bytes.getLong());
+                case FLOATING -> values.add(column, bytes.getDouble());
                 case TEXT -> {
                     int length = bytes.getInt();
-                    values.put(column, new String(row, bytes.position(), length, UTF_8));
+                    values.add(column, new String(row, bytes.position(), length, UTF_8));
                     bytes.position(bytes.position() + length);
                 }
                 default -> throw new IllegalArgumentException("column " + column + " of a staged row has no value");

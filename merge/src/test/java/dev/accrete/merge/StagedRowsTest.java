@@ -2,8 +2,10 @@ package dev.accrete.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -17,7 +19,11 @@ class StagedRowsTest {
     void rowsComeBackAsTheyWent(@ForAll("rows") List<Map<String, Object>> rows) {
         StagedRows.Encoder encoder = new StagedRows.Encoder(LISTS, 1);
         List<byte[]> encoded = rows.stream().map(encoder::encode).toList();
-        assertThat(encoded.stream().map(row -> StagedRows.decode(LISTS, row))).containsExactlyElementsOf(rows);
+        List<Map<String, Object>> decoded = encoded.stream()
+                .<Map<String, Object>>map(row -> new HashMap<>(StagedRows.decode(LISTS, row)))
+                .toList();
+        decoded.forEach(row -> row.values().removeIf(Objects::isNull));
+        assertThat(decoded).isEqualTo(rows);
     }
 
     @Provide

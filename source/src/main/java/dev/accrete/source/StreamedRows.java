@@ -1,10 +1,10 @@
 package dev.accrete.source;
 
+import dev.accrete.core.event.RowValues;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -41,9 +41,9 @@ final class StreamedRows implements Iterator<Map<String, @Nullable Object>> {
             throw new NoSuchElementException();
         }
         try {
-            Map<String, @Nullable Object> row = new LinkedHashMap<>(2 * names.size());
+            RowValues row = new RowValues(names.size());
             for (int i = 0; i < names.size(); i++) {
-                row.put(names.get(i), cells.get(i).read(result, i + 1));
+                row.add(names.get(i), cells.get(i).read(result, i + 1));
             }
             more = result.next();
             return row;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
-import java.util.Comparator;
 import java.util.Objects;
 
 /**
@@ -18,10 +17,6 @@ import java.util.Objects;
 public record Position(long epoch, long file, long offset, long row) implements Comparable<Position>, Serializable {
     public static final Position START = new Position(0, 0, 0, 0);
 
-    private static final Comparator<Position> ORDER = Comparator.comparingLong(Position::epoch)
-            .thenComparingLong(Position::file)
-            .thenComparingLong(Position::offset)
-            .thenComparingLong(Position::row);
     private static final int WIDTH = 10;
     private static final long LIMIT = 10_000_000_000L;
     private static final byte[] START_TEXT = "0000000000.0000000000.0000000000.0000000000".getBytes(ISO_8859_1);
@@ -70,7 +65,10 @@ public record Position(long epoch, long file, long offset, long row) implements 
 
     @Override
     public int compareTo(Position other) {
-        return ORDER.compare(this, other);
+        int order = Long.compare(epoch, other.epoch);
+        order = order != 0 ? order : Long.compare(file, other.file);
+        order = order != 0 ? order : Long.compare(offset, other.offset);
+        return order != 0 ? order : Long.compare(row, other.row);
     }
 
     @JsonValue

@@ -3,7 +3,6 @@ package dev.accrete.core.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.settings.Treatment;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.Map;
@@ -33,16 +32,25 @@ public final class Redactor {
         return hash("the id of this mask key").substring(0, 8);
     }
 
-    public void put(Map<String, @Nullable Object> row, String column, Treatment treatment, @Nullable Object value) {
-        switch (treatment) {
-            case CLEAR -> row.put(column, value);
-            case NULL -> row.put(column, null);
-            case HASH ->
-                row.put(
-                        column,
-                        value == null || value.equals(RowEvent.UNCHANGED) ? value : hash(WireValues.text(value)));
-            case EXCLUDE -> {}
-        }
+    /** A column that the row does not have stays absent. */
+    public void redact(Map<String, @Nullable Object> row, Layout layout) {
+        layout.treatments().forEach((column, treatment) -> {
+            if (row.containsKey(column)) {
+                switch (treatment) {
+                    case CLEAR -> {}
+                    case NULL -> row.put(column, null);
+                    case HASH -> {
+                        Object value = row.get(column);
+                        row.put(
+                                column,
+                                value == null || value.equals(RowEvent.UNCHANGED)
+                                        ? value
+                                        : hash(WireValues.text(value)));
+                    }
+                    case EXCLUDE -> row.remove(column);
+                }
+            }
+        });
     }
 
     private String hash(String text) {

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -65,18 +64,18 @@ public final class WireValues {
     }
 
     static Map<String, @Nullable Object> read(JsonParser json) throws IOException {
-        Map<String, @Nullable Object> values = new LinkedHashMap<>(32);
+        RowValues values = new RowValues(16);
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             switch (json.nextToken()) {
-                case VALUE_NUMBER_INT -> values.put(name, json.getLongValue());
+                case VALUE_NUMBER_INT -> values.add(name, json.getLongValue());
                 case VALUE_NUMBER_FLOAT -> {
                     if (Double.isInfinite(json.getDoubleValue())) {
                         throw new IOException("column " + name + " has a number that no double holds");
                     }
-                    values.put(name, json.getDoubleValue());
+                    values.add(name, json.getDoubleValue());
                 }
-                case VALUE_STRING -> values.put(name, json.getText());
-                case VALUE_NULL -> values.put(name, null);
+                case VALUE_STRING -> values.add(name, json.getText());
+                case VALUE_NULL -> values.add(name, null);
                 default -> throw new IOException("column " + name + " has no plain value");
             }
         }

@@ -164,7 +164,10 @@ public final class SourceRow {
     private static LocalDateTime dateTime(String text) {
         int clock = text.indexOf(' ') + 1;
         int end = text.length() - (text.endsWith(BEFORE_CHRIST) ? BEFORE_CHRIST.length() : 0);
-        int nanos = end > clock + 8 ? Integer.parseInt(text.substring(clock + 9, end) + "000000000", 0, 9, 10) : 0;
+        int nanos = 0;
+        for (int at = clock + 9; at < clock + 18; at++) {
+            nanos = 10 * nanos + (at < end ? Integer.parseInt(text, at, at + 1, 10) : 0);
+        }
         LocalDateTime time = date(text)
                 .atTime(
                         Integer.parseInt(text, clock, clock + 2, 10),
