@@ -49,11 +49,10 @@ final class Latency {
                                 () -> write(orders), () -> watchKafka(orders.source), () -> watchBase(base))
                         .map(task -> CompletableFuture.runAsync(task, started -> Threads.start("latency", started)))
                         .toList();
-                // The first window warms the engines up.
-                List<List<Long>> windows = Stream.generate(this::window)
-                        .limit(bench.runs + 1)
-                        .toList()
-                        .subList(1, bench.runs + 1);
+                // While the engines warm up, they can leave the writer too little of a small machine.
+                Threads.pause(WINDOW);
+                List<List<Long>> windows =
+                        Stream.generate(this::window).limit(bench.runs).toList();
                 AtomicInteger columns = new AtomicInteger();
                 bench.figures.put(
                         "evolution_seconds",
