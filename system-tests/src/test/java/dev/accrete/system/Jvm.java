@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starts a program that is not Accrete's, with the options that Accrete's own engines have for the same work. */
+/** Starts a program that is not Accrete's, with the garbage collector that Accrete's own engines have. */
 final class Jvm {
     private Jvm() {}
 
