@@ -1,5 +1,7 @@
 package dev.accrete.control;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.engines.Engine;
 import dev.accrete.control.engines.Ingestion;
@@ -13,6 +15,7 @@ import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.Readings;
 import dev.accrete.control.status.Sample;
 import dev.accrete.control.status.SourceStatus;
+import dev.accrete.control.status.Stored;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.Audit;
 import dev.accrete.control.table.Fairness;
@@ -184,7 +187,7 @@ public final class Controller implements AutoCloseable {
                 .forEach(this::await);
     }
 
-    /** For monitoring. It asks the catalog about every table, and each source about its log. */
+    /** For monitoring. It asks the catalog about the tables that are not idle, and each source about its log. */
     public Sample sample() {
         Project project = fleet.project();
         List<TableRunner> runners = fleet.runners();
@@ -193,13 +196,16 @@ public final class Controller implements AutoCloseable {
                 .map(runner -> runner.inputs().table().id().source())
                 .distinct()
                 .forEach(name -> SourceStatus.logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
-        Map<String, Readings> readings = runners.parallelStream()
-                .collect(Collectors.toMap(
-                        runner -> runner.inputs().table().subject().label(), TableRunner::readings));
+        List<TableRunner.Observed> observed =
+                runners.parallelStream().map(TableRunner::observe).toList();
+        Map<String, Readings> readings = observed.stream()
+                .collect(Collectors.toMap(seen -> seen.table().subject().label(), TableRunner.Observed::readings));
+        Map<TableId, Stored> stored =
+                observed.stream().collect(Collectors.toMap(seen -> seen.table().id(), TableRunner.Observed::stored));
         List<TableStatus> tables = TableStatus.of(
                 project,
-                runners.stream().map(runner -> runner.inputs().table()).toList(),
-                Optional.of(services.lake()));
+                observed.stream().map(TableRunner.Observed::table).toList(),
+                table -> requireNonNull(stored.get(table.id())));
         return new Sample(
                 Instant.now(),
                 tables,

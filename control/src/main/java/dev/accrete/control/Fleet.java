@@ -110,7 +110,7 @@ final class Fleet implements AutoCloseable {
         // A look at thousands of tables' files takes a while, and is to get only a small share of the time.
         boolean wanted = reloadWanted.get();
         if ((wanted || boardIsDue)
-                && !lookedAt.plus(lastLook.multipliedBy(wanted ? 5 : 30)).isAfter(now)) {
+                && !lookedAt.plus(lastLook.multipliedBy(wanted ? 5 : 100)).isAfter(now)) {
             reloadWanted.set(false);
             lookedAt = now;
             reload();

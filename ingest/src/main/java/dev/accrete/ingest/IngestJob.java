@@ -36,6 +36,8 @@ final class IngestJob {
                 "partition.discovery.interval.ms", "0",
                 "register.consumer.metrics", "false",
                 "max.poll.records", "5000"));
+        // An event ends the wait. An empty fetch costs the broker for each partition, but a job stops only after one.
+        kafka.putIfAbsent("fetch.max.wait.ms", String.valueOf(Math.min(5_000, 500 + 2 * offsets.size())));
         KafkaSource<Message> source = KafkaSource.<Message>builder()
                 .setProperties(kafka)
                 .setPartitions(new HashSet<>(offsets.keySet()))

@@ -288,8 +288,4 @@ public final class BaseTable {
                     .commit();
         }
     }
-
-    public String metadataLocation() {
-        return Lake.metadataLocation(table);
-    }
 }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.accrete.cli.monitor.Monitor;
 import dev.accrete.control.project.Project;
+import dev.accrete.control.status.TableStatus;
 import dev.accrete.source.ServerProcess;
 import java.io.IOException;
 import java.net.URI;
@@ -17,6 +18,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
@@ -87,6 +90,25 @@ class MonitoringIT extends OnSharedProject {
                         "<pre class=\"\">accrete approve " + source.name + " drop-column",
                         "converged +")
                 .doesNotContain(SCRIPT);
+    }
+
+    @Test
+    void theStatusOfAnIdleTableFollowsItsNextEventsAndItsNextMerge() {
+        source.onboard(TABLE, ROWS).sync();
+        String url = source.accrete.read(".accrete/status-page").strip() + "api/status";
+        Consumer<Function<TableStatus, TableStatus.Location>> awaitShown = table -> await().atMost(Accrete.PATIENCE)
+                .pollInterval(Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(get(url).body())
+                        .contains(table.apply(source.status()).metadata()));
+        awaitShown.accept(TableStatus::base);
+
+        TableStatus.Location idle = source.status().cdc();
+        source.sql("UPDATE t SET n = 0");
+        await().atMost(Accrete.PATIENCE).until(() -> !source.status().cdc().equals(idle));
+        awaitShown.accept(TableStatus::cdc);
+
+        source.sync();
+        awaitShown.accept(TableStatus::base);
     }
 
     @Test

@@ -6,7 +6,6 @@ import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.rules.Finding;
-import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Span;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Hold;
@@ -17,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,18 +57,25 @@ public record TableStatus(
     public static List<TableStatus> of(Project project, List<ProjectTable> tables) {
         Optional<Lake> lake = project.existingLake();
         try {
-            return of(project, tables, lake);
+            return of(
+                    project,
+                    tables,
+                    table -> Stored.of(
+                            table,
+                            lake.flatMap(open -> open.find(table.lakeName())),
+                            lake.flatMap(open -> open.find(Generator.cdcName(table.lakeName())))));
         } finally {
             lake.ifPresent(Lake::close);
         }
     }
 
-    public static List<TableStatus> of(Project project, List<ProjectTable> tables, Optional<Lake> lake) {
+    public static List<TableStatus> of(
+            Project project, List<ProjectTable> tables, Function<ProjectTable, Stored> stored) {
         Map<String, Activity> activities = Activity.Board.read(project).tables();
         return tables.parallelStream()
                 .map(table -> of(
                         table,
-                        lake,
+                        stored.apply(table),
                         Optional.ofNullable(activities.get(table.id().folder()))))
                 .toList();
     }
@@ -84,12 +91,9 @@ public record TableStatus(
                         .orElse(null);
     }
 
-    private static TableStatus of(ProjectTable table, Optional<Lake> lake, Optional<Activity> noted) {
-        TableName cdc = Generator.cdcName(table.lakeName());
-        Optional<BaseTable> base =
-                lake.flatMap(open -> open.find(table.lakeName())).map(BaseTable::new);
-        Optional<Watermark> watermark = base.flatMap(BaseTable::watermark);
-        Optional<Hold> hold = base.flatMap(BaseTable::hold);
+    private static TableStatus of(ProjectTable table, Stored stored, Optional<Activity> noted) {
+        Optional<Watermark> watermark = stored.watermark();
+        Optional<Hold> hold = stored.hold();
         // A hold in the lake is newer than a note that all is well.
         Activity activity = noted.filter(note -> hold.isEmpty() || note.state() != State.CURRENT)
                 .orElseGet(() -> new Activity(
@@ -106,24 +110,18 @@ public record TableStatus(
                 activity.state(),
                 activity.detail(),
                 table.generatedFolder(),
-                new Location(
-                        table.lakeName().toString(),
-                        base.map(BaseTable::metadataLocation).orElse(null)),
-                new Location(
-                        cdc.toString(),
-                        lake.flatMap(open -> open.find(cdc))
-                                .map(Lake::metadataLocation)
-                                .orElse(null)),
+                stored.base(),
+                stored.cdc(),
                 activity.findings(),
                 watermark.map(reached -> reached.reached().toString()).orElse(null),
                 asOf.map(Instant::toString).orElse(null),
                 asOf.map(time -> Math.max(
                                 0, Duration.between(time, Instant.now()).toSeconds()))
                         .orElse(null),
-                base.map(BaseTable::lost).orElse(0L),
+                stored.lost(),
                 hold.map(Hold::since).orElse(null),
                 hold.map(Hold::statement).orElse(null),
-                base.flatMap(BaseTable::verified).orElse(null),
+                stored.verified().orElse(null),
                 activity.error(),
                 erasureRisk(table.subject().sink().eraseWithin(), asOf));
     }

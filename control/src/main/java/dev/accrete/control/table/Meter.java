@@ -7,13 +7,11 @@ import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.rules.Rule;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Measures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
@@ -51,12 +49,10 @@ final class Meter {
                 });
     }
 
-    synchronized Readings read(Journal journal, TableName table, Optional<CdcTable> cdc) {
+    synchronized Readings read(Journal journal, TableName table, LakeLook lake) {
         long captured = journal.mark() == null ? 0 : journal.mark().time();
         Journal.TableLog log = journal.table(table);
-        ingestedThrough = cdc.map(found ->
-                        found.hasReceived(log.tail()) ? captured : Math.max(ingestedThrough, found.lastEventTime()))
-                .orElse(0L);
+        ingestedThrough = lake.hasTail() ? captured : Math.max(ingestedThrough, lake.lastEventTime());
         long waiting = passedEvent == 0
                 ? 0
                 : log.events().stream()
@@ -65,12 +61,6 @@ final class Meter {
                         .min()
                         .orElse(0);
         return new Readings(
-                captured,
-                ingestedThrough,
-                rowsMerged,
-                cdc.map(CdcTable::rawEvents).orElse(0L),
-                waiting,
-                convergence,
-                Map.copyOf(nulls));
+                captured, ingestedThrough, rowsMerged, lake.rawEvents(), waiting, convergence, Map.copyOf(nulls));
     }
 }

@@ -10,10 +10,12 @@ import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.Activity;
 import dev.accrete.control.status.Readings;
 import dev.accrete.control.status.State;
+import dev.accrete.control.status.Stored;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Journal;
+import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Position;
-import dev.accrete.lake.CdcTable;
+import dev.accrete.core.schema.TableName;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,8 @@ public final class TableRunner {
     private final Queue<Verification> verifications = new ConcurrentLinkedQueue<>();
     private final Queue<CompletableFuture<Void>> upkeeps = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean busy = new AtomicBoolean();
+    private final AtomicLong rests = new AtomicLong();
+    private volatile @Nullable LakeLook lakeLook;
     private volatile Inputs inputs;
     private volatile Activity activity;
     private volatile Instant wakeAt = Instant.EPOCH;
@@ -71,6 +76,8 @@ public final class TableRunner {
             ProjectTable table,
             SourceLink source,
             @Nullable AccreteException problem) {}
+
+    public record Observed(ProjectTable table, Stored stored, Readings readings) {}
 
     private record Seen(Inputs inputs, long serial, long events) {}
 
@@ -116,12 +123,18 @@ public final class TableRunner {
         return done;
     }
 
-    public Readings readings() {
+    /** For monitoring. What others do to an idle table in the lake shows once its next merge has been due. */
+    public Observed observe() {
         Inputs given = inputs;
-        return memory.meter.read(
-                given.source.journal(),
-                given.table.id().name(),
-                services.lake().find(given.table.cdc().name()).map(CdcTable::new));
+        TableName name = given.table.id().name();
+        Journal journal = given.source.journal();
+        JournalEntry.Tail tail = journal.table(name).tail();
+        LakeLook look = lakeLook;
+        if (look == null || restedOn == null || !look.isStillTrue(rests.get(), tail)) {
+            look = LakeLook.take(services.lake(), given.table, rests.get(), tail);
+            lakeLook = look;
+        }
+        return new Observed(given.table, look.stored(), memory.meter.read(journal, name, look));
     }
 
     public Activity activity() {
@@ -338,6 +351,7 @@ public final class TableRunner {
             }
         }
         wakeAt = Instant.now().plus(pause);
+        rests.incrementAndGet();
         restedOn = looking;
         reached = looking;
     }
