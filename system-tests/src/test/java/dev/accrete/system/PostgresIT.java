@@ -17,10 +17,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @Execution(ExecutionMode.CONCURRENT)
 class PostgresIT {
     private static final String LARGE = "ALTER TABLE t ADD body text, ALTER body SET STORAGE EXTERNAL";
+
+    /** A new slot waits for every open transaction on the server, and a sync waits for every source's slot. */
+    private static final String NEW_SLOTS = "new slots";
 
     private final Source source = new Source(Mixed.POSTGRES.endpoint(), Mixed.PROJECT, "pg");
 
@@ -61,6 +66,7 @@ class PostgresIT {
     }
 
     @Test
+    @ResourceLock(NEW_SLOTS)
     void theOrderIsThatOfCommitsBesideAMySqlSource() {
         try (Source mysql = new Source(Shared.MYSQL.endpoint(), Mixed.PROJECT, "my");
                 SqlConnection slow = source.connect()) {
@@ -145,6 +151,7 @@ class PostgresIT {
     }
 
     @Test
+    @ResourceLock(value = NEW_SLOTS, mode = ResourceAccessMode.READ)
     void withoutTheTriggerItHoldsAtTheLastPlaceKnownToBeGood() {
         source.sql("CREATE ROLE plain LOGIN REPLICATION PASSWORD 'plain'", "CREATE DATABASE plain OWNER plain");
         Endpoint endpoint = Mixed.POSTGRES.endpoint().as("plain", "plain").withDatabase("plain");
@@ -181,6 +188,7 @@ class PostgresIT {
     }
 
     @Test
+    @ResourceLock(value = NEW_SLOTS, mode = ResourceAccessMode.READ)
     void anAdministratorsObjectsAreUsedAndTheSlotIsLookedAfter() {
         source.sql("CREATE DATABASE managed");
         Endpoint endpoint = Mixed.POSTGRES.endpoint().withDatabase("managed");
