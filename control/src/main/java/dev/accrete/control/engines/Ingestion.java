@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -50,10 +49,8 @@ public final class Ingestion implements AutoCloseable {
     private final TransformCompiler compiler;
     private final Consumer<String> progress;
     private final Supervisor flink;
-    private final Map<TableId, Offer> offers = new ConcurrentHashMap<>();
+    private final Offers<Offer> offers = new Offers<>();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
-    /** Set after each change to the offers, so that idle tables are not compared at every tick. */
-    private final AtomicBoolean offered = new AtomicBoolean();
 
     private volatile Map<TableId, Offer> deployed = Map.of();
     private volatile Map<TableId, AccreteException> refused = Map.of();
@@ -96,20 +93,17 @@ public final class Ingestion implements AutoCloseable {
 
     /** Makes sure that the table's events reach its CDC table, with whatever code that takes. */
     public void include(ProjectTable table, CdcTable cdc) {
-        offers.compute(
+        offers.change(
                 table.id(),
-                (id, old) ->
-                        old != null && old.table.cdc().name().equals(table.cdc().name())
-                                ? old
-                                : new Offer(table.files(), cdc.fits(table.cdc()), table));
-        offered.set(true);
+                old -> old != null && old.table.cdc().name().equals(table.cdc().name())
+                        ? old
+                        : new Offer(table.files(), cdc.fits(table.cdc()), table));
     }
 
     /** Asks for this code to run, and says whether it does. */
     public boolean deploy(ProjectTable table, CdcTable cdc) {
         Offer offer = new Offer(table.files(), true, table);
-        offers.put(table.id(), offer);
-        offered.set(true);
+        offers.change(table.id(), old -> offer);
         if (!offer.runsLike(deployed.get(table.id()))) {
             return false;
         }
@@ -126,8 +120,7 @@ public final class Ingestion implements AutoCloseable {
     }
 
     public void keepOnly(Set<TableId> tables) {
-        offers.keySet().retainAll(tables);
-        offered.set(true);
+        offers.keepOnly(tables);
     }
 
     public boolean isReading(TableId table) {
@@ -163,7 +156,7 @@ public final class Ingestion implements AutoCloseable {
             Threads.pause(TICK);
             try {
                 RpcClient client = flink.client();
-                tend(client, offered.getAndSet(false) ? new HashMap<>(offers) : offeredBefore);
+                tend(client, offers.ifChanged().orElse(offeredBefore));
                 if (checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
                     client.call(new IngestRequests.Check());
                     checkedAt = Instant.now();
