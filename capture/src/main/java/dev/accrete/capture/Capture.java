@@ -16,7 +16,7 @@ import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.JournalReader;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -12,9 +12,9 @@ import dev.accrete.core.event.RowEvent.Operation;
 import dev.accrete.core.event.RowValues;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.generate.CaptureSettings;
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.BrokerRequests;
@@ -127,7 +127,8 @@ public final class FollowedTable {
                 ? Map.of()
                 : lastKnown
                         .layout()
-                        .bequest(change, requireNonNull(lastKnown.change().after()), after);
+                        .inheritedAfter(
+                                change, requireNonNull(lastKnown.change().after()), after);
         return settings.layout(after, inherited, maskKeyId);
     }
 

@@ -3,15 +3,15 @@ package dev.accrete.cli;
 import dev.accrete.control.project.Decisions;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.rules.WayOut;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Remedies;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.settings.Approval;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -61,24 +61,24 @@ final class ApproveCommand implements Callable<Integer> {
                     Decisions.user(project),
                     DecisionOptions.now(),
                     false);
-            List<Subject> subjects = approval.rule().isStanding() ? inSource(project) : held(project, approval);
-            subjects.forEach(subject -> {
-                Terminal.result(subject.label() + ": " + WayOut.consequence(approval.rule()));
-                options.commit(() -> Decisions.approve(workspace, subject, approval));
+            List<TableConfig> configs = approval.rule().isStanding() ? inSource(project) : held(project, approval);
+            configs.forEach(config -> {
+                Terminal.result(config.label() + ": " + Remedies.consequence(approval.rule()));
+                options.commit(() -> Decisions.approve(workspace, config, approval));
             });
             return 0;
         });
     }
 
     /** These approvals lift refusals, so the table may not be onboarded yet. */
-    private List<Subject> inSource(Project project) {
+    private List<TableConfig> inSource(Project project) {
         return Onboarding.find(project, List.of(pattern)).stream()
-                .map(id -> project.subject(
+                .map(id -> project.config(
                         id, project.servers(id.source()).primary().dialect()))
                 .toList();
     }
 
-    private List<Subject> held(Project project, Approval approval) {
+    private List<TableConfig> held(Project project, Approval approval) {
         List<ProjectTable> tables = TablePatterns.onboarded(project, List.of(pattern));
         List<TableStatus> states = TableStatus.of(project, tables);
         for (int i = 0; i < tables.size(); i++) {
@@ -103,6 +103,6 @@ final class ApproveCommand implements Callable<Integer> {
             holds.forEach(hold ->
                     Terminal.result((approval.covers(hold) ? "approves:    " : "still holds: ") + hold.headline()));
         }
-        return tables.stream().map(ProjectTable::subject).toList();
+        return tables.stream().map(ProjectTable::config).toList();
     }
 }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectCheck;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
@@ -113,7 +113,7 @@ final class CheckCommand implements Callable<Integer> {
                             ? Scope.everyTable(kind)
                             : Scope.of(
                                     kind,
-                                    tables.stream().map(ProjectTable::subject).toList()));
+                                    tables.stream().map(ProjectTable::config).toList()));
             report = new Report(
                     outcome.findings(),
                     !diff
@@ -131,7 +131,7 @@ final class CheckCommand implements Callable<Integer> {
     private Dialect dialect(List<ProjectTable> tables) {
         List<Dialect> named = Stream.of(
                         Stream.ofNullable(dialect).map(Dialect::parse),
-                        tables.stream().map(table -> table.subject().dialect()),
+                        tables.stream().map(table -> table.config().dialect()),
                         Stream.of(scratch, inputs.database)
                                 .filter(Objects::nonNull)
                                 .map(url -> endpoint(url).dialect()))

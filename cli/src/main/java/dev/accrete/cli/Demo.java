@@ -12,7 +12,7 @@ import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
-import dev.accrete.core.rules.Rule;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Endpoint;
@@ -107,7 +107,7 @@ final class Demo {
         Workspace.locked(
                 root,
                 workspace ->
-                        Decisions.approve(workspace, project.tables().get(1).subject(), approval));
+                        Decisions.approve(workspace, project.tables().get(1).config(), approval));
         sync(controller);
         compare(controller, NEW_ORDERS, source(NEW_ORDERS));
         return allEqual;

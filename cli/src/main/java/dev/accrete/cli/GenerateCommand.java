@@ -1,8 +1,8 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.project.Onboarding;
-import dev.accrete.control.project.ProjectTable;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Refusals;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ final class GenerateCommand implements Callable<Integer> {
             tables.forEach(table -> table.warnings().forEach(warning -> Terminal.progress("warning: " + warning)));
             List<Finding> refusals = tables.stream()
                     .flatMap(table ->
-                            Refusals.of(table.subject(), table.contract().shape()).stream())
+                            Refusals.of(table.config(), table.contract().shape()).stream())
                     .toList();
             Set<String> changed = Onboarding.generate(workspace, tables);
             changed.forEach(Terminal::result);

@@ -3,9 +3,9 @@ package dev.accrete.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Span;
-import dev.accrete.lake.AuditEntry;
 import dev.accrete.lake.AuditTable;
 import java.time.Duration;
 import java.time.Instant;

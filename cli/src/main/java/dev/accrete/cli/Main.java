@@ -1,10 +1,10 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;

@@ -1,8 +1,8 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.ControlRequests;
-import dev.accrete.control.Holder;
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.ControllerClient;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class MaintainCommand implements Callable<Integer> {
         List<TableId> tables =
                 Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
         if (!tables.isEmpty()) {
-            Holder.ask(Main.project(), new ControlRequests.Maintain(tables), Terminal::progress);
+            ControllerClient.ask(Main.project(), new ControlRequests.Maintain(tables), Terminal::progress);
         }
         Terminal.result("Maintained " + Terminal.count(tables.size(), "table"));
         return 0;

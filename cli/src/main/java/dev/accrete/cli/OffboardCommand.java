@@ -1,10 +1,10 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.ControlRequests;
-import dev.accrete.control.Holder;
+import dev.accrete.control.ControllerClient;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.lake.Lake;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class OffboardCommand implements Callable<Integer> {
         Optional<Lake> lake = project.existingLake();
         lake.ifPresent(Lake::close);
         if (lake.isPresent()) {
-            Holder.ask(
+            ControllerClient.ask(
                     project,
                     new ControlRequests.Offboard(
                             tables.stream().map(ProjectTable::id).toList()),
@@ -41,7 +41,7 @@ final class OffboardCommand implements Callable<Integer> {
             // Nothing was ever started for them.
             Main.withFiles(workspace -> Onboarding.offboard(workspace, tables));
         }
-        tables.forEach(table -> Terminal.result(table.subject().label() + " is no longer copied"));
+        tables.forEach(table -> Terminal.result(table.config().label() + " is no longer copied"));
         return 0;
     }
 }

@@ -1,7 +1,7 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.project.Onboarding;
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.core.generate.ProjectTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -31,9 +31,9 @@ final class OnboardCommand implements Callable<Integer> {
     }
 
     static void print(Onboarding.Result result) {
-        result.existing().forEach(table -> Terminal.result(table.subject().label() + " is onboarded already"));
+        result.existing().forEach(table -> Terminal.result(table.config().label() + " is onboarded already"));
         for (ProjectTable table : result.onboarded()) {
-            Terminal.result(table.subject().label() + " -> " + table.base().name() + ", generated in "
+            Terminal.result(table.config().label() + " -> " + table.base().name() + ", generated in "
                     + table.generatedFolder());
             table.warnings().forEach(warning -> Terminal.progress("warning: " + warning));
         }

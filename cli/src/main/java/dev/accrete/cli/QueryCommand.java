@@ -1,6 +1,6 @@
 package dev.accrete.cli;
 
-import dev.accrete.control.Holder;
+import dev.accrete.control.ControllerClient;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class QueryCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         ResultPrinter printer = new ResultPrinter(format);
-        Holder.query(Main.project(), sql, printer);
+        ControllerClient.query(Main.project(), sql, printer);
         printer.finish();
         return 0;
     }

@@ -2,9 +2,9 @@ package dev.accrete.cli;
 
 import dev.accrete.control.project.Decisions;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.settings.Reonboarding;
 import java.util.ArrayList;
 import java.util.List;

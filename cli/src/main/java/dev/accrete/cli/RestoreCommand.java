@@ -1,9 +1,9 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.table.Restoration;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ final class RestoreCommand implements Callable<Integer> {
             Restoration.tags(project, tables.get(0)).forEach(Terminal::result);
         } else {
             String before = Restoration.restore(project, tables.get(0), tag, DecisionOptions.checked(reason));
-            Terminal.result(tables.get(0).subject().label() + " is restored and held. What it had until now is tagged "
+            Terminal.result(tables.get(0).config().label() + " is restored and held. What it had until now is tagged "
                     + before);
         }
         return 0;

@@ -3,7 +3,7 @@ package dev.accrete.cli;
 import dev.accrete.cli.monitor.Monitor;
 import dev.accrete.control.Lease;
 import dev.accrete.control.project.Project;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

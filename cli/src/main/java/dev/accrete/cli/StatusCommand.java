@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.text.Span;
 import java.time.Duration;
 import java.util.ArrayList;

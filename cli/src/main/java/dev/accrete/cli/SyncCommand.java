@@ -1,7 +1,7 @@
 package dev.accrete.cli;
 
 import dev.accrete.control.ControlRequests;
-import dev.accrete.control.Holder;
+import dev.accrete.control.ControllerClient;
 import dev.accrete.control.Lease;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.SourceStatus;
@@ -24,7 +24,7 @@ final class SyncCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Project project = Main.project();
         if (!Main.withFiles(workspace -> project.contractFiles()).isEmpty()) {
-            Holder.ask(project, new ControlRequests.Sync(), Terminal::progress);
+            ControllerClient.ask(project, new ControlRequests.Sync(), Terminal::progress);
         }
         List<TableStatus> tables = StatusCommand.read(List.of());
         StatusCommand.print(tables);

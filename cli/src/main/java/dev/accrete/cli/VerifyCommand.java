@@ -3,9 +3,9 @@ package dev.accrete.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.ControlRequests;
-import dev.accrete.control.Holder;
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.ControllerClient;
 import dev.accrete.control.table.Verification;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.text.Names;
 import dev.accrete.engine.MergeRequests;
@@ -43,7 +43,7 @@ final class VerifyCommand implements Callable<Integer> {
                 Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
         List<Verification.Report> reports = tables.isEmpty()
                 ? List.of()
-                : Holder.ask(Main.project(), new ControlRequests.Verify(tables, repair), Terminal::progress)
+                : ControllerClient.ask(Main.project(), new ControlRequests.Verify(tables, repair), Terminal::progress)
                         .reports();
         if (json) {
             Terminal.json(Map.of("tables", reports));

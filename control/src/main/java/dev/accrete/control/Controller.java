@@ -10,12 +10,12 @@ import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
+import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.project.Workspace;
-import dev.accrete.control.status.Readings;
-import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.SourceStatus;
-import dev.accrete.control.status.Stored;
+import dev.accrete.control.status.StoredState;
+import dev.accrete.control.status.TableMetrics;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.Audit;
 import dev.accrete.control.table.Fairness;
@@ -24,11 +24,12 @@ import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableRunner;
 import dev.accrete.control.table.Verification;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.engine.Threads;
-import dev.accrete.lake.AuditEntry;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.AuditTable;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
@@ -76,7 +77,7 @@ public final class Controller implements AutoCloseable {
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
         listeners.add(progress);
-        Snapshot files = Snapshot.read(root, null);
+        ProjectSnapshot files = ProjectSnapshot.read(root, null);
         files.requireUsable();
         Project project = files.project();
         files.sources().forEach(source -> {
@@ -188,7 +189,7 @@ public final class Controller implements AutoCloseable {
     }
 
     /** For monitoring. It asks the catalog about the tables that are not idle, and each source about its log. */
-    public Sample sample() {
+    public MonitoringSample sample() {
         Project project = fleet.project();
         List<TableRunner> runners = fleet.runners();
         Map<String, Duration> retention = new HashMap<>();
@@ -198,15 +199,15 @@ public final class Controller implements AutoCloseable {
                 .forEach(name -> SourceStatus.logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
         List<TableRunner.Observed> observed =
                 runners.parallelStream().map(TableRunner::observe).toList();
-        Map<String, Readings> readings = observed.stream()
-                .collect(Collectors.toMap(seen -> seen.table().subject().label(), TableRunner.Observed::readings));
-        Map<TableId, Stored> stored =
+        Map<String, TableMetrics> readings = observed.stream()
+                .collect(Collectors.toMap(seen -> seen.table().config().label(), TableRunner.Observed::readings));
+        Map<TableId, StoredState> stored =
                 observed.stream().collect(Collectors.toMap(seen -> seen.table().id(), TableRunner.Observed::stored));
         List<TableStatus> tables = TableStatus.of(
                 project,
                 observed.stream().map(TableRunner.Observed::table).toList(),
                 table -> requireNonNull(stored.get(table.id())));
-        return new Sample(
+        return new MonitoringSample(
                 Instant.now(),
                 tables,
                 readings,
@@ -220,7 +221,7 @@ public final class Controller implements AutoCloseable {
     public List<AuditEntry> history(String label) {
         return fleet.runners().stream()
                 .map(runner -> runner.inputs().table())
-                .filter(table -> table.subject().label().equals(label))
+                .filter(table -> table.config().label().equals(label))
                 .flatMap(table -> AuditTable.ensure(services.lake()).of(table.id()).stream())
                 .toList();
     }
@@ -306,7 +307,8 @@ public final class Controller implements AutoCloseable {
     /** Gives up if a shared engine keeps failing, or the capture of one of these sources. */
     private void awaitUntil(BooleanSupplier done, Predicate<String> sources, Instant since) {
         while (!done.getAsBoolean()) {
-            Optional<AccreteException> trouble = closed ? Optional.of(Holder.stopped()) : trouble(sources, since);
+            Optional<AccreteException> trouble =
+                    closed ? Optional.of(ControllerClient.stopped()) : trouble(sources, since);
             if (trouble.isPresent()) {
                 throw trouble.get();
             }

@@ -3,15 +3,16 @@ package dev.accrete.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.accrete.control.engines.SourceLink;
+import dev.accrete.control.project.FileStamps;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.project.Stamp;
+import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.review.Reviews;
 import dev.accrete.control.status.Activity;
 import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableRunner;
 import dev.accrete.control.table.TableRunner.Inputs;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
@@ -39,7 +40,7 @@ final class Fleet implements AutoCloseable {
     private final Map<TableId, TableRunner> runners = new ConcurrentHashMap<>();
     private final Map<TableId, AccreteException> unreadable = new ConcurrentHashMap<>();
     private final AtomicBoolean reloadWanted = new AtomicBoolean();
-    private volatile Snapshot files;
+    private volatile ProjectSnapshot files;
     private volatile List<TableRunner> sorted = List.of();
     private Activity.Board board;
     private Instant lookedAt = Instant.EPOCH;
@@ -49,7 +50,7 @@ final class Fleet implements AutoCloseable {
     private volatile Instant scannedAt = Instant.EPOCH;
     private boolean closed;
 
-    Fleet(Services services, Snapshot files) {
+    Fleet(Services services, ProjectSnapshot files) {
         this.services = services;
         this.files = files;
         board = Activity.Board.read(files.project());
@@ -193,10 +194,10 @@ final class Fleet implements AutoCloseable {
 
     private void reload() {
         Instant start = Instant.now();
-        Stamp stamp = Stamp.of(project().root());
+        FileStamps stamp = FileStamps.of(project().root());
         lastLook = Duration.between(start, Instant.now());
         if (!stamp.equals(files.stamp())) {
-            files = Snapshot.read(project().root(), files);
+            files = ProjectSnapshot.read(project().root(), files);
             load();
             catchUp(false);
         }

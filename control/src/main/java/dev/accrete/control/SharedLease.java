@@ -1,7 +1,7 @@
 package dev.accrete.control;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.LeaseTable;
 import java.time.Duration;
 import java.time.Instant;

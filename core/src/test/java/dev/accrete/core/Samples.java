@@ -2,7 +2,7 @@ package dev.accrete.core;
 
 import dev.accrete.core.generate.GeneratedFiles;
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
@@ -22,8 +22,8 @@ public final class Samples {
 
     private Samples() {}
 
-    public static Subject subject(String sinkYaml) {
-        return new Subject(
+    public static TableConfig config(String sinkYaml) {
+        return new TableConfig(
                 ORDERS,
                 "shop.orders",
                 Dialect.MYSQL,
@@ -43,6 +43,6 @@ public final class Samples {
 
     public static GeneratedFiles generate(String sinkYaml, Shape shape) {
         return Generator.generate(
-                subject(sinkYaml), Contract.first(Dialect.MYSQL, ORDERS.name(), shape), Settings.Topics.DEFAULT);
+                config(sinkYaml), Contract.first(Dialect.MYSQL, ORDERS.name(), shape), Settings.Topics.DEFAULT);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.engine.rpc.RpcServer;
+import dev.accrete.engine.threads.Threads;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.File;

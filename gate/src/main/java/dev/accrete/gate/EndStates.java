@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.Comparisons;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Shards;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.SourceDatabase;
@@ -62,7 +62,7 @@ public final class EndStates {
                     .addAll(scope.judge(
                             table,
                             change,
-                            classify(scope.subject(table), change, added),
+                            classify(scope.config(table), change, added),
                             finding -> new Scope.Place(
                                     place.file,
                                     statement.line() + CheckFinding.lineOf(finding.column(), statement.sql()),
@@ -96,7 +96,7 @@ public final class EndStates {
                         .addAll(scope.judge(
                                 contract.name(),
                                 change,
-                                classify(scope.subject(contract.name()), change, List.of()),
+                                classify(scope.config(contract.name()), change, List.of()),
                                 finding -> new Scope.Place(
                                         file,
                                         1
@@ -157,8 +157,8 @@ public final class EndStates {
         return new Change(before, after, effects);
     }
 
-    private static List<Finding> classify(Subject subject, Change change, List<TableName> newTables) {
-        return Comparisons.classify(subject, change).stream()
+    private static List<Finding> classify(TableConfig config, Change change, List<TableName> newTables) {
+        return Comparisons.classify(config, change).stream()
                 .map(finding -> finding.rule() != Rule.DROP_TABLE || newTables.isEmpty()
                         ? finding
                         : finding.asHold(

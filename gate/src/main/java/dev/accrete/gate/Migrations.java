@@ -3,8 +3,8 @@ package dev.accrete.gate;
 import static java.util.Objects.requireNonNull;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.rules.CheckFinding;
-import dev.accrete.core.rules.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.accrete.gate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.rules.Drift;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.SqlConnection;

@@ -1,6 +1,6 @@
 package dev.accrete.gate;
 
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.accrete.gate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.Classifier;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.util.ArrayList;
@@ -71,11 +71,11 @@ public final class Replay {
     private void judge(SqlFile file, Script.Statement last, List<Observer.Seen> changes) {
         for (Observer.Seen seen : changes) {
             if (counted.contains(seen.table())) {
-                Subject subject = scope.subject(seen.table());
+                TableConfig config = scope.config(seen.table());
                 findings.addAll(scope.judge(
-                        seen.table(), seen.change(), Classifier.classify(subject, seen.change()), finding -> {
+                        seen.table(), seen.change(), Classifier.classify(config, seen.change()), finding -> {
                             Script.Statement cause =
-                                    cause(subject, seen, finding).orElse(last);
+                                    cause(config, seen, finding).orElse(last);
                             return new Scope.Place(
                                     file.name(),
                                     cause.line() + CheckFinding.lineOf(finding.column(), cause.sql()),
@@ -88,10 +88,10 @@ public final class Replay {
     }
 
     /** In a transaction, the first statement after which the finding holds. */
-    private static Optional<Script.Statement> cause(Subject subject, Observer.Seen seen, Finding finding) {
+    private static Optional<Script.Statement> cause(TableConfig config, Observer.Seen seen, Finding finding) {
         return seen.steps().entrySet().stream()
                 .filter(step ->
-                        Classifier.classify(subject, step.getValue()).stream().anyMatch(finding::isLike))
+                        Classifier.classify(config, step.getValue()).stream().anyMatch(finding::isLike))
                 .map(Map.Entry::getKey)
                 .findFirst();
     }

@@ -65,7 +65,7 @@ public record Report(List<CheckFinding> findings, String diff) {
     }
 
     private static String headline(CheckFinding finding) {
-        return (finding.subject().isEmpty() ? "" : finding.subject() + ": ") + finding.message();
+        return (finding.config().isEmpty() ? "" : finding.config() + ": ") + finding.message();
     }
 
     /** All that follows the headline and the place. */

@@ -1,11 +1,11 @@
 package dev.accrete.gate;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.rules.Approvals;
 import dev.accrete.core.rules.CheckFinding;
-import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Which tables count, and what lets an unsafe change to one pass: a project's approvals, or else waivers in the SQL. */
 public final class Scope {
-    private final @Nullable Map<TableName, Subject> onboarded;
+    private final @Nullable Map<TableName, TableConfig> onboarded;
     private final Dialect dialect;
-    private final Map<TableName, Consent> consents = new HashMap<>();
+    private final Map<TableName, Approvals> approvals = new HashMap<>();
 
     /** Where a finding is reported, and the waivers that are written there. */
     record Place(String file, int line, Waivers waivers) {}
 
-    private Scope(Dialect dialect, @Nullable Map<TableName, Subject> onboarded) {
+    private Scope(Dialect dialect, @Nullable Map<TableName, TableConfig> onboarded) {
         this.dialect = dialect;
         this.onboarded = onboarded;
     }
@@ -37,12 +37,12 @@ public final class Scope {
         return new Scope(dialect, null);
     }
 
-    /** The subjects must be of one source. */
-    public static Scope of(Dialect dialect, List<Subject> subjects) {
+    /** The configs must be of one source. */
+    public static Scope of(Dialect dialect, List<TableConfig> configs) {
         return new Scope(
                 dialect,
-                new HashMap<>(subjects.stream()
-                        .collect(Collectors.toMap(subject -> subject.id().name(), subject -> subject))));
+                new HashMap<>(configs.stream()
+                        .collect(Collectors.toMap(config -> config.id().name(), config -> config))));
     }
 
     boolean hasProject() {
@@ -65,11 +65,11 @@ public final class Scope {
         return counted;
     }
 
-    Subject subject(TableName table) {
-        Subject subject = onboarded == null ? null : onboarded.get(table);
-        return subject != null
-                ? subject
-                : new Subject(new TableId("main", table), table.toString(), dialect, Sink.NONE, Sensitive.NONE);
+    TableConfig config(TableName table) {
+        TableConfig config = onboarded == null ? null : onboarded.get(table);
+        return config != null
+                ? config
+                : new TableConfig(new TableId("main", table), table.toString(), dialect, Sink.NONE, Sensitive.NONE);
     }
 
     /** Places the findings of one change, and lets pass those that a person has accepted. */
@@ -79,11 +79,12 @@ public final class Scope {
             CheckFinding found = CheckFinding.of(finding, change, place.file, place.line);
             return onboarded == null ? place.waivers.apply(finding.rule(), found) : found;
         };
-        Subject subject = subject(table);
-        Consent consent = consents.computeIfAbsent(table, name -> new Consent(subject.sink(), List.of()));
+        TableConfig config = config(table);
+        Approvals left = approvals.computeIfAbsent(table, name -> Approvals.of(config.sink(), List.of()));
         if (onboarded != null) {
-            onboarded.put(table, subject.withSink(subject.sink().following(change.renames())));
-            return consent.check(findings, placed);
+            onboarded.put(table, config.withSink(config.sink().following(change.renames())));
+            approvals.put(table, left.spend(findings));
+            return left.check(findings, placed);
         }
         return findings.stream().map(placed).toList();
     }

@@ -1,9 +1,9 @@
 package dev.accrete.gate;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.rules.CheckFinding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Verdict;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;

@@ -3,8 +3,8 @@ package dev.accrete.gate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Rule;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
@@ -56,7 +56,7 @@ class MySqlReplayIT extends OnScratch {
         if (scenario.header("expect").equals("refuse")) {
             TableName table = new TableName("app", "t");
             boolean logsCascades = text.contains("CASCADE") && new MySqlCatalog(scratch.admin()).logsCascades();
-            assertThat(Refusals.of(scope.subject(table), outcome.shapes().get(table))
+            assertThat(Refusals.of(scope.config(table), outcome.shapes().get(table))
                             .isEmpty())
                     .isEqualTo(logsCascades);
         } else if (rule.isEmpty()) {
@@ -122,7 +122,7 @@ class MySqlReplayIT extends OnScratch {
         assertThat(outcome.findings())
                 .singleElement()
                 .satisfies(finding -> assertThat(
-                                List.of(finding.rule(), finding.subject(), finding.before(), finding.after()))
+                                List.of(finding.rule(), finding.config(), finding.before(), finding.after()))
                         .containsExactly("narrow-type", "shop.t.é", "text", "tinytext"));
     }
 

@@ -1,6 +1,6 @@
 package dev.accrete.gate;
 
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -29,7 +29,7 @@ abstract class OnScratch {
         TableId id = new TableId("main", new TableName("app", table));
         return Scope.of(
                 dialect,
-                List.of(new Subject(
+                List.of(new TableConfig(
                         id,
                         id.name().toString(),
                         dialect,

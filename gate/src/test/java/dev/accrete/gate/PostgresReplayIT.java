@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Rule;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
@@ -73,7 +73,7 @@ class PostgresReplayIT extends OnScratch {
         String rule = scenario.header("rule");
         if (scenario.header("expect").equals("refuse")) {
             TableName table = new TableName("app", name);
-            assertThat(Refusals.of(scope.subject(table), outcome.shapes().get(table)))
+            assertThat(Refusals.of(scope.config(table), outcome.shapes().get(table)))
                     .isNotEmpty();
         } else if (rule.isEmpty()) {
             assertThat(grave(outcome)).isSubsetOf("warning rewrite-values");
@@ -187,7 +187,7 @@ class PostgresReplayIT extends OnScratch {
                 """,
                 "ALTER TABLE t ALTER \"é\" TYPE varchar(7); DO $$ BEGIN ASSERT (SELECT \"é\" FROM t) = 'it''s; é'; END $$");
         assertThat(outcome.findings())
-                .extracting(CheckFinding::subject, CheckFinding::before, CheckFinding::after)
+                .extracting(CheckFinding::config, CheckFinding::before, CheckFinding::after)
                 .containsExactly(Assertions.tuple("app.t.é", "text", "character varying(7)"));
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
 import dev.accrete.engine.IngestRequests.Route;

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,10 +3,13 @@ package dev.accrete.lake;
 import static java.util.Objects.requireNonNull;
 
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.Hold;
+import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Json;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -51,9 +54,6 @@ public final class BaseTable {
 
     private final Table table;
 
-    /** The last comparison with the source: when, in ISO 8601, and how many rows it left different. */
-    public record Verified(String at, long differing) {}
-
     public BaseTable(Table table) {
         this.table = table;
     }
@@ -61,7 +61,8 @@ public final class BaseTable {
     public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
         Schemas.commit(
                 Schemas.create(lake, definition),
-                new Applied(1, source, contract, definition, List.of(), "", Applied.Following.YES).asProperties());
+                new AppliedState(1, source, contract, definition, List.of(), "", AppliedState.Following.YES)
+                        .asProperties());
         return new BaseTable(lake.load(definition.name()));
     }
 
@@ -91,8 +92,8 @@ public final class BaseTable {
     }
 
     /** Empty if the table is not Accrete's. */
-    public Optional<Applied> applied() {
-        return Applied.of(table);
+    public Optional<AppliedState> applied() {
+        return Schemas.property(table, AppliedState.PROPERTY, AppliedState.class);
     }
 
     /** Empty until the first bootstrap is published. */
@@ -140,8 +141,8 @@ public final class BaseTable {
      *
      * @param renames the source's renames since the last change, whose columns keep their Iceberg ids
      */
-    public void evolve(Applied next, Map<String, String> renames, @Nullable Watermark watermark, boolean empty) {
-        Applied now = applied().orElseThrow();
+    public void evolve(AppliedState next, Map<String, String> renames, @Nullable Watermark watermark, boolean empty) {
+        AppliedState now = applied().orElseThrow();
         Map<String, String> kept = new HashMap<>();
         now.definition()
                 .successors(next.definition(), renames)
@@ -225,7 +226,7 @@ public final class BaseTable {
     /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
     public void restore(String tag, Hold hold) {
         // The one way back that there is.
-        TableOperations operations = ((ForwardOnly) ((HasTableOperations) table).operations()).table();
+        TableOperations operations = ((FencedOperations) ((HasTableOperations) table).operations()).table();
         TableMetadata now = operations.refresh();
         Snapshot snapshot = table.snapshot(tag);
         Map<String, String> properties =
@@ -254,7 +255,7 @@ public final class BaseTable {
     /** Makes the next onboarding of this table rebuild it. */
     public void markOffboarded() {
         table.updateProperties()
-                .set(Applied.PROPERTY, Json.write(applied().orElseThrow().offboarded()))
+                .set(AppliedState.PROPERTY, Json.write(applied().orElseThrow().offboarded()))
                 .commit();
     }
 

@@ -2,8 +2,8 @@ package dev.accrete.lake;
 
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Position;
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;

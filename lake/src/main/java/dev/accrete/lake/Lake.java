@@ -92,7 +92,7 @@ public final class Lake implements AutoCloseable {
     }
 
     public Table load(TableName name) {
-        return ForwardOnly.guard(catalog.loadTable(identifier(name)));
+        return FencedOperations.guard(catalog.loadTable(identifier(name)));
     }
 
     public List<TableName> tables() {

@@ -1,10 +1,10 @@
 package dev.accrete.lake;
 
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.types.LakeType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

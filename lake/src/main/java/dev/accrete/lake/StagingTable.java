@@ -2,10 +2,10 @@ package dev.accrete.lake;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
 import java.util.Arrays;
@@ -35,9 +35,6 @@ public final class StagingTable {
 
     private final Table table;
 
-    /** What a read is for, with a position and a schema event that the source had passed before it began. */
-    public record Purpose(String name, Position from, long event) {}
-
     public StagingTable(Table table) {
         this.table = table;
     }
@@ -46,7 +43,7 @@ public final class StagingTable {
         return new TableName(Lake.OWN_NAMESPACE, kind + "_" + Names.digest(table.folder(), 16));
     }
 
-    public static void create(Lake lake, TableName name, Purpose purpose) {
+    public static void create(Lake lake, TableName name, ReadPurpose purpose) {
         lake.newTable(name, new Schema(Types.NestedField.optional(1, ROW, Types.BinaryType.get())))
                 .withProperty(VERSION, CURRENT_VERSION)
                 .withProperty(PURPOSE, Json.write(purpose))
@@ -59,8 +56,8 @@ public final class StagingTable {
     }
 
     /** Empty if another release began the read in its own format. It is then read again. */
-    public Optional<Purpose> purpose() {
-        return Schemas.property(table, PURPOSE, Purpose.class)
+    public Optional<ReadPurpose> purpose() {
+        return Schemas.property(table, PURPOSE, ReadPurpose.class)
                 .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(VERSION)));
     }
 

@@ -7,17 +7,18 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.generate.TableDefinition;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Json;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +42,7 @@ class FencingTest {
         Contract contract = Contract.first(
                 Dialect.MYSQL, id.name(), Shape.of(List.of(new Column("id", "int", false)), List.of("id")));
         TableDefinition definition = Generator.generate(
-                        new Subject(id, "", Dialect.MYSQL, Sink.NONE, Sensitive.NONE),
+                        new TableConfig(id, "", Dialect.MYSQL, Sink.NONE, Sensitive.NONE),
                         contract,
                         Settings.Topics.DEFAULT)
                 .base();
@@ -66,7 +67,7 @@ class FencingTest {
         ReadProgress first = new ReadProgress(List.of("100"), "", 0, 0, false);
         ReadProgress second = new ReadProgress(List.of("200"), "", 0, 0, false);
         try (Lake lake = new Lake(Lake.embedded(folder))) {
-            StagingTable.create(lake, name, new StagingTable.Purpose("rebuild", Position.START, 1));
+            StagingTable.create(lake, name, new ReadPurpose("rebuild", Position.START, 1));
             AppendFiles frozen = round(lake.load(name), first);
             round(lake.load(name), first).commit();
             round(lake.load(name), second).commit();

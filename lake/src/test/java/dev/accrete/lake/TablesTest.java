@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.GeneratedFiles;
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.generate.TableDefinition;
-import dev.accrete.core.rules.Change;
 import dev.accrete.core.rules.Classifier;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
@@ -67,8 +67,8 @@ class TablesTest {
         }
     }
 
-    private static Subject newSubject() {
-        return new Subject(
+    private static TableConfig newSubject() {
+        return new TableConfig(
                 new TableId("main", new TableName("shop", "t" + TABLES.incrementAndGet())),
                 "shop.t",
                 Dialect.MYSQL,
@@ -76,36 +76,36 @@ class TablesTest {
                 Sensitive.NONE);
     }
 
-    private static GeneratedFiles generate(Subject subject, Contract contract) {
-        return Generator.generate(subject, contract, Settings.Topics.DEFAULT);
+    private static GeneratedFiles generate(TableConfig config, Contract contract) {
+        return Generator.generate(config, contract, Settings.Topics.DEFAULT);
     }
 
     @Property(seed = "7", tries = 25)
     void safeChangesInAnyOrderEndAsAFreshOnboarding(
             @ForAll @Size(min = 1, max = 10) List<@IntRange(max = 100_000) Integer> choices) {
-        Subject subject = newSubject();
-        Contract contract = Contract.first(Dialect.MYSQL, subject.id().name(), FIRST);
-        GeneratedFiles files = generate(subject, contract);
-        BaseTable base = BaseTable.create(LAKE, subject.id(), contract, files.base());
+        TableConfig config = newSubject();
+        Contract contract = Contract.first(Dialect.MYSQL, config.id().name(), FIRST);
+        GeneratedFiles files = generate(config, contract);
+        BaseTable base = BaseTable.create(LAKE, config.id(), contract, files.base());
         CdcTable cdc = CdcTable.create(LAKE, files.cdc());
         for (int choice : choices) {
             Shape next = safeChange(contract.shape(), new Random(choice));
-            assertThat(Verdict.of(Classifier.classify(subject, new Change(contract.shape(), next, List.of())))
+            assertThat(Verdict.of(Classifier.classify(config, new Change(contract.shape(), next, List.of())))
                             .flows())
                     .isTrue();
             contract = YamlReader.read(
                     "schema.yaml", contract.evolve(next, Map.of()).toYaml(), Contract.class);
-            files = generate(subject, contract);
+            files = generate(config, contract);
             base.evolve(base.applied().orElseThrow().with(contract, files.base(), List.of()), Map.of(), null, false);
             cdc.align(files.cdc(), column -> false);
         }
 
-        Contract fresh = Contract.first(Dialect.MYSQL, subject.id().name(), contract.shape());
-        GeneratedFiles freshFiles = generate(subject, fresh);
+        Contract fresh = Contract.first(Dialect.MYSQL, config.id().name(), contract.shape());
+        GeneratedFiles freshFiles = generate(config, fresh);
         assertThat(files.files()).isEqualTo(freshFiles.files());
         TableName freshBase = newSubject().id().name();
         TableName freshCdc = newSubject().id().name();
-        BaseTable.create(LAKE, subject.id(), fresh, freshFiles.base().named(freshBase));
+        BaseTable.create(LAKE, config.id(), fresh, freshFiles.base().named(freshBase));
         CdcTable.create(LAKE, freshFiles.cdc().named(freshCdc));
         assertThat(columns(files.base().name())).isEqualTo(columns(freshBase));
         assertThat(columns(files.cdc().name())).isEqualTo(columns(freshCdc));
@@ -150,13 +150,13 @@ class TablesTest {
 
     @Test
     void columnsThatTradeNamesKeepTheirIds() {
-        Subject subject = newSubject();
+        TableConfig config = newSubject();
         Shape shape = Shape.of(
                 List.of(new Column("id", "int", false), new Column("a", "int", true), new Column("b", "text", true)),
                 List.of("id"));
-        Contract contract = Contract.first(Dialect.MYSQL, subject.id().name(), shape);
+        Contract contract = Contract.first(Dialect.MYSQL, config.id().name(), shape);
         BaseTable base = BaseTable.create(
-                LAKE, subject.id(), contract, generate(subject, contract).base());
+                LAKE, config.id(), contract, generate(config, contract).base());
         Map<String, String> renames = Map.of("a", "b", "b", "a", "id", "key");
         Contract next = contract.evolve(
                 Shape.of(
@@ -166,26 +166,22 @@ class TablesTest {
                         List.of("key")),
                 renames);
         base.evolve(
-                base.applied().orElseThrow().with(next, generate(subject, next).base(), List.of()),
+                base.applied().orElseThrow().with(next, generate(config, next).base(), List.of()),
                 renames,
                 null,
                 false);
-        assertThat(LAKE.load(subject.id().name()).schema().columns())
+        assertThat(LAKE.load(config.id().name()).schema().columns())
                 .extracting(field -> field.fieldId() + field.name())
                 .containsExactly("1key", "2b", "3a");
     }
 
     @Test
     void aChangeFromOutsideIsSeen() {
-        Subject subject = newSubject();
-        Contract contract = Contract.first(Dialect.MYSQL, subject.id().name(), FIRST);
-        BaseTable.create(
-                        LAKE,
-                        subject.id(),
-                        contract,
-                        generate(subject, contract).base())
+        TableConfig config = newSubject();
+        Contract contract = Contract.first(Dialect.MYSQL, config.id().name(), FIRST);
+        BaseTable.create(LAKE, config.id(), contract, generate(config, contract).base())
                 .advance(new Watermark(Position.START, 1, 0, null));
-        Table table = LAKE.load(subject.id().name());
+        Table table = LAKE.load(config.id().name());
         assertThat(new BaseTable(table).outsideChange()).isEmpty();
         table.newFastAppend().commit();
         assertThat(new BaseTable(table).outsideChange()).get().asString().contains("rows were changed");
@@ -195,9 +191,9 @@ class TablesTest {
 
     @Test
     void aStaleWriterCannotAppendTheSameEventsAgain() {
-        Subject subject = newSubject();
+        TableConfig config = newSubject();
         TableDefinition definition = generate(
-                        subject, Contract.first(Dialect.MYSQL, subject.id().name(), FIRST))
+                        config, Contract.first(Dialect.MYSQL, config.id().name(), FIRST))
                 .cdc();
         CdcTable first = CdcTable.create(LAKE, definition);
         CdcTable stale = new CdcTable(LAKE.load(definition.name()));

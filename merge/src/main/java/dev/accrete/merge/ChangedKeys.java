@@ -3,7 +3,7 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableDefinition;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;

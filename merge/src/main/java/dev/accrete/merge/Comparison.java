@@ -3,8 +3,8 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Difference;
 import dev.accrete.engine.MergeRequests.Differences;

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
+import dev.accrete.core.types.LakeType;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Measures;
 import dev.accrete.lake.StagingTable;
+import dev.accrete.lake.TableStatistics;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,7 +86,7 @@ final class Conversion implements Serializable {
         Table table = job.lake().load(staging);
         List<List<String>> lists = new StagingTable(table).columnLists();
         // A task may write a file for each bucket, so few large tasks are better than Iceberg's many small ones.
-        long share = Measures.total(table, "total-files-size")
+        long share = TableStatistics.total(table, "total-files-size")
                 / job.spark().sparkContext().defaultParallelism();
         Dataset<Row> staged = job.spark()
                 .read()

@@ -1,7 +1,7 @@
 package dev.accrete.merge;
 
-import dev.accrete.core.generate.TableDefinition;
-import dev.accrete.core.rules.Shards;
+import dev.accrete.core.schema.Shards;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.Lake;

@@ -1,6 +1,6 @@
 package dev.accrete.merge;
 
-import dev.accrete.lake.ForwardOnly;
+import dev.accrete.lake.FencedOperations;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;
@@ -15,7 +15,7 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 
 /**
- * Iceberg's catalog for Spark, whose base tables move {@link ForwardOnly forward only}. Its merge-on-read writer fails on a table that was ever bucketed by a
+ * Iceberg's catalog for Spark, whose base tables move {@link FencedOperations forward only}. Its merge-on-read writer fails on a table that was ever bucketed by a
  * column which it no longer has, as after a change of key. No current file has such buckets, so they are hidden from
  * the current table. Its older snapshots, which are loaded by version, keep them.
  */
@@ -26,7 +26,7 @@ public final class LakeCatalog extends SparkCatalog {
         boolean real = loaded instanceof SparkTable spark
                 && spark.table() instanceof BaseTable table
                 && table.name().endsWith("." + name.name());
-        return real ? new SparkTable(writable(ForwardOnly.guard(((SparkTable) loaded).table()))) : loaded;
+        return real ? new SparkTable(writable(FencedOperations.guard(((SparkTable) loaded).table()))) : loaded;
     }
 
     static org.apache.iceberg.Table writable(org.apache.iceberg.Table table) {

@@ -1,14 +1,14 @@
 package dev.accrete.merge;
 
-import static dev.accrete.core.generate.TableDefinition.OPERATION;
-import static dev.accrete.core.generate.TableDefinition.POSITION;
+import static dev.accrete.core.schema.TableDefinition.OPERATION;
+import static dev.accrete.core.schema.TableDefinition.POSITION;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.event.RowEvent;
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Column;

@@ -1,15 +1,15 @@
 package dev.accrete.merge;
 
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Upkeep;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
-import dev.accrete.lake.Applied;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.DanglingDeletes;
-import dev.accrete.lake.Measures;
+import dev.accrete.lake.TableStatistics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -32,7 +32,7 @@ final class Maintenance {
         // A commit of Accrete's own would hide an outside change from the hold that it has to cause.
         if (watermark.isPresent()
                 && base.outsideChange().isEmpty()
-                && base.applied().orElseThrow().following() == Applied.Following.YES) {
+                && base.applied().orElseThrow().following() == AppliedState.Following.YES) {
             if (compact(job, request.base(), request.thorough())) {
                 // Or the tag would keep the files from before, with the deleted rows in them.
                 base = new BaseTable(job.lake().load(request.base()));
@@ -64,9 +64,9 @@ final class Maintenance {
         }
         if (!thorough) {
             // Scattered changes touch every large file, and to write those each time would be to write the table.
-            rewrite(job, table, "min-file-size-bytes", Measures.smallFileBytes(table));
+            rewrite(job, table, "min-file-size-bytes", TableStatistics.smallFileBytes(table));
         }
-        if (thorough || Measures.isFragmented(table)) {
+        if (thorough || TableStatistics.isFragmented(table)) {
             rewrite(job, table, "delete-file-threshold", 1);
         }
         // A manifest keeps the least and the greatest values of files that it has lost, too.

@@ -1,21 +1,21 @@
 package dev.accrete.merge;
 
-import static dev.accrete.core.generate.TableDefinition.OLD;
-import static dev.accrete.core.generate.TableDefinition.OPERATION;
-import static dev.accrete.core.generate.TableDefinition.POSITION;
-import static dev.accrete.core.generate.TableDefinition.RAW;
+import static dev.accrete.core.schema.TableDefinition.OLD;
+import static dev.accrete.core.schema.TableDefinition.OPERATION;
+import static dev.accrete.core.schema.TableDefinition.POSITION;
+import static dev.accrete.core.schema.TableDefinition.RAW;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
-import dev.accrete.lake.Measures;
+import dev.accrete.lake.TableStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -76,7 +76,7 @@ final class States {
         job.expect(count);
         if (count == 0
                 || sample > 0
-                || Measures.total(job.lake().load(changes.definition().name()), "total-records") == 0) {
+                || TableStatistics.total(job.lake().load(changes.definition().name()), "total-records") == 0) {
             ChangedKeys.defineAsAll(job);
         } else {
             ChangedKeys.define(job, changes.definition(), events, count);

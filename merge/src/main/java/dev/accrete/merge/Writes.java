@@ -5,7 +5,7 @@ import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.ControlRequests;
-import dev.accrete.control.Holder;
+import dev.accrete.control.ControllerClient;
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.TextFiles;
@@ -14,7 +14,7 @@ import dev.accrete.control.project.Workspace;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.Folders;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.BufferedReader;
@@ -191,7 +191,7 @@ final class Accrete implements AutoCloseable {
         CompletableFuture<?> done = CompletableFuture.runAsync(
                 () -> {
                     try {
-                        Holder.ask(Project.open(root), new ControlRequests.Sync(), line -> {});
+                        ControllerClient.ask(Project.open(root), new ControlRequests.Sync(), line -> {});
                     } catch (IOException e) {
                         throw new UncheckedIOException(e);
                     }

@@ -1,6 +1,6 @@
 package dev.accrete.system;
 
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -4,7 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Json;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.lake.AuditEntry;
+import dev.accrete.core.state.AuditEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

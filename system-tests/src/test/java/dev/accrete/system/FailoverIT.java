@@ -3,7 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.lake.AuditEntry;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.core.event.RowEvent;
-import dev.accrete.lake.AuditEntry;
+import dev.accrete.core.state.AuditEntry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -6,7 +6,7 @@ import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -3,7 +3,7 @@ package dev.accrete.system;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.lake.LocalFileIO;
-import dev.accrete.lake.Measures;
+import dev.accrete.lake.TableStatistics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ record Merges(Bench bench) {
     }
 
     private static long files(Table table) {
-        return Measures.total(table, "total-data-files") + Measures.total(table, "total-delete-files");
+        return TableStatistics.total(table, "total-data-files") + TableStatistics.total(table, "total-delete-files");
     }
 
     private double recent(long rows) {
@@ -123,10 +123,10 @@ record Merges(Bench bench) {
 
     /** Returns when the CDC table has the updates, so that a sync has only the merge left to do. */
     private static void ingest(Orders orders, long first, long step, int count) {
-        long before = Measures.total(orders.source.cdc(), "total-records");
+        long before = TableStatistics.total(orders.source.cdc(), "total-records");
         orders.recount(first, step, count);
         await().atMost(Accrete.PATIENCE)
-                .until(() -> Measures.total(orders.source.cdc(), "total-records") == before + count);
+                .until(() -> TableStatistics.total(orders.source.cdc(), "total-records") == before + count);
     }
 
     private static double cpu(Process process, Runnable work) {

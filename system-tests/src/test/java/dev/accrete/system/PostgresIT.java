@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.status.State;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.lake.AuditEntry;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.util.Comparator;

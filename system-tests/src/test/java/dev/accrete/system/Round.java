@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.status.State;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.LocalFileIO;
-import dev.accrete.lake.Measures;
+import dev.accrete.lake.TableStatistics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -106,7 +106,7 @@ class UpkeepIT extends OnSharedProject {
         source.sync("UPDATE t SET n = 2 WHERE id <= 500").assertCurrent();
 
         assertThat(dataFiles()).containsAll(large).hasSizeLessThanOrEqualTo(large.size() + 32);
-        assertThat(Measures.total(source.base(), "total-delete-files")).isBetween(32L, (long) large.size());
+        assertThat(TableStatistics.total(source.base(), "total-delete-files")).isBetween(32L, (long) large.size());
     }
 
     private List<Path> dataFiles() {

@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.accrete.core.state.Verified;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
@@ -45,7 +46,7 @@ class VerifyIT extends OnSharedProject {
 
         // As if the hour had passed.
         source.sql("SET sql_log_bin = 1", "DELETE FROM parent WHERE id = 3")
-                .tamper(table -> new BaseTable(table).setVerified(new BaseTable.Verified(Instant.EPOCH.toString(), 0)));
+                .tamper(table -> new BaseTable(table).setVerified(new Verified(Instant.EPOCH.toString(), 0)));
         source.sync();
         await().atMost(Accrete.PATIENCE).untilAsserted(source::assertCurrent);
     }

@@ -2,7 +2,7 @@ package dev.accrete.system;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.mysql.Binlog;
 import dev.accrete.source.mysql.TrustStore;
 import io.debezium.config.Configuration;

@@ -14,7 +14,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.postgres.PostgresCatalog;
 import dev.accrete.source.postgres.PostgresConnection;
 import dev.accrete.source.postgres.Replication;

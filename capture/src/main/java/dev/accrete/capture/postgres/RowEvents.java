@@ -6,7 +6,7 @@ import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.postgres.PostgresValues;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;

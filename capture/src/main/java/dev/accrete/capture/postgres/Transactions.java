@@ -7,7 +7,7 @@ import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.capture.postgres.Horizons.Horizon;
 import dev.accrete.core.event.Position;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;

@@ -4,7 +4,7 @@ import dev.accrete.capture.ChangeStream;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.postgres.LogMessage;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.nio.ByteBuffer;

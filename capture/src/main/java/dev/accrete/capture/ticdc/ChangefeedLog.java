@@ -17,7 +17,7 @@ import dev.accrete.core.settings.Settings;
 import dev.accrete.core.text.Json;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.time.Duration;

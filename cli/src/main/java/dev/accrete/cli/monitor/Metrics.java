@@ -1,8 +1,8 @@
 package dev.accrete.cli.monitor;
 
-import dev.accrete.control.status.Readings;
-import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.State;
+import dev.accrete.control.status.TableMetrics;
 import dev.accrete.control.status.TableStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -17,13 +17,13 @@ import java.util.Optional;
 /** A sample in Prometheus's text format. docs/monitoring.md says what each series means. */
 final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final Sample sample;
+    private final MonitoringSample sample;
 
-    private Metrics(Sample sample) {
+    private Metrics(MonitoringSample sample) {
         this.sample = sample;
     }
 
-    static String of(Sample sample) {
+    static String of(MonitoringSample sample) {
         Metrics metrics = new Metrics(sample);
         metrics.gauge("healthy", Tags.empty(), sample.trouble().isEmpty() ? 1 : 0);
         metrics.gauge(
@@ -39,7 +39,7 @@ final class Metrics {
                 .forEach((source, retention) -> sample.tables().stream()
                         .filter(table -> table.source().equals(source))
                         .findFirst()
-                        .flatMap(table -> sample.age(table, Readings::capturedThrough))
+                        .flatMap(table -> sample.age(table, TableMetrics::capturedThrough))
                         .ifPresent(lag -> metrics.gauge(
                                 "source_binlog_headroom_seconds",
                                 Tags.of("source", source),
@@ -53,8 +53,8 @@ final class Metrics {
                 .forEach(state ->
                         gauge("table_state", tags.and("state", state.toString()), state == table.state() ? 1 : 0));
         Optional<Double> freshness = Optional.ofNullable(table.lagSeconds()).map(Long::doubleValue);
-        Optional<Double> captured = sample.age(table, Readings::capturedThrough);
-        Optional<Double> ingested = sample.age(table, Readings::ingestedThrough);
+        Optional<Double> captured = sample.age(table, TableMetrics::capturedThrough);
+        Optional<Double> ingested = sample.age(table, TableMetrics::ingestedThrough);
         freshness.ifPresent(seconds -> gauge("table_freshness_seconds", tags, seconds));
         stage(tags, "capture", captured, Optional.of(0.0));
         stage(tags, "ingest", ingested, captured);
@@ -69,7 +69,7 @@ final class Metrics {
         gauge(
                 "table_change_waiting_seconds",
                 tags,
-                sample.age(table, Readings::changeWaitingSince).orElse(0.0));
+                sample.age(table, TableMetrics::changeWaitingSince).orElse(0.0));
         gauge("table_unrepresentable_values", tags, (double) table.unrepresentableValues());
         gauge("table_erasure_at_risk", tags, table.erasureRisk() == null ? 0 : 1);
         Optional.ofNullable(table.verified())

@@ -1,8 +1,8 @@
 package dev.accrete.cli.monitor;
 
-import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.core.AccreteException;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -22,12 +22,12 @@ final class Sampler {
     private static final int MOST_POINTS = 240;
 
     private final Deque<Point> points = new ArrayDeque<>();
-    private volatile @Nullable Sample latest;
+    private volatile @Nullable MonitoringSample latest;
     private volatile String failure = "the controller is starting";
 
     private record Point(Instant at, Map<String, Long> lags) {}
 
-    void start(Supplier<Sample> look, Consumer<Sample> alerts, Consumer<String> progress) {
+    void start(Supplier<MonitoringSample> look, Consumer<MonitoringSample> alerts, Consumer<String> progress) {
         Threads.start("sampler", () -> {
             String reported = "";
             while (true) {
@@ -49,9 +49,9 @@ final class Sampler {
         });
     }
 
-    private Sample take(Supplier<Sample> look) {
+    private MonitoringSample take(Supplier<MonitoringSample> look) {
         try {
-            Sample sample = look.get();
+            MonitoringSample sample = look.get();
             latest = sample;
             failure = sample.trouble().orElse("");
             note(sample);
@@ -62,7 +62,7 @@ final class Sampler {
         }
     }
 
-    private synchronized void note(Sample sample) {
+    private synchronized void note(MonitoringSample sample) {
         if (points.isEmpty() || points.getLast().at.plus(BETWEEN_POINTS).isBefore(sample.at())) {
             Map<String, Long> lags = new HashMap<>();
             sample.tables().forEach(table -> lags.compute(table.name(), (name, none) -> table.lagSeconds()));
@@ -73,7 +73,7 @@ final class Sampler {
         }
     }
 
-    Optional<Sample> latest() {
+    Optional<MonitoringSample> latest() {
         return Optional.ofNullable(latest);
     }
 

@@ -2,11 +2,11 @@ package dev.accrete.cli.monitor;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.control.status.Sample;
+import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class Webhook {
         this.address = URI.create(address);
     }
 
-    void tell(Sample sample) {
+    void tell(MonitoringSample sample) {
         Set<Alert> alerts = new LinkedHashSet<>();
         sample.trouble()
                 .ifPresent(trouble ->

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.GeneratedFiles;
-import dev.accrete.core.generate.LakeColumn;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.engine.IngestRequests;
 import dev.accrete.engine.IngestRequests.Route;
-import dev.accrete.engine.Threads;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Lake;
 import java.time.Duration;
@@ -72,7 +72,7 @@ public final class Ingestion implements AutoCloseable {
         }
 
         String job() {
-            return requireNonNullElse(table.subject().sink().job(), "tables");
+            return requireNonNullElse(table.config().sink().job(), "tables");
         }
     }
 
@@ -278,7 +278,7 @@ public final class Ingestion implements AutoCloseable {
         ProjectTable table = offer.table;
         CdcTable cdc = new CdcTable(lake.load(table.cdc().name()));
         if (offer.accepted && !cdc.fits(table.cdc())) {
-            cdc.align(table.cdc(), table.subject().sink()::excludes);
+            cdc.align(table.cdc(), table.config().sink()::excludes);
         }
         Map<Integer, Long> offsets = new HashMap<>();
         for (int partition = 0; partition < topic.partitions(); partition++) {

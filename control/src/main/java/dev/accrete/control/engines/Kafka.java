@@ -9,7 +9,7 @@ import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.generate.TopicSettings;
 import dev.accrete.core.settings.Clusters;
 import dev.accrete.engine.BrokerRequests;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.Loopback;
 import java.time.Duration;
 import java.time.Instant;

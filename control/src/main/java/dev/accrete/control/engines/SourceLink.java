@@ -1,18 +1,18 @@
 package dev.accrete.control.engines;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.generate.CaptureSettings;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.generate.TopicSettings;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.JournalReader;
-import dev.accrete.engine.Threads;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

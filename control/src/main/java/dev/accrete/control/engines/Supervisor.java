@@ -2,8 +2,8 @@ package dev.accrete.control.engines;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
-import dev.accrete.engine.Threads;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package dev.accrete.control.project;
 
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
@@ -24,15 +25,15 @@ public final class Decisions {
     }
 
     /** The table need not be onboarded yet, since an approval can lift a refusal. */
-    public static Optional<String> approve(Workspace workspace, Subject subject, Approval approval) {
+    public static Optional<String> approve(Workspace workspace, TableConfig config, Approval approval) {
         Project project = workspace.project();
-        Subject approved = subject.withSink(subject.sink().approving(approval));
-        String contract = Project.tableFile(subject.id(), Project.CONTRACT);
+        TableConfig approved = config.withSink(config.sink().approving(approval));
+        String contract = Project.tableFile(config.id(), Project.CONTRACT);
         Map<String, @Nullable String> files = Files.exists(project.root().resolve(contract))
                 ? Edit.filesOf(project, project.table(contract).with(approved.sink()))
                 : new HashMap<>(Edit.sinkOf(project, approved));
         String what =
-                approval.rule() + " on " + subject.label() + (approval.column() == null ? "" : "." + approval.column());
+                approval.rule() + " on " + config.label() + (approval.column() == null ? "" : "." + approval.column());
         return workspace.apply(
                 new Edit(files, "Approve " + (approval.always() ? "every " : "") + what + "\n\n" + approval.reason()));
     }
@@ -41,7 +42,7 @@ public final class Decisions {
         Project project = workspace.project();
         Map<String, @Nullable String> files = new TreeMap<>();
         tables.forEach(table -> files.putAll(
-                Edit.filesOf(project, table.with(table.subject().sink().requesting(request)))));
+                Edit.filesOf(project, table.with(table.config().sink().requesting(request)))));
         return workspace.apply(new Edit(files, Onboarding.message("Re-onboard", tables) + "\n\n" + request.reason()));
     }
 

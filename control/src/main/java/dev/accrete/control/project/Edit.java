@@ -1,6 +1,7 @@
 package dev.accrete.control.project;
 
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.text.YamlEditor;
 import java.util.List;
@@ -23,19 +24,19 @@ public record Edit(
         files.put(
                 Project.tableFile(table.id(), Project.CONTRACT),
                 table.contract().toYaml());
-        files.putAll(sinkOf(project, table.subject()));
+        files.putAll(sinkOf(project, table.config()));
         return files;
     }
 
     /** Rewrites only the parts of a person's file that differ. */
-    static Map<String, String> sinkOf(Project project, Subject subject) {
-        Sink now = project.subject(subject.id(), subject.dialect()).sink();
-        Sink next = subject.sink();
+    static Map<String, String> sinkOf(Project project, TableConfig config) {
+        Sink now = project.config(config.id(), config.dialect()).sink();
+        Sink next = config.sink();
         if (now.equals(next)) {
             return Map.of();
         }
-        YamlEditor editor = new YamlEditor(
-                TextFiles.read(project.root(), subject.sinkFile()).orElse("version: 1\n"));
+        YamlEditor editor =
+                new YamlEditor(TextFiles.read(project.root(), config.sinkFile()).orElse("version: 1\n"));
         now.columns().keySet().stream()
                 .filter(name -> !next.columns().containsKey(name))
                 .forEach(name -> editor.remove(List.of("columns", name)));
@@ -53,6 +54,6 @@ public record Edit(
         if (next.reonboard() != null && !next.reonboard().equals(now.reonboard())) {
             editor.set(List.of("reonboard"), next.reonboard());
         }
-        return Map.of(subject.sinkFile(), editor.text());
+        return Map.of(config.sinkFile(), editor.text());
     }
 }

@@ -1,10 +1,10 @@
 package dev.accrete.control.project;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.Lake;
 import java.util.List;
@@ -14,30 +14,30 @@ import java.util.TreeMap;
 
 /** Keeps two source tables from one name in the lake, where catalogs may ignore case. */
 public final class LakeNames {
-    private final Map<String, Subject> owners = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, TableConfig> owners = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** The refusal, if the name of the table's base or CDC table is taken. */
-    Optional<Finding> claim(Subject subject) {
-        TableName base = subject.sink().lakeTable(subject.id().name());
+    Optional<Finding> claim(TableConfig config) {
+        TableName base = config.sink().lakeTable(config.id().name());
         List<TableName> names = List.of(base, Generator.cdcName(base));
         if (base.database().equalsIgnoreCase(Lake.OWN_NAMESPACE)
                 || base.database().contains(".")) {
-            return Optional.of(subject.finding(
-                    Rule.RESERVED_NAME, null, base.database() + " cannot name a namespace of the lake"));
+            return Optional.of(
+                    config.finding(Rule.RESERVED_NAME, null, base.database() + " cannot name a namespace of the lake"));
         }
         for (TableName name : names) {
-            Subject owner = owners.get(name.quoted());
+            TableConfig owner = owners.get(name.quoted());
             if (owner != null) {
                 return Optional.of(
-                        subject.finding(Rule.RESERVED_NAME, null, name + " in the lake belongs to " + owner.label()));
+                        config.finding(Rule.RESERVED_NAME, null, name + " in the lake belongs to " + owner.label()));
             }
         }
-        names.forEach(name -> owners.put(name.quoted(), subject));
+        names.forEach(name -> owners.put(name.quoted(), config));
         return Optional.empty();
     }
 
-    public void claimOrFail(Subject subject) {
-        claim(subject).ifPresent(refusal -> {
+    public void claimOrFail(TableConfig config) {
+        claim(config).ifPresent(refusal -> {
             throw AccreteException.usage(refusal.table() + ": " + refusal.message(), refusal.help());
         });
     }

@@ -1,9 +1,10 @@
 package dev.accrete.control.project;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
@@ -48,7 +49,7 @@ public final class Onboarding {
         Map<TableId, ProjectTable> known = new LinkedHashMap<>();
         project.tables().forEach(table -> known.put(table.id(), table));
         LakeNames names = new LakeNames();
-        known.values().forEach(table -> names.claim(table.subject()));
+        known.values().forEach(table -> names.claim(table.config()));
 
         Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         find(project, patterns).stream()
@@ -64,21 +65,21 @@ public final class Onboarding {
                             Shape shape = source.describe(id.name())
                                     .orElseThrow(() -> AccreteException.usage(
                                             id + " has just been dropped", "run the command again"));
-                            Subject subject = project.subject(id, endpoint.dialect());
-                            List<Finding> refusals = Refusals.of(subject, shape);
+                            TableConfig config = project.config(id, endpoint.dialect());
+                            List<Finding> refusals = Refusals.of(config, shape);
                             result.refusals.addAll(refusals);
                             if (refusals.isEmpty()) {
                                 Stream.ofNullable(shape.relation())
                                         .flatMap(relation -> relation.omitted().stream())
                                         .forEach(
                                                 column -> result.warnings.add(
-                                                        subject.label() + "." + column
+                                                        config.label() + "." + column
                                                                 + " is left out: it is a generated column, which the log does not have"));
-                                names.claim(subject)
+                                names.claim(config)
                                         .ifPresentOrElse(
                                                 result.refusals::add,
                                                 () -> result.onboarded.add(new ProjectTable(
-                                                        subject,
+                                                        config,
                                                         Contract.first(endpoint.dialect(), id.name(), shape),
                                                         project.settings().topics())));
                             }
@@ -89,8 +90,8 @@ public final class Onboarding {
             Map<String, @Nullable String> files = new TreeMap<>();
             for (ProjectTable table : result.onboarded) {
                 files.putAll(Edit.filesOf(project, table));
-                TextFiles.read(project.root(), table.subject().sinkFile())
-                        .ifPresent(sink -> files.put(table.subject().sinkFile(), sink));
+                TextFiles.read(project.root(), table.config().sinkFile())
+                        .ifPresent(sink -> files.put(table.config().sinkFile(), sink));
             }
             workspace.apply(new Edit(files, message("Onboard", result.onboarded)));
         }
@@ -102,7 +103,7 @@ public final class Onboarding {
         Map<String, String> wanted = new TreeMap<>();
         LakeNames names = new LakeNames();
         for (ProjectTable table : tables) {
-            names.claimOrFail(table.subject());
+            names.claimOrFail(table.config());
             wanted.putAll(table.generatedFiles());
         }
         Map<String, @Nullable String> stale = workspace.project().stale(wanted, "generated");
@@ -123,7 +124,7 @@ public final class Onboarding {
 
     static String message(String verb, List<ProjectTable> tables) {
         List<String> labels =
-                tables.stream().map(table -> table.subject().label()).toList();
+                tables.stream().map(table -> table.config().label()).toList();
         return labels.size() == 1
                 ? verb + " " + labels.get(0)
                 : verb + " " + labels.size() + " tables\n\n" + String.join("\n", labels);

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
@@ -142,7 +143,7 @@ public record Project(Path root, Settings settings) {
         return key;
     }
 
-    public Subject subject(TableId table, Dialect dialect) {
+    public TableConfig config(TableId table, Dialect dialect) {
         String file = tableFile(table, SINK);
         // Ignoring one of these would copy in clear what its author meant to mask.
         TextFiles.list(root, "tables/" + table.folder()).stream()
@@ -158,7 +159,7 @@ public record Project(Path root, Settings settings) {
                     file + " masks with a hash, and there is no key",
                     "add mask-key: ${ACCRETE_MASK_KEY} to " + SETTINGS + ", and a long random value to .env");
         }
-        return new Subject(table, settings.label(table), dialect, sink, settings.sensitive());
+        return new TableConfig(table, settings.label(table), dialect, sink, settings.sensitive());
     }
 
     /** The paths of all contracts. */
@@ -183,7 +184,7 @@ public record Project(Path root, Settings settings) {
                     contractFile + " is the contract of " + id.name(),
                     "move it to " + tableFile(id, CONTRACT) + ", or correct its names");
         }
-        return new ProjectTable(subject(id, contract.dialect()), contract, settings.topics());
+        return new ProjectTable(config(id, contract.dialect()), contract, settings.topics());
     }
 
     public List<ProjectTable> tables() {
@@ -197,7 +198,7 @@ public record Project(Path root, Settings settings) {
             throw AccreteException.usage(
                     stale.keySet().iterator().next() + " is not what " + CONTRACT + " and " + SINK + " generate",
                     "if it was edited by hand, put that change in "
-                            + table.subject().sinkFile() + "; then run: accrete generate");
+                            + table.config().sinkFile() + "; then run: accrete generate");
         }
     }
 

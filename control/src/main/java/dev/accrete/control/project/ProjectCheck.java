@@ -3,19 +3,20 @@ package dev.accrete.control.project;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.core.generate.TableDefinition;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Approvals;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.Classifier;
-import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Shards;
 import dev.accrete.core.rules.SinkEdits;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.text.YamlReader;
@@ -43,11 +44,11 @@ public final class ProjectCheck {
             }
         }
         List<String> contracts = project.contractFiles();
-        Map<String, Subject> subjects = new ConcurrentHashMap<>();
+        Map<String, TableConfig> configs = new ConcurrentHashMap<>();
         List<CheckFinding> findings = new ArrayList<>(contracts.parallelStream()
                 .flatMap(file -> {
                     ProjectTable table = project.table(file);
-                    subjects.put(file, table.subject());
+                    configs.put(file, table.config());
                     return Stream.concat(
                             asItIs(project, file, table).stream(), since(project, file, table, old).stream());
                 })
@@ -55,17 +56,17 @@ public final class ProjectCheck {
         LakeNames names = new LakeNames();
         Set<String> folders = new HashSet<>();
         for (String file : contracts) {
-            Subject subject = requireNonNull(subjects.get(file));
-            names.claim(subject)
+            TableConfig config = requireNonNull(configs.get(file));
+            names.claim(config)
                     .ifPresent(
                             taken -> findings.add(CheckFinding.of(taken, new Change(null, null, List.of()), file, 1)));
-            folders.add("generated/" + subject.id().folder());
+            folders.add("generated/" + config.id().folder());
         }
         TextFiles.folders(project.root(), "generated", 3).stream()
                 .filter(folder -> !folders.contains(folder))
                 .forEach(folder -> findings.add(stale(folder)));
         old.keySet().stream()
-                .filter(file -> file.endsWith("/" + Project.CONTRACT) && !subjects.containsKey(file))
+                .filter(file -> file.endsWith("/" + Project.CONTRACT) && !configs.containsKey(file))
                 .sorted()
                 .forEach(file -> findings.add(CheckFinding.fault(
                         "offboarded",
@@ -83,7 +84,7 @@ public final class ProjectCheck {
         project.stale(table.generatedFiles(), table.generatedFolder())
                 .keySet()
                 .forEach(stale -> findings.add(stale(stale)));
-        Refusals.of(table.subject(), shape)
+        Refusals.of(table.config(), shape)
                 .forEach(
                         refusal -> findings.add(CheckFinding.of(refusal, new Change(null, shape, List.of()), file, 1)));
         table.warnings()
@@ -92,7 +93,7 @@ public final class ProjectCheck {
                         Verdict.PROVE,
                         warning,
                         "correct the name, unless the column is yet to come",
-                        table.subject().sinkFile(),
+                        table.config().sinkFile(),
                         1)));
         return findings;
     }
@@ -108,36 +109,39 @@ public final class ProjectCheck {
     }
 
     private static List<CheckFinding> since(Project project, String file, ProjectTable table, Map<String, String> old) {
-        Subject subject = table.subject();
+        TableConfig config = table.config();
         String oldContract = old.get(file);
-        String oldSink = old.getOrDefault(subject.sinkFile(), "");
+        String oldSink = old.getOrDefault(config.sinkFile(), "");
         String text = TextFiles.read(project.root(), file).orElse("");
-        String sinkText = TextFiles.read(project.root(), subject.sinkFile()).orElse("");
+        String sinkText = TextFiles.read(project.root(), config.sinkFile()).orElse("");
         if (oldContract == null || (oldContract.equals(text) && oldSink.equals(sinkText))) {
             return List.of();
         }
         Contract before = YamlReader.read(file + " at the base", oldContract, Contract.class);
-        Sink sinkBefore = YamlReader.read(subject.sinkFile() + " at the base", oldSink, Sink.class);
+        Sink sinkBefore = YamlReader.read(config.sinkFile() + " at the base", oldSink, Sink.class);
         Contract after = table.contract();
         List<CheckFinding> findings = new ArrayList<>(reusedIds(file, text, before, after));
         Change change = before.changeTo(after);
-        List<Finding> changes = Classifier.classify(subject, change);
+        List<Finding> changes = Classifier.classify(config, change);
         TableDefinition stored = new ProjectTable(
-                        subject.withSink(sinkBefore), before, project.settings().topics())
+                        config.withSink(sinkBefore), before, project.settings().topics())
                 .base();
         // What the source's own change explains is not the settings' doing.
-        List<Finding> edits = SinkEdits.between(subject, before, stored, table.base(), change.renames()).stream()
+        List<Finding> edits = SinkEdits.between(config, before, stored, table.base(), change.renames()).stream()
                 .filter(edit -> changes.stream()
                         .noneMatch(finding -> finding.rule().verdict() == Verdict.HOLD
                                 && Objects.equals(finding.column(), edit.column())))
                 .toList();
-        Consent consent = Consent.since(sinkBefore, subject.sink());
-        findings.addAll(consent.check(
+        Approvals approvals = Approvals.since(sinkBefore, config.sink());
+        findings.addAll(approvals.check(
                 changes, finding -> CheckFinding.of(finding, change, file, line(finding.column(), "name: ", text))));
-        findings.addAll(consent.check(
-                edits,
-                finding -> CheckFinding.of(finding, change, subject.sinkFile(), line(finding.column(), "", sinkText))));
-        Reonboarding request = subject.sink().reonboard();
+        findings.addAll(approvals
+                .spend(changes)
+                .check(
+                        edits,
+                        finding -> CheckFinding.of(
+                                finding, change, config.sinkFile(), line(finding.column(), "", sinkText))));
+        Reonboarding request = config.sink().reonboard();
         if (request != null && !request.equals(sinkBefore.reonboard())) {
             findings.replaceAll(finding -> finding.table() != null && finding.isError()
                     ? finding.accept(request.reason(), "The table is rebuilt from the source.")
@@ -179,7 +183,7 @@ public final class ProjectCheck {
     public static String generatedDiff(ProjectTable table, Shape migrated) {
         Shape shape = Shards.like(table.contract().shape(), migrated);
         if (table.contract().describes(shape)
-                || !Refusals.of(table.subject(), shape).isEmpty()) {
+                || !Refusals.of(table.config(), shape).isEmpty()) {
             return "";
         }
         Map<String, String> later = table.evolve(shape, Map.of()).generatedFiles();

@@ -3,6 +3,7 @@ package dev.accrete.control.project;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.text.Names;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.accrete.control.project.Edit;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Settings;
 import java.io.IOException;

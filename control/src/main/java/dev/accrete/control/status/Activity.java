@@ -3,7 +3,7 @@ package dev.accrete.control.status;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;

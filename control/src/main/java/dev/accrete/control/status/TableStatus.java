@@ -2,13 +2,13 @@ package dev.accrete.control.status;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.Hold;
+import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
-import dev.accrete.lake.BaseTable;
-import dev.accrete.lake.Hold;
 import dev.accrete.lake.Lake;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +42,7 @@ public record TableStatus(
         long unrepresentableValues,
         @Nullable String heldSince,
         @Nullable String heldAt,
-        BaseTable.@Nullable Verified verified,
+        @Nullable Verified verified,
         Activity.@Nullable Failure error,
         @Nullable String erasureRisk) {
 
@@ -60,7 +60,7 @@ public record TableStatus(
             return of(
                     project,
                     tables,
-                    table -> Stored.of(
+                    table -> StoredState.of(
                             table,
                             lake.flatMap(open -> open.find(table.lakeName())),
                             lake.flatMap(open -> open.find(Generator.cdcName(table.lakeName())))));
@@ -70,7 +70,7 @@ public record TableStatus(
     }
 
     public static List<TableStatus> of(
-            Project project, List<ProjectTable> tables, Function<ProjectTable, Stored> stored) {
+            Project project, List<ProjectTable> tables, Function<ProjectTable, StoredState> stored) {
         Map<String, Activity> activities = Activity.Board.read(project).tables();
         return tables.parallelStream()
                 .map(table -> of(
@@ -91,7 +91,7 @@ public record TableStatus(
                         .orElse(null);
     }
 
-    private static TableStatus of(ProjectTable table, Stored stored, Optional<Activity> noted) {
+    private static TableStatus of(ProjectTable table, StoredState stored, Optional<Activity> noted) {
         Optional<Watermark> watermark = stored.watermark();
         Optional<Hold> hold = stored.hold();
         // A hold in the lake is newer than a note that all is well.
@@ -105,7 +105,7 @@ public record TableStatus(
         Optional<Instant> asOf =
                 watermark.map(reached -> Instant.ofEpochMilli(Math.max(reached.time(), activity.asOf())));
         return new TableStatus(
-                table.subject().label(),
+                table.config().label(),
                 table.id().source(),
                 activity.state(),
                 activity.detail(),
@@ -123,6 +123,6 @@ public record TableStatus(
                 hold.map(Hold::statement).orElse(null),
                 stored.verified().orElse(null),
                 activity.error(),
-                erasureRisk(table.subject().sink().eraseWithin(), asOf));
+                erasureRisk(table.config().sink().eraseWithin(), asOf));
     }
 }

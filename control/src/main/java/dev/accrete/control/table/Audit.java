@@ -8,18 +8,18 @@ import dev.accrete.control.project.Repository;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.AuditEntry;
+import dev.accrete.core.state.Hold;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
-import dev.accrete.lake.Applied;
-import dev.accrete.lake.AuditEntry;
 import dev.accrete.lake.AuditTable;
-import dev.accrete.lake.Hold;
 import dev.accrete.lake.Lake;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -48,7 +48,7 @@ public final class Audit {
     synchronized void record(Situation now) {
         Memory memory = now.memory();
         Bookmark told = table.bookmark(now.table().id(), Bookmark.class).orElse(Bookmark.START);
-        Applied applied = now.applied();
+        AppliedState applied = now.applied();
         Watermark watermark = now.base().watermark().orElse(told.watermark);
         List<SchemaEvent> untold = now.log().events().stream()
                 .filter(event -> !told.watermark.hasPassed(event))
@@ -56,7 +56,7 @@ public final class Audit {
         untold.forEach(event -> memory.noticed.putIfAbsent(event.number(), Instant.now()));
 
         List<AuditEntry> entries = new ArrayList<>();
-        List<Approval> approvals = now.subject().sink().approvals().stream()
+        List<Approval> approvals = now.config().sink().approvals().stream()
                 .filter(approval -> approval.always()
                         || approval.rule().isStanding()
                         || applied.usedApprovals().contains(approval.id()))
@@ -71,7 +71,7 @@ public final class Audit {
                         approval.by(),
                         approval.reason(),
                         approval.at())));
-        Reonboarding request = now.subject().sink().reonboard();
+        Reonboarding request = now.config().sink().reonboard();
         boolean reonboarded = request != null
                 && request.id().equals(applied.reonboarded())
                 && !request.id().equals(told.reonboarded);

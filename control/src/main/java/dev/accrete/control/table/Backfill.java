@@ -2,21 +2,22 @@ package dev.accrete.control.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.rules.Damage;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.ValueLoss;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Names;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Staged;
-import dev.accrete.lake.Applied;
 import dev.accrete.lake.StagingTable;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +38,7 @@ record Backfill(
         Situation now, ProjectTable code, List<SchemaEvent> events, Watermark target, List<Approval> approvals) {
     /** The events to take together with this one. Going forward, that is all up to the first that needs a person. */
     static List<SchemaEvent> span(Situation now, SchemaEvent first) {
-        return now.subject().dialect().logsOldRows()
+        return now.config().dialect().logsOldRows()
                 ? List.of(first)
                 : now.pending().stream()
                         .filter(event -> event.number() >= first.number())
@@ -63,7 +64,7 @@ record Backfill(
                 .toList();
         if (later.stream()
                 .anyMatch(event -> (shards.containsAll(event.change().shards())
-                                && !Damage.to(needed, event.change(), now.classify(event))
+                                && !ValueLoss.to(needed, event.change(), now.classify(event))
                                         .isEmpty())
                         || !now.publishedFor(reading, event))) {
             return Rebuild.ifApproved(now);
@@ -74,8 +75,8 @@ record Backfill(
                 .reduce((earlier, next) -> next)
                 .orElse(last);
         Read read = new Read(now, StagingTable.nameFor(now.table().id(), "read"), State.EVOLVING, shards);
-        boolean backward = now.subject().dialect().logsOldRows();
-        StagingTable.Purpose purpose = new StagingTable.Purpose(
+        boolean backward = now.config().dialect().logsOldRows();
+        ReadPurpose purpose = new ReadPurpose(
                 "backfill "
                         + Names.digest(
                                 reading.files().read() + reading.contract().shape(), 8),
@@ -134,7 +135,7 @@ record Backfill(
     }
 
     private ProjectTable keyAndNewColumns() {
-        Set<String> wanted = new HashSet<>(code.subject().key(code.contract().shape()));
+        Set<String> wanted = new HashSet<>(code.config().key(code.contract().shape()));
         wanted.addAll(code.contract().key());
         code.base().copied().stream()
                 .filter(column ->
@@ -173,7 +174,7 @@ record Backfill(
     }
 
     private Step publish(Read read, Meeting meeting, boolean whole, SchemaEvent last) {
-        Applied next = now.applied().with(code.contract(), code.base(), approvals);
+        AppliedState next = now.applied().with(code.contract(), code.base(), approvals);
         MergeRequests.Written written = now.spark()
                 .call(new MergeRequests.Publish(
                         meeting.read,
@@ -185,7 +186,7 @@ record Backfill(
                         next.asProperties()));
         if (written.badKey() != null) {
             return now.hold(
-                    List.of(now.subject()
+                    List.of(now.config()
                             .rebuildFinding(
                                     Rule.UNKNOWN_CHANGE,
                                     null,

@@ -2,22 +2,22 @@ package dev.accrete.control.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Damage;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.rules.ValueLoss;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.Hold;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Applied;
-import dev.accrete.lake.Hold;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -92,7 +92,7 @@ final class Barrier {
                         .ifPresent(
                                 tag -> now.say("applying the approved change; the table before it is tagged " + tag));
             }
-            Applied next = now.applied().with(code.contract(), code.base(), consent.used());
+            AppliedState next = now.applied().with(code.contract(), code.base(), consent.used());
             now.base().evolve(next, change.renames(), Watermark.after(event), change.has(Effect.Kind.TABLE_EMPTIED));
             now.base().settle(now.base().lost());
             return Step.again(State.EVOLVING, "merging");
@@ -111,11 +111,11 @@ final class Barrier {
             return List.of();
         }
         List<Finding> failed = new ArrayList<>();
-        for (Finding finding : Damage.atStake(change, findings)) {
+        for (Finding finding : ValueLoss.atStake(change, findings)) {
             Optional<LakeColumn> column = now.applied().definition().copyOf(finding.column());
             if (finding.rule() == Rule.TIGHTEN_NULL
                     && column.isPresent()
-                    && now.subject()
+                    && now.config()
                             .sink()
                             .column(requireNonNull(finding.column()))
                             .treatment()

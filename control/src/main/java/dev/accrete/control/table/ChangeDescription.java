@@ -3,20 +3,20 @@ package dev.accrete.control.table;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.rules.Classifier;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.text.Names;
 import java.time.Instant;
 import java.util.List;
 
 /** The words of the commit, or of the pull request, that carries some schema events. */
-record ChangeDescription(Subject subject, List<SchemaEvent> events) {
+record ChangeDescription(TableConfig config, List<SchemaEvent> events) {
     private static final int LONGEST_TITLE = 72;
 
     private List<Finding> findings(SchemaEvent event) {
-        return Classifier.classify(subject, event.change());
+        return Classifier.classify(config, event.change());
     }
 
     String summary() {
@@ -29,7 +29,7 @@ record ChangeDescription(Subject subject, List<SchemaEvent> events) {
     }
 
     String title() {
-        String title = ("Evolve " + subject.label() + ": " + summary()).replaceAll("\\p{Cntrl}", " ");
+        String title = ("Evolve " + config.label() + ": " + summary()).replaceAll("\\p{Cntrl}", " ");
         return title.length() <= LONGEST_TITLE ? title : title.substring(0, LONGEST_TITLE - 3) + "...";
     }
 

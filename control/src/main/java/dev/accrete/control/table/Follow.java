@@ -2,24 +2,24 @@ package dev.accrete.control.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.generate.TableDefinition;
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Verdict;
-import dev.accrete.core.rules.WayOut;
+import dev.accrete.core.rules.Remedies;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Applied;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,7 +70,7 @@ final class Follow {
         SchemaEvent atWatermark = now.passed().orElseThrow();
         Shape shape = requireNonNull(
                 (run.isEmpty() ? atWatermark : run.get(run.size() - 1)).change().after());
-        List<Finding> refusals = Refusals.of(now.subject(), shape);
+        List<Finding> refusals = Refusals.of(now.config(), shape);
         if (!refusals.isEmpty()) {
             return now.hold(refusals, "(the table as it is)");
         }
@@ -88,7 +88,7 @@ final class Follow {
             return Rollout.land(
                             now,
                             new ProjectTable(
-                                    now.subject(),
+                                    now.config(),
                                     applied,
                                     now.project().settings().topics()),
                             List.of())
@@ -116,12 +116,13 @@ final class Follow {
                 }
                 known = run.subList(0, count);
             } else if (!covers(shape)) {
-                Finding finding = now.subject()
+                Finding finding = now.config()
                         .finding(Rule.UNKNOWN_CHANGE, null, "schema.yaml does not describe the source table");
                 return now.hold(
                         List.of(finding.asHold(
                                 "",
-                                "restore it from git and run `accrete generate`, or " + WayOut.rebuild(now.subject()))),
+                                "restore it from git and run `accrete generate`, or "
+                                        + Remedies.rebuild(now.config()))),
                         "(an edit to schema.yaml)");
             }
         }
@@ -137,14 +138,13 @@ final class Follow {
     /** A contract may be wider than its table. */
     private boolean covers(Shape shape) {
         List<Finding> findings = Classifier.classify(
-                now.subject(),
-                new Change(shape.essence(), now.table().contract().shape(), List.of()));
+                now.config(), new Change(shape.essence(), now.table().contract().shape(), List.of()));
         return Verdict.of(findings).flows();
     }
 
     /** Brings both Iceberg tables and Flink to the code, which has the {@code known} events in it, and merges. */
     private Step apply(ProjectTable code, SchemaEvent atWatermark, List<SchemaEvent> known) {
-        Applied applied = now.applied();
+        AppliedState applied = now.applied();
         List<Finding> edits = Rebuild.edits(now, code, Map.of());
         Consent consent = now.consent();
         List<Finding> open = consent.withheld(edits);

@@ -1,8 +1,8 @@
 package dev.accrete.control.table;
 
-import dev.accrete.control.project.ProjectTable;
-import dev.accrete.control.status.Stored;
+import dev.accrete.control.status.StoredState;
 import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Lake;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import org.apache.iceberg.Table;
  * @param tail its last events in Kafka before the look
  */
 record LakeLook(
-        long rests, JournalEntry.Tail tail, Stored stored, boolean hasTail, long lastEventTime, long rawEvents) {
+        long rests, JournalEntry.Tail tail, StoredState stored, boolean hasTail, long lastEventTime, long rawEvents) {
 
     static LakeLook take(Lake lake, ProjectTable table, long rests, JournalEntry.Tail tail) {
         Optional<Table> found = lake.find(table.cdc().name());
@@ -23,7 +23,7 @@ record LakeLook(
         return new LakeLook(
                 rests,
                 tail,
-                Stored.of(table, lake.find(table.lakeName()), found),
+                StoredState.of(table, lake.find(table.lakeName()), found),
                 cdc.filter(events -> events.hasReceived(tail)).isPresent(),
                 cdc.map(CdcTable::lastEventTime).orElse(0L),
                 cdc.map(CdcTable::rawEvents).orElse(0L));

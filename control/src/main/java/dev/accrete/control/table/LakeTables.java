@@ -1,8 +1,8 @@
 package dev.accrete.control.table;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.Generator;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
@@ -73,7 +73,7 @@ public final class LakeTables {
     private static AccreteException taken(ProjectTable table, TableName name) {
         return AccreteException.usage(
                 "the lake has a table " + name + " that is not a copy of "
-                        + table.subject().label(),
-                "choose another name with `table:` in " + table.subject().sinkFile());
+                        + table.config().label(),
+                "choose another name with `table:` in " + table.config().sinkFile());
     }
 }

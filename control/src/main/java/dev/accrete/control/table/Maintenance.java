@@ -1,12 +1,12 @@
 package dev.accrete.control.table;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.settings.Upkeep;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Measures;
 import dev.accrete.lake.StagingTable;
+import dev.accrete.lake.TableStatistics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.Stream;
@@ -18,7 +18,7 @@ final class Maintenance {
     private Maintenance() {}
 
     static Upkeep settings(Project project, ProjectTable table) {
-        return project.settings().upkeep().erasingWithin(table.subject().sink().eraseWithin());
+        return project.settings().upkeep().erasingWithin(table.config().sink().eraseWithin());
     }
 
     static boolean isDue(Situation now) {
@@ -31,8 +31,8 @@ final class Maintenance {
                                 table -> StreamSupport.stream(table.snapshots().spliterator(), false)
                                                 .count()
                                         <= 1)
-                && Measures.total(cdc, "total-records") == 0;
-        boolean fragmented = Measures.isFragmented(base) || Measures.isFragmented(cdc);
+                && TableStatistics.total(cdc, "total-records") == 0;
+        boolean fragmented = TableStatistics.isFragmented(base) || TableStatistics.isFragmented(cdc);
         Duration interval = settings(now.project(), now.table()).interval().duration();
         // Where upkeep cannot help, as while a table is held, it is not tried after every step.
         return now.base().watermark().isPresent()

@@ -1,19 +1,20 @@
 package dev.accrete.control.table;
 
 import dev.accrete.control.engines.SourceLink;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Names;
 import dev.accrete.core.text.Span;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
 import java.time.Duration;
@@ -34,7 +35,7 @@ record Read(Situation now, TableName staging, State state, List<String> shards) 
     private static final Duration BETWEEN_REPORTS = Duration.ofSeconds(5);
 
     /** Goes on with the read that is there if it is still of use, and else starts one. */
-    StagingTable.Purpose begin(Predicate<StagingTable.Purpose> usable, StagingTable.Purpose fresh) {
+    ReadPurpose begin(Predicate<ReadPurpose> usable, ReadPurpose fresh) {
         Lake lake = now.services().lake();
         return lake.find(staging)
                 .flatMap(table -> new StagingTable(table).purpose())
@@ -64,7 +65,7 @@ record Read(Situation now, TableName staging, State state, List<String> shards) 
                         code.files().files().get("capture.yaml")
                                 + now.layout(code).maskKeyId(),
                         8);
-        StagingTable.Purpose purpose = begin(
+        ReadPurpose purpose = begin(
                 old -> old.name().equals(identity)
                         // A server that has failed may have shown the read transactions which its successor never got.
                         && old.from().epoch() == now.mark().position().epoch()
@@ -72,7 +73,7 @@ record Read(Situation now, TableName staging, State state, List<String> shards) 
                         && now.log().events().stream()
                                 .filter(event -> event.start().isAfter(old.from()) || event.number() > old.event())
                                 .allMatch(event -> now.flows(event) && now.publishedFor(code, event)),
-                new StagingTable.Purpose(identity, now.mark().position(), last));
+                new ReadPurpose(identity, now.mark().position(), last));
         return Optional.of(purpose.from());
     }
 
@@ -140,7 +141,7 @@ record Read(Situation now, TableName staging, State state, List<String> shards) 
 
     /** Ends a read that the log cannot make whole, as when a row with a large value changed its key just as it was read. */
     boolean suffices(MergeRequests.Staged staged) {
-        boolean enough = now.subject().dialect().logsOldRows() || now.spark().call(new MergeRequests.Suffices(staged));
+        boolean enough = now.config().dialect().logsOldRows() || now.spark().call(new MergeRequests.Suffices(staged));
         if (!enough) {
             end();
         }

@@ -3,23 +3,23 @@ package dev.accrete.control.table;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Damage;
-import dev.accrete.core.rules.Finding;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.Rule;
 import dev.accrete.core.rules.SinkEdits;
+import dev.accrete.core.rules.ValueLoss;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Staged;
-import dev.accrete.lake.Applied;
 import dev.accrete.lake.StagingTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ final class Rebuild {
         Set<String> touched = new HashSet<>();
         for (SchemaEvent event : pending) {
             List<Finding> findings = now.classify(event);
-            List<Finding> open = now.withheld(consent, event, Damage.atStake(event.change(), findings));
+            List<Finding> open = now.withheld(consent, event, ValueLoss.atStake(event.change(), findings));
             if (!open.isEmpty()) {
                 String why = "; the table has to be read again for an earlier change, which would take this one in";
                 return now.hold(
@@ -61,7 +61,7 @@ final class Rebuild {
                                 .toList(),
                         event.statement());
             }
-            Damage.atStake(event.change(), findings)
+            ValueLoss.atStake(event.change(), findings)
                     .forEach(finding -> touched.add(finding.rule() == Rule.CHANGE_PRIMARY_KEY ? "" : finding.column()));
             touched.addAll(event.change().renames().keySet());
         }
@@ -73,14 +73,14 @@ final class Rebuild {
 
     /** What this code would do to the values that the base table has. */
     static List<Finding> edits(Situation now, ProjectTable code, Map<String, String> renames) {
-        Applied applied = now.applied();
+        AppliedState applied = now.applied();
         List<Finding> edits = new ArrayList<>(
-                SinkEdits.between(now.subject(), applied.contract(), applied.definition(), code.base(), renames));
+                SinkEdits.between(now.config(), applied.contract(), applied.definition(), code.base(), renames));
         String keyId = now.layout(code).maskKeyId();
         now.passed()
                 .map(event -> event.layout().maskKeyId())
                 .filter(old -> !old.isEmpty() && !keyId.isEmpty() && !old.equals(keyId))
-                .ifPresent(old -> edits.add(now.subject()
+                .ifPresent(old -> edits.add(now.config()
                         .finding(
                                 Rule.CHANGE_TYPE,
                                 null,
@@ -98,14 +98,14 @@ final class Rebuild {
         Map<String, String> renames = new HashMap<>();
         latest.layout().inherited().forEach((column, earlier) -> {
             // Shards that are still to be migrated have the earlier name.
-            if (now.subject().sink().columns().containsKey(earlier)
+            if (now.config().sink().columns().containsKey(earlier)
                     && !(shape.isSharded() && shape.column(earlier).isPresent())
-                    && !now.subject().sink().columns().containsKey(column)) {
+                    && !now.config().sink().columns().containsKey(column)) {
                 renames.put(earlier, column);
             }
         });
         List<Finding> refusals =
-                Refusals.of(now.subject().withSink(now.subject().sink().following(renames)), shape);
+                Refusals.of(now.config().withSink(now.config().sink().following(renames)), shape);
         if (!refusals.isEmpty()) {
             return now.hold(refusals, "(the table as it is)");
         }
@@ -125,7 +125,7 @@ final class Rebuild {
             return Step.waiting(State.BOOTSTRAPPING, "waiting for Flink to run the table's code");
         }
         now.stage(5, "historical bootstrap");
-        Reonboarding request = now.subject().sink().reonboard();
+        Reonboarding request = now.config().sink().reonboard();
         String requestId = request == null ? "" : request.id();
         Optional<Position> from = read.beginForward(PURPOSE + " " + requestId, code);
         if (from.isEmpty()) {
@@ -136,7 +136,7 @@ final class Rebuild {
                     if (!read.suffices(read.forward(code, from.get()))) {
                         return Step.again(State.BOOTSTRAPPING, "starting to read");
                     }
-                    Applied next = now.applied()
+                    AppliedState next = now.applied()
                             .with(code.contract(), code.base(), consent.used())
                             .rebuilt(requestId);
                     long rows = read.rows();
@@ -154,10 +154,10 @@ final class Rebuild {
     }
 
     /** Replaces the base table's rows with a read that the log was applied over. */
-    static MergeRequests.Written publish(Situation now, ProjectTable code, Staged staged, Applied next) {
+    static MergeRequests.Written publish(Situation now, ProjectTable code, Staged staged, AppliedState next) {
         Watermark watermark = new Watermark(
                 now.mark().position(), now.log().nextNumber() - 1, now.mark().time(), null);
-        boolean unenforced = !code.subject()
+        boolean unenforced = !code.config()
                 .key(code.contract().shape())
                 .equals(code.contract().key());
         MergeRequests.Written written = now.spark()
@@ -174,7 +174,7 @@ final class Rebuild {
                 .layout(requireNonNull(latest.change().after()), latest.layout().inherited(), "");
         List<Finding> hidden = coming.inherited().keySet().stream()
                 .sorted()
-                .map(column -> now.subject()
+                .map(column -> now.config()
                         .finding(
                                 Rule.SENSITIVE_COLUMN,
                                 column,

@@ -1,9 +1,9 @@
 package dev.accrete.control.table;
 
-import dev.accrete.core.rules.Rule;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.settings.Reonboarding;
-import dev.accrete.lake.Applied;
-import dev.accrete.lake.Hold;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.Hold;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,27 +12,27 @@ final class Reconciler {
     private Reconciler() {}
 
     static Step step(Situation now) {
-        Applied applied = now.applied();
-        Reonboarding request = now.subject().sink().reonboard();
+        AppliedState applied = now.applied();
+        Reonboarding request = now.config().sink().reonboard();
         if (now.base().watermark().isEmpty()
-                || applied.following() == Applied.Following.OFFBOARDED
+                || applied.following() == AppliedState.Following.OFFBOARDED
                 || (request != null && !applied.hasRebuiltFor(request))) {
             return Rebuild.asked(now);
         }
-        if (applied.following() == Applied.Following.RESTORED) {
+        if (applied.following() == AppliedState.Following.RESTORED) {
             Hold restored = now.base().hold().orElseThrow();
             return now.hold(restored.findings(), restored.statement());
         }
         Optional<String> outside = now.base().outsideChange();
         if (outside.isPresent()) {
             return now.hold(
-                    List.of(now.subject().rebuildFinding(Rule.UNKNOWN_CHANGE, null, outside.get())),
+                    List.of(now.config().rebuildFinding(Rule.UNKNOWN_CHANGE, null, outside.get())),
                     "(a change to the lake table)");
         }
         if (now.cdc().gap().isAfter(now.watermark().position())) {
             String message = "the topic " + now.table().topic().name() + " lost events before Flink had read them";
             return now.hold(
-                    List.of(now.subject().rebuildFinding(Rule.INCOMPLETE_LOG, null, message)), "(a gap in the topic)");
+                    List.of(now.config().rebuildFinding(Rule.INCOMPLETE_LOG, null, message)), "(a gap in the topic)");
         }
         if (now.cdc().retyped().isAfter(now.watermark().position())) {
             return Rebuild.ifApproved(now);

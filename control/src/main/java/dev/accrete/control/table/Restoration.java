@@ -2,13 +2,14 @@ package dev.accrete.control.table;
 
 import dev.accrete.control.project.Decisions;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Rule;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.Hold;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.BaseTable;
-import dev.accrete.lake.Hold;
 import dev.accrete.lake.Lake;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -27,24 +28,25 @@ public final class Restoration {
         return withBase(project, table, base -> {
             if (!base.keptSnapshots().contains(tag)) {
                 throw AccreteException.usage(
-                        table.subject().label() + " has no tag " + tag,
-                        "`accrete restore " + Names.shell(table.subject().label()) + "` lists them");
+                        table.config().label() + " has no tag " + tag,
+                        "`accrete restore " + Names.shell(table.config().label()) + "` lists them");
             }
             String present = base.keepSnapshot().orElseThrow();
             String message = Decisions.user(project) + " restored the table to " + tag + ": " + reason;
             base.restore(
                     tag,
                     Hold.starting(
-                            List.of(table.subject().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
+                            List.of(table.config().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
                             "(a restore)",
-                            0));
+                            0,
+                            Instant.now()));
             return present;
         });
     }
 
     private static <T> T withBase(Project project, ProjectTable table, Function<BaseTable, T> work) {
         Supplier<AccreteException> absent = () ->
-                AccreteException.usage(table.subject().label() + " is not in the lake yet", "run `accrete sync` first");
+                AccreteException.usage(table.config().label() + " is not in the lake yet", "run `accrete sync` first");
         try (Lake lake = project.existingLake().orElseThrow(absent)) {
             return work.apply(new BaseTable(lake.find(table.lakeName()).orElseThrow(absent)));
         }

@@ -3,7 +3,6 @@ package dev.accrete.control.table;
 import dev.accrete.control.engines.EngineDown;
 import dev.accrete.control.project.Edit;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.review.Reviews;
 import dev.accrete.control.status.State;
@@ -11,14 +10,15 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Verdict;
-import dev.accrete.core.rules.WayOut;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Remedies;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
-import dev.accrete.lake.Applied;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
@@ -51,7 +51,7 @@ final class Rollout {
         if (code.equals(now.table())) {
             return Optional.empty();
         }
-        ChangeDescription description = new ChangeDescription(now.subject(), events);
+        ChangeDescription description = new ChangeDescription(now.config(), events);
         if (isReviewed(now)) {
             if (!code.contract().equals(now.memory().proposed)) {
                 Reviews.propose(now.project(), code, description.title(), description.body());
@@ -71,11 +71,11 @@ final class Rollout {
     /** The pull-request check has git alone, and would otherwise take a used approval for the next change too. */
     static Optional<Step> noteUsedApprovals(Situation now) {
         ProjectTable noted =
-                now.table().with(now.subject().sink().using(now.applied().usedApprovals()));
+                now.table().with(now.config().sink().using(now.applied().usedApprovals()));
         if (noted.equals(now.table())) {
             return Optional.empty();
         }
-        commit(now, noted, "Note the approvals that " + now.subject().label() + " has used");
+        commit(now, noted, "Note the approvals that " + now.config().label() + " has used");
         return Optional.of(new Step(State.CURRENT, "", List.of(), Step.Next.RELOAD));
     }
 
@@ -106,7 +106,7 @@ final class Rollout {
      * recent events with the new code. Throws if that fails; empty if it passed.
      */
     static Optional<Step> trial(Situation now, ProjectTable code) {
-        Applied applied = now.applied();
+        AppliedState applied = now.applied();
         if (code.files().equals(now.memory().tried) || applied.definition().equals(code.base())) {
             return Optional.empty();
         }
@@ -116,7 +116,7 @@ final class Rollout {
         }
         Lake lake = now.services().lake();
         TableName scratch = StagingTable.nameFor(code.id(), "trial");
-        ProjectTable onScratch = code.with(code.subject().sink().named(scratch));
+        ProjectTable onScratch = code.with(code.config().sink().named(scratch));
         Position from = now.watermark().position();
         Position through = now.pending().stream()
                 .filter(event -> !now.flows(event))
@@ -129,7 +129,8 @@ final class Rollout {
             BaseTable copy = BaseTable.create(
                     lake, nobody, applied.contract(), applied.definition().named(scratch));
             copy.evolve(
-                    new Applied(1, nobody, code.contract(), onScratch.base(), List.of(), "", Applied.Following.YES),
+                    new AppliedState(
+                            1, nobody, code.contract(), onScratch.base(), List.of(), "", AppliedState.Following.YES),
                     Map.of(),
                     new Watermark(from, 0, 0, null),
                     false);
@@ -147,8 +148,8 @@ final class Rollout {
             throw AccreteException.broken(
                     "the new code failed its trial on a scratch table, and nothing was changed: "
                             + failure.getMessage(),
-                    "undo the edit to " + now.subject().sinkFile() + " if there was one, or "
-                            + WayOut.rebuild(now.subject()));
+                    "undo the edit to " + now.config().sinkFile() + " if there was one, or "
+                            + Remedies.rebuild(now.config()));
         } finally {
             lake.drop(scratch);
         }

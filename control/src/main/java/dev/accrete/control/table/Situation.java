@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.JournalEntry.Mark;
@@ -13,23 +12,24 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.Redactor;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.Consent;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Shards;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.rules.Verdict;
-import dev.accrete.core.rules.WayOut;
+import dev.accrete.core.rules.Remedies;
+import dev.accrete.core.rules.ShardApprovals;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.Hold;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.rpc.RpcClient;
-import dev.accrete.lake.Applied;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
-import dev.accrete.lake.Hold;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -49,8 +49,8 @@ record Situation(
         Memory memory) {
     private static final Duration BEFORE_LOOKING_FOR_LOSS = Duration.ofSeconds(3);
 
-    Subject subject() {
-        return table.subject();
+    TableConfig config() {
+        return table.config();
     }
 
     Mark mark() {
@@ -61,7 +61,7 @@ record Situation(
         return journal.table(table.id().name());
     }
 
-    Applied applied() {
+    AppliedState applied() {
         return base.applied().orElseThrow();
     }
 
@@ -83,7 +83,7 @@ record Situation(
     }
 
     List<Finding> classify(SchemaEvent event) {
-        return Classifier.classify(subject(), event.change());
+        return Classifier.classify(config(), event.change());
     }
 
     /** Whether a merge may go past it with no more than new code. A rename moves settings, even an excluded column's. */
@@ -92,12 +92,12 @@ record Situation(
     }
 
     Consent consent() {
-        return new Consent(subject().sink(), applied().usedApprovals());
+        return new Consent(config().sink(), applied().usedApprovals());
     }
 
     /** Those of an event's findings that need a person's approval and have none. One approval covers every shard. */
     List<Finding> withheld(Consent consent, SchemaEvent event, List<Finding> findings) {
-        List<Finding> repeated = Shards.approvedElsewhere(subject(), event, findings, log().events());
+        List<Finding> repeated = ShardApprovals.approvedElsewhere(config(), event, findings, log().events());
         return consent.withheld(
                 findings.stream().filter(finding -> !repeated.contains(finding)).toList());
     }
@@ -138,7 +138,7 @@ record Situation(
     }
 
     void say(String message) {
-        services.progress().accept(subject().label() + ": " + message);
+        services.progress().accept(config().label() + ": " + message);
     }
 
     /** Tells of a stage of the first onboarding, once. */
@@ -201,7 +201,7 @@ record Situation(
                 .filter(hold ->
                         hold.findings().equals(findings) && hold.statement().equals(statement));
         if (old.isEmpty()) {
-            base.setHold(Hold.starting(findings, statement, disproved));
+            base.setHold(Hold.starting(findings, statement, disproved, Instant.now()));
             say("held: " + Finding.rules(findings, ", "));
         }
         return new Step(State.HELD, "", findings, awaitCdc(State.HELD).isPresent() ? Step.Next.WAIT : Step.Next.REST);
@@ -211,12 +211,11 @@ record Situation(
     Optional<Step> holdIfBadKey(MergeRequests.Written written) {
         return Optional.ofNullable(written.badKey())
                 .map(why -> hold(
-                        List.of(subject()
-                                .finding(Rule.NO_KEY, null, why)
+                        List.of(config().finding(Rule.NO_KEY, null, why)
                                 .asHold(
                                         "",
                                         "mend those rows in the source, or `convert: string` the column or name another key in "
-                                                + subject().sinkFile() + "; then " + WayOut.rebuild(subject()))),
+                                                + config().sinkFile() + "; then " + Remedies.rebuild(config()))),
                         "(rows that the key cannot tell apart)"));
     }
 

@@ -1,7 +1,7 @@
 package dev.accrete.control.table;
 
 import dev.accrete.control.status.State;
-import dev.accrete.core.rules.Finding;
+import dev.accrete.core.finding.Finding;
 import java.util.List;
 
 /** How one short piece of work on a table ended. Nothing blocks a worker to wait: the table is looked at again. */

@@ -6,15 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.control.engines.EngineDown;
 import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.Activity;
-import dev.accrete.control.status.Readings;
 import dev.accrete.control.status.State;
-import dev.accrete.control.status.Stored;
+import dev.accrete.control.status.StoredState;
+import dev.accrete.control.status.TableMetrics;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableName;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +77,7 @@ public final class TableRunner {
             SourceLink source,
             @Nullable AccreteException problem) {}
 
-    public record Observed(ProjectTable table, Stored stored, Readings readings) {}
+    public record Observed(ProjectTable table, StoredState stored, TableMetrics readings) {}
 
     private record Seen(Inputs inputs, long serial, long events) {}
 
@@ -347,7 +347,7 @@ public final class TableRunner {
             for (Verification skipped = verifications.poll(); skipped != null; skipped = verifications.poll()) {
                 skipped.report()
                         .complete(new Verification.Report(
-                                looking.inputs.table.subject().label(), null, false, whyNotVerified));
+                                looking.inputs.table.config().label(), null, false, whyNotVerified));
             }
         }
         wakeAt = Instant.now().plus(pause);
@@ -365,7 +365,7 @@ public final class TableRunner {
 
     private static Duration interval(Inputs given) {
         return requireNonNullElse(
-                        given.table.subject().sink().mergeInterval(),
+                        given.table.config().sink().mergeInterval(),
                         given.project.settings().mergeInterval())
                 .atMost(Maintenance.settings(given.project, given.table).interval(), 1)
                 .duration();
@@ -375,7 +375,7 @@ public final class TableRunner {
     private void fail(Seen looking, Throwable cause) {
         Path log = looking.inputs.project.state().resolve("logs/controller.log");
         AccreteException failure = AccreteException.from(cause, "see " + log);
-        ControllerLog.append(log, looking.inputs.table.subject().label(), cause);
+        ControllerLog.append(log, looking.inputs.table.config().label(), cause);
         memory.pinned = null;
         evenThrough = null;
         Duration backoff = Duration.ofSeconds(Math.min(LONGEST_BACKOFF.toSeconds(), 1L << Math.min(failures, 10)));
@@ -386,9 +386,9 @@ public final class TableRunner {
         Stream.generate(upkeeps::poll)
                 .takeWhile(Objects::nonNull)
                 .forEach(asked -> asked.completeExceptionally(
-                        failure.about(looking.inputs.table.subject().label())));
+                        failure.about(looking.inputs.table.config().label())));
         if (activity.state() != State.FAILED) {
-            services.progress().accept(looking.inputs.table.subject().label() + ": failed: " + failure.getMessage());
+            services.progress().accept(looking.inputs.table.config().label() + ": failed: " + failure.getMessage());
         }
         activity = new Activity(State.FAILED, "", List.of(), Activity.Failure.of(failure), activity.asOf());
         rest(new Seen(looking.inputs, Math.max(looking.serial, goal), looking.events), backoff, failure.getMessage());

@@ -1,12 +1,12 @@
 package dev.accrete.control.table;
 
-import dev.accrete.control.project.ProjectTable;
 import dev.accrete.control.status.State;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Differences;
-import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.StagingTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,11 +52,11 @@ public final class Verification {
         if (interval == null && !cascades) {
             return Optional.empty();
         }
-        Optional<BaseTable.Verified> last = now.base().verified();
+        Optional<Verified> last = now.base().verified();
         if (last.isEmpty()) {
             // The bootstrap counts as the first.
             now.base()
-                    .setVerified(new BaseTable.Verified(
+                    .setVerified(new Verified(
                             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), 0));
         }
         return last.filter(verified -> Instant.parse(verified.at())
@@ -89,7 +89,7 @@ public final class Verification {
                                 == null;
                     }
                     now.base()
-                            .setVerified(new BaseTable.Verified(
+                            .setVerified(new Verified(
                                     Instant.now()
                                             .truncatedTo(ChronoUnit.SECONDS)
                                             .toString(),
@@ -99,7 +99,7 @@ public final class Verification {
                         now.say(differences.differing() + " rows differed from the source"
                                 + (repaired ? ", and are repaired" : ""));
                     }
-                    report.complete(new Report(now.subject().label(), differences, repaired, null));
+                    report.complete(new Report(now.config().label(), differences, repaired, null));
                     return Step.again(State.CURRENT, "");
                 }));
     }

@@ -2,8 +2,8 @@ package dev.accrete.control.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.accrete.control.project.ProjectTable;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
@@ -27,7 +27,7 @@ class TransformCompilerTest {
         Shape shape = Shape.of(
                 names.stream().map(name -> new Column(name, "int", false)).toList(), List.of("id"));
         ProjectTable table = new ProjectTable(
-                new Subject(id, "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE),
+                new TableConfig(id, "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE),
                 Contract.first(Dialect.MYSQL, id.name(), shape),
                 Settings.Topics.DEFAULT);
         Map<String, Object> row =

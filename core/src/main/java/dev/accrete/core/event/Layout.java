@@ -1,7 +1,7 @@
 package dev.accrete.core.event;
 
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
@@ -43,7 +43,7 @@ public record Layout(
     }
 
     /** What the columns of the next shape inherit, so that no rename lets a hidden value out. */
-    public Map<String, String> bequest(Change change, Shape before, Shape after) {
+    public Map<String, String> inheritedAfter(Change change, Shape before, Shape after) {
         Map<String, String> renames = change.renames();
         Map<String, String> heirs = new HashMap<>();
         for (String column : treatments.keySet()) {

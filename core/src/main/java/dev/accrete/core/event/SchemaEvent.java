@@ -1,6 +1,6 @@
 package dev.accrete.core.event;
 
-import dev.accrete.core.rules.Change;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.TableName;
 
 /**

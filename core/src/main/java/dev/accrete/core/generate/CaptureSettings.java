@@ -1,9 +1,9 @@
 package dev.accrete.core.generate;
 
 import dev.accrete.core.event.Layout;
-import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Treatment;

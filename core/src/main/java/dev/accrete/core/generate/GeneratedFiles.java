@@ -2,6 +2,7 @@ package dev.accrete.core.generate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.YamlReader;
 import java.util.Collections;
 import java.util.NavigableMap;

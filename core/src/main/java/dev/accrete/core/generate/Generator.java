@@ -2,12 +2,12 @@ package dev.accrete.core.generate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
-import dev.accrete.core.schema.LakeType;
-import dev.accrete.core.schema.LakeType.Kind;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
@@ -15,6 +15,8 @@ import dev.accrete.core.settings.Sink;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlWriter;
+import dev.accrete.core.types.LakeType;
+import dev.accrete.core.types.LakeType.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,16 +43,16 @@ public final class Generator {
 
     private Generator() {}
 
-    public static GeneratedFiles generate(Subject subject, Contract contract, Settings.Topics topics) {
+    public static GeneratedFiles generate(TableConfig config, Contract contract, Settings.Topics topics) {
         Shape shape = contract.shape();
-        List<String> key = subject.key(shape);
+        List<String> key = config.key(shape);
         List<LakeColumn> columns = shape.columns().stream()
-                .filter(column -> !subject.sink().excludes(column.name()))
-                .map(column -> LakeColumns.of(subject, column, key.contains(column.name())))
+                .filter(column -> !config.sink().excludes(column.name()))
+                .map(column -> LakeColumns.of(config, column, key.contains(column.name())))
                 .toList();
-        TableDefinition base = base(
-                subject, columns, key.stream().map(subject.sink()::lakeName).toList());
-        CaptureSettings capture = capture(subject);
+        TableDefinition base =
+                base(config, columns, key.stream().map(config.sink()::lakeName).toList());
+        CaptureSettings capture = capture(config);
         String fingerprint = capture.layout(shape, Map.of(), "").fingerprint();
 
         NavigableMap<String, String> files = new TreeMap<>();
@@ -63,13 +65,13 @@ public final class Generator {
                                 1,
                                 capture.topic(),
                                 topics.partitions(),
-                                retention(subject.sink(), topics),
+                                retention(config.sink(), topics),
                                 topics.replication())));
         files.put(GeneratedFiles.BASE, YamlWriter.write(NOTICE, base));
         files.put(GeneratedFiles.CDC, YamlWriter.write(NOTICE, cdc(base)));
-        files.put(GeneratedFiles.TRANSFORM, TransformSource.write(subject, shape, columns, fingerprint));
+        files.put(GeneratedFiles.TRANSFORM, TransformSource.write(config, shape, columns, fingerprint));
         files.put(GeneratedFiles.MERGE, SqlSource.merge(base));
-        files.put(GeneratedFiles.READ, SqlSource.read(subject, shape));
+        files.put(GeneratedFiles.READ, SqlSource.read(config, shape));
         files.put(GeneratedFiles.PUBLISH, SqlSource.publish(base));
         return new GeneratedFiles(files);
     }
@@ -85,25 +87,24 @@ public final class Generator {
         return new TableName(base.database() + "_cdc", base.table());
     }
 
-    private static CaptureSettings capture(Subject subject) {
+    private static CaptureSettings capture(TableConfig config) {
         NavigableMap<String, Treatment> treatments = new TreeMap<>();
-        subject.sink().columns().forEach((name, settings) -> treatments.put(name, settings.treatment()));
+        config.sink().columns().forEach((name, settings) -> treatments.put(name, settings.treatment()));
         treatments.values().removeIf(Treatment.CLEAR::equals);
-        List<String> approved = subject.sink().approvals().stream()
+        List<String> approved = config.sink().approvals().stream()
                 .filter(approval -> approval.rule() == Rule.SENSITIVE_COLUMN)
                 .map(approval -> requireNonNullElse(approval.column(), "*"))
                 .distinct()
                 .sorted()
                 .toList();
-        TableId id = subject.id();
+        TableId id = config.id();
         // Kafka takes . and _ in topic names for the same character, which the digest makes harmless.
         String topic = "accrete." + id.folder().replace('/', '.') + "." + id.digest();
-        return new CaptureSettings(
-                1, id.name(), topic, subject.sink().key(), treatments, subject.sensitive(), approved);
+        return new CaptureSettings(1, id.name(), topic, config.sink().key(), treatments, config.sensitive(), approved);
     }
 
-    private static TableDefinition base(Subject subject, List<LakeColumn> columns, List<String> key) {
-        Sink sink = subject.sink();
+    private static TableDefinition base(TableConfig config, List<LakeColumn> columns, List<String> key) {
+        Sink sink = config.sink();
         TableDefinition.Buckets buckets = key.stream()
                 .filter(name -> columns.stream()
                         .anyMatch(column ->
@@ -117,7 +118,7 @@ public final class Generator {
         for (String operation : List.of("delete", "merge", "update")) {
             properties.put("write." + operation + ".mode", sink.copyOnWrite() ? "copy-on-write" : "merge-on-read");
         }
-        return new TableDefinition(1, sink.lakeTable(subject.id().name()), key, buckets, properties, columns);
+        return new TableDefinition(1, sink.lakeTable(config.id().name()), key, buckets, properties, columns);
     }
 
     private static TableDefinition cdc(TableDefinition base) {

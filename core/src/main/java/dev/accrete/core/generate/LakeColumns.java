@@ -3,37 +3,38 @@ package dev.accrete.core.generate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Column;
-import dev.accrete.core.schema.LakeType;
-import dev.accrete.core.schema.LakeType.Kind;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.settings.ColumnSettings;
 import dev.accrete.core.settings.ColumnSettings.Conversion;
+import dev.accrete.core.types.LakeType;
+import dev.accrete.core.types.LakeType.Kind;
 
 /** What a source column becomes in the lake, once sink.yaml has had its say. */
 final class LakeColumns {
     private LakeColumns() {}
 
-    static LakeColumn of(Subject subject, Column column, boolean inKey) {
-        ColumnSettings settings = subject.sink().column(column.name());
-        String name = subject.sink().lakeName(column.name());
-        LakeType natural = subject.dialect()
+    static LakeColumn of(TableConfig config, Column column, boolean inKey) {
+        ColumnSettings settings = config.sink().column(column.name());
+        String name = config.sink().lakeName(column.name());
+        LakeType natural = config.dialect()
                 .types()
                 .lakeType(column.type())
                 .orElseThrow(() -> AccreteException.usage(
-                        subject.label() + "." + column.name() + ": Accrete cannot copy the type " + column.type(),
-                        "correct it in schema.yaml, or exclude the column in " + subject.sinkFile()));
+                        config.label() + "." + column.name() + ": Accrete cannot copy the type " + column.type(),
+                        "correct it in schema.yaml, or exclude the column in " + config.sinkFile()));
         if (settings.mask() != null) {
             LakeType type = settings.mask() == ColumnSettings.Mask.HASH ? LakeType.of(Kind.STRING) : natural;
             return new LakeColumn(name, type, inKey, column.name(), "mask-" + settings.mask());
         }
         Conversion conversion = settings.convert();
         if (conversion == Conversion.LIST) {
-            LakeType list = subject.dialect()
+            LakeType list = config.dialect()
                     .types()
                     .element(column.type())
                     .filter(element -> !inKey)
-                    .orElseThrow(() -> misfit(subject, column, "convert: list needs an array that is not in the key"))
+                    .orElseThrow(() -> misfit(config, column, "convert: list needs an array that is not in the key"))
                     .lakeType()
                     .asList();
             return new LakeColumn(name, list, false, column.name(), null);
@@ -41,10 +42,10 @@ final class LakeColumns {
         if (conversion != null) {
             boolean whole = natural.isExactNumber() && natural.scale() == 0;
             if (conversion != Conversion.STRING && !whole) {
-                throw misfit(subject, column, "convert: " + conversion + " needs an integer");
+                throw misfit(config, column, "convert: " + conversion + " needs an integer");
             }
             if (conversion == Conversion.BOOLEAN && inKey) {
-                throw misfit(subject, column, "convert: boolean would give different rows the same key");
+                throw misfit(config, column, "convert: boolean would give different rows the same key");
             }
             Kind kind = switch (conversion) {
                 case EPOCH_SECONDS, EPOCH_MILLISECONDS -> Kind.TIMESTAMPTZ;
@@ -65,16 +66,16 @@ final class LakeColumns {
                 || (natural.kind() == Kind.TIMESTAMP && type.kind() == Kind.TIMESTAMPTZ)
                 || (natural.kind() == Kind.TIMESTAMPTZ && type.kind() == Kind.TIMESTAMP);
         if (!related || type.list()) {
-            throw misfit(subject, column, "type: " + type + " cannot hold its values");
+            throw misfit(config, column, "type: " + type + " cannot hold its values");
         }
         // Values that did not fit are null for good, so even a wider type later needs a rebuild.
         boolean lossy = type.isExactNumber() && !natural.promotesTo(type);
         return new LakeColumn(name, type, inKey, column.name(), lossy ? "as-" + type : null);
     }
 
-    private static AccreteException misfit(Subject subject, Column column, String why) {
+    private static AccreteException misfit(TableConfig config, Column column, String why) {
         return AccreteException.usage(
-                subject.sinkFile() + ": column " + column.name() + " is " + column.type() + ", and " + why,
+                config.sinkFile() + ": column " + column.name() + " is " + column.type() + ", and " + why,
                 "change or remove that setting; docs/settings.md lists what each type can become");
     }
 }

@@ -2,11 +2,13 @@ package dev.accrete.core.generate;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.schema.TypeSystem;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.types.TypeSystem;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -69,12 +71,12 @@ final class SqlSource {
                                 "  " + latest(base).replace("\n  ", "\n    "));
     }
 
-    static String read(Subject subject, Shape shape) {
-        TypeSystem types = subject.dialect().types();
-        TableName table = subject.id().name();
+    static String read(TableConfig config, Shape shape) {
+        TypeSystem types = config.dialect().types();
+        TableName table = config.id().name();
         List<String> selected = shape.columns().stream()
                 .filter(column ->
-                        subject.sink().column(column.name()).treatment().needsValue())
+                        config.sink().column(column.name()).treatment().needsValue())
                 .map(column -> types.select(column.name(), column.type()))
                 .toList();
         return HEAD

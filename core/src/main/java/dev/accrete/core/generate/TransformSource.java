@@ -6,13 +6,14 @@ import com.palantir.javapoet.CodeBlock;
 import com.palantir.javapoet.JavaFile;
 import com.palantir.javapoet.MethodSpec;
 import com.palantir.javapoet.TypeSpec;
-import dev.accrete.core.rules.Subject;
-import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.ColumnSettings.Conversion;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
+import dev.accrete.core.types.LakeType;
 import java.util.List;
 import javax.lang.model.element.Modifier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TransformSource {
     private TransformSource() {}
 
-    static String write(Subject subject, Shape shape, List<LakeColumn> columns, String fingerprint) {
+    static String write(TableConfig config, Shape shape, List<LakeColumn> columns, String fingerprint) {
         CodeBlock.Builder body =
                 CodeBlock.builder().add("return new Object[] {\n").indent();
         for (LakeColumn column : columns) {
@@ -30,9 +31,9 @@ final class TransformSource {
                     column.type().list() ? "item" : "row",
                     source,
                     column.type(),
-                    subject.sink().column(source).convert());
+                    config.sink().column(source).convert());
             if (column.type().list()) {
-                String element = subject.dialect()
+                String element = config.dialect()
                         .types()
                         .element(shape.column(source).orElseThrow().type())
                         .orElseThrow()
@@ -54,7 +55,7 @@ final class TransformSource {
                         .addCode(body.unindent().add("};\n").build())
                         .build())
                 .build();
-        TableId id = subject.id();
+        TableId id = config.id();
         return JavaFile.builder("generated.table_" + id.folder().replaceAll("\\W", "_") + "_" + id.digest(), transform)
                 .addFileComment("$L", Generator.NOTICE)
                 .skipJavaLangImports(true)

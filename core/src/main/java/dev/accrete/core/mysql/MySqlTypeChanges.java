@@ -12,7 +12,7 @@ import dev.accrete.core.mysql.MySqlType.Opaque;
 import dev.accrete.core.mysql.MySqlType.Temporal;
 import dev.accrete.core.mysql.MySqlType.Text;
 import dev.accrete.core.mysql.MySqlType.Textual;
-import dev.accrete.core.schema.TypeChange;
+import dev.accrete.core.types.TypeChange;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.text.Collator;

@@ -1,11 +1,10 @@
 package dev.accrete.core.mysql;
 
-import dev.accrete.core.rules.Shards;
-import dev.accrete.core.schema.LakeType;
-import dev.accrete.core.schema.LakeType.Kind;
-import dev.accrete.core.schema.TypeChange;
-import dev.accrete.core.schema.TypeSystem;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.types.LakeType;
+import dev.accrete.core.types.LakeType.Kind;
+import dev.accrete.core.types.TypeChange;
+import dev.accrete.core.types.TypeSystem;
 import java.util.Optional;
 
 /** MySQL's types in the lake. */
@@ -21,7 +20,7 @@ public final class MySqlTypeSystem implements TypeSystem {
 
     @Override
     public Optional<LakeType> lakeType(String sql) {
-        if (sql.equals(Shards.COLUMN.type())) {
+        if (sql.equals(SHARD_TYPE)) {
             return Optional.of(LakeType.of(Kind.STRING));
         }
         MySqlType type = MySqlTypes.parse(sql);

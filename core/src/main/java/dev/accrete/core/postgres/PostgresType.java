@@ -2,7 +2,7 @@ package dev.accrete.core.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.core.schema.LakeType;
+import dev.accrete.core.types.LakeType;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;

@@ -1,9 +1,9 @@
 package dev.accrete.core.postgres;
 
-import dev.accrete.core.schema.LakeType;
-import dev.accrete.core.schema.TypeChange;
-import dev.accrete.core.schema.TypeSystem;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.types.LakeType;
+import dev.accrete.core.types.TypeChange;
+import dev.accrete.core.types.TypeSystem;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

@@ -3,6 +3,9 @@ package dev.accrete.core.rules;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -96,7 +99,7 @@ public record CheckFinding(
     }
 
     /** The table and the column, as far as there are any. */
-    public String subject() {
+    public String config() {
         return Stream.of(table, column).filter(Objects::nonNull).collect(joining("."));
     }
 

@@ -1,10 +1,15 @@
 package dev.accrete.core.rules;
 
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
-import dev.accrete.core.schema.TypeChange;
+import dev.accrete.core.types.TypeChange;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -21,20 +26,20 @@ public final class Classifier {
     private static final Set<Rule> REBUILDING = EnumSet.of(
             Rule.NARROW_TYPE, Rule.CHANGE_TYPE, Rule.CHANGE_PRIMARY_KEY, Rule.REPLACE_COLUMN, Rule.REMOVE_ROWS);
 
-    private final Subject subject;
+    private final TableConfig config;
     private final Change change;
     private final List<Finding> findings = new ArrayList<>();
 
-    private Classifier(Subject subject, Change change) {
-        this.subject = subject;
+    private Classifier(TableConfig config, Change change) {
+        this.config = config;
         this.change = change;
     }
 
-    public static List<Finding> classify(Subject subject, Change change) {
+    public static List<Finding> classify(TableConfig config, Change change) {
         if (change.part() != null) {
-            return ofShard(subject, change, change.part());
+            return ofShard(config, change, change.part());
         }
-        Classifier classifier = new Classifier(subject, change);
+        Classifier classifier = new Classifier(config, change);
         change.effects().forEach(classifier::tableEffect);
         Shape before = change.before();
         Shape after = change.after();
@@ -58,13 +63,13 @@ public final class Classifier {
     }
 
     /** A shard's change is judged as a table's would be, and then by whether the shards still fit one table. */
-    private static List<Finding> ofShard(Subject subject, Change change, Change.Part part) {
-        List<Finding> findings = new ArrayList<>(classify(subject, part.change()).stream()
+    private static List<Finding> ofShard(TableConfig config, Change change, Change.Part part) {
+        List<Finding> findings = new ArrayList<>(classify(config, part.change()).stream()
                 .map(finding -> finding.saying(" (on the shard " + part.shard() + ")"))
                 .toList());
         Shape before = change.before();
         if (before != null && change.after() != null) {
-            Refusals.conflicts(subject, change.after()).stream()
+            Refusals.conflicts(config, change.after()).stream()
                     .filter(conflict -> before.conflicts().stream()
                             .noneMatch(old -> Objects.equals(old.column(), conflict.column())))
                     .filter(conflict -> findings.stream()
@@ -99,7 +104,7 @@ public final class Classifier {
             Optional<Column> now = after.column(name).filter(column -> !(dropped && renames.containsValue(name)));
             now.ifPresent(column -> accountedFor.add(name));
             // An exclusion follows its column through a rename, so sink.yaml has it under one name or the other.
-            if (subject.sink().excludes(old.name()) || subject.sink().excludes(name)) {
+            if (config.sink().excludes(old.name()) || config.sink().excludes(name)) {
                 continue;
             }
             if (now.isEmpty()) {
@@ -116,7 +121,7 @@ public final class Classifier {
         }
         after.columns().stream()
                 .filter(column ->
-                        !accountedFor.contains(column.name()) && !subject.sink().excludes(column.name()))
+                        !accountedFor.contains(column.name()) && !config.sink().excludes(column.name()))
                 .forEach(this::added);
         if (!survivors.equals(
                 after.names().stream().filter(Set.copyOf(survivors)::contains).toList())) {
@@ -133,7 +138,7 @@ public final class Classifier {
                     "the column was renamed to " + after.name() + ", which breaks the lake's readers");
         }
         String types = shown(before.type()) + " to " + shown(after.type());
-        TypeChange type = subject.dialect().types().compare(before.type(), after.type());
+        TypeChange type = config.dialect().types().compare(before.type(), after.type());
         Optional<Effect> rewritten = change.effect(Kind.VALUES_CHANGED, name);
         if (type == TypeChange.NARROW) {
             add(Rule.NARROW_TYPE, name, types + " can cut or round stored values");
@@ -148,7 +153,7 @@ public final class Classifier {
             add(Rule.WIDEN_TYPE, name, types + " keeps every value");
         }
         // PostgreSQL refuses NOT NULL rather than replace a null.
-        if (before.nullable() && !after.nullable() && subject.dialect() != Dialect.POSTGRES) {
+        if (before.nullable() && !after.nullable() && config.dialect() != Dialect.POSTGRES) {
             add(Rule.TIGHTEN_NULL, name, "NOT NULL replaces any null with a zero value, with no row events");
         } else if (!before.nullable() && after.nullable()) {
             add(Rule.RELAX_NULL, name, "the column may now be null");
@@ -174,7 +179,7 @@ public final class Classifier {
                 .map(name -> renames.getOrDefault(name, name))
                 .toList();
         // A key named in sink.yaml stays the key, for as long as what was unique still is.
-        boolean pinned = !subject.sink().key().isEmpty()
+        boolean pinned = !config.sink().key().isEmpty()
                 && (old.isEmpty()
                         || after.usableKeys().stream()
                                 .anyMatch(key -> key.columns().equals(old)));
@@ -184,15 +189,15 @@ public final class Classifier {
     }
 
     private void newRefusals(Shape before, Shape after) {
-        List<Finding> old = Refusals.of(subject, before);
-        Subject renamed = subject.withSink(subject.sink().following(change.renames()));
+        List<Finding> old = Refusals.of(config, before);
+        TableConfig renamed = config.withSink(config.sink().following(change.renames()));
         Refusals.of(renamed, after).stream()
                 .filter(refusal -> !old.contains(refusal))
                 .forEach(findings::add);
     }
 
     private void add(Rule rule, @Nullable String column, String message) {
-        findings.add(subject.finding(rule, column, message));
+        findings.add(config.finding(rule, column, message));
     }
 
     /** Type names in capitals, as people write them; labels as they are. */

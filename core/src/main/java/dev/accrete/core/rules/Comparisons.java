@@ -1,5 +1,8 @@
 package dev.accrete.core.rules;
 
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import java.util.List;
 
@@ -8,7 +11,7 @@ public final class Comparisons {
     private Comparisons() {}
 
     /** The classifier's findings, which say so where a dropped column may as well have been renamed. */
-    public static List<Finding> classify(Subject subject, Change change) {
+    public static List<Finding> classify(TableConfig config, Change change) {
         Shape before = change.before();
         Shape after = change.after();
         List<String> added = before == null || after == null
@@ -16,14 +19,14 @@ public final class Comparisons {
                 : after.names().stream()
                         .filter(name -> before.column(name).isEmpty())
                         .toList();
-        return Classifier.classify(subject, change).stream()
+        return Classifier.classify(config, change).stream()
                 .map(finding -> finding.rule() != Rule.DROP_COLUMN || added.isEmpty()
                         ? finding
                         : finding.asHold(
                                 ", or else renamed to " + String.join(" or ", added)
                                         + ": this diff could be either a rename or a drop and an add",
                                 "if it is a drop, " + finding.help() + "\nif it is a rename, "
-                                        + subject.finding(Rule.RENAME_COLUMN, finding.column(), "")
+                                        + config.finding(Rule.RENAME_COLUMN, finding.column(), "")
                                                 .help()))
                 .toList();
     }

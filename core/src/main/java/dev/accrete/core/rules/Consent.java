@@ -1,5 +1,7 @@
 package dev.accrete.core.rules;
 
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Sink;
 import java.util.ArrayList;
@@ -40,7 +42,7 @@ public final class Consent {
                         .filter(approval -> approval.covers(finding))
                         .findFirst()
                         .map(approval -> place.apply(finding)
-                                .accept(approval.reason(), "Approved: " + WayOut.consequence(finding.rule())))
+                                .accept(approval.reason(), "Approved: " + Remedies.consequence(finding.rule())))
                         .orElseGet(() -> place.apply(finding)))
                 .toList();
     }

@@ -1,6 +1,8 @@
 package dev.accrete.core.rules;
 
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import java.util.List;
 import java.util.Optional;

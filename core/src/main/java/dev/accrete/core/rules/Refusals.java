@@ -1,9 +1,12 @@
 package dev.accrete.core.rules;
 
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
 import java.util.ArrayList;
@@ -29,30 +32,30 @@ public final class Refusals {
 
     private Refusals() {}
 
-    public static List<Finding> of(Subject subject, Shape shape) {
+    public static List<Finding> of(TableConfig config, Shape shape) {
         List<Finding> findings = new ArrayList<>();
-        List<String> key = subject.key(shape);
-        List<Finding> unlogged = shape.relation() == null ? List.of() : relation(subject, shape.relation(), key);
+        List<String> key = config.key(shape);
+        List<Finding> unlogged = shape.relation() == null ? List.of() : relation(config, shape.relation(), key);
         findings.addAll(unlogged);
         if (key.isEmpty() && unlogged.isEmpty()) {
-            findings.add(subject.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
+            findings.add(config.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
         }
         for (String name : key) {
-            Treatment treatment = subject.sink().column(name).treatment();
+            Treatment treatment = config.sink().column(name).treatment();
             if (shape.column(name).isEmpty() || treatment == Treatment.EXCLUDE || treatment == Treatment.NULL) {
-                findings.add(subject.finding(
+                findings.add(config.finding(
                         Rule.NO_KEY, name, "this column of the key is missing, excluded or masked with null"));
             }
         }
         for (String cascade : shape.cascades()) {
-            findings.add(subject.finding(
+            findings.add(config.finding(
                     Rule.FOREIGN_KEY_CASCADE,
                     null,
                     "foreign key " + cascade + " changes rows in a way that the server does not log"));
         }
-        findings.addAll(conflicts(subject, shape));
-        if (subject.dialect() == Dialect.TIDB && shape.key().isEmpty() && !key.isEmpty()) {
-            findings.add(subject.finding(
+        findings.addAll(conflicts(config, shape));
+        if (config.dialect() == Dialect.TIDB && shape.key().isEmpty() && !key.isEmpty()) {
+            findings.add(config.finding(
                             Rule.NO_KEY,
                             null,
                             "TiCDC leaves out a table with no primary key and no unique key that cannot be null")
@@ -60,51 +63,51 @@ public final class Refusals {
         }
         Set<String> taken = new HashSet<>();
         for (Column column : shape.columns()) {
-            if (!subject.sink().excludes(column.name()) && !column.equals(Shards.COLUMN)) {
-                findings.addAll(column(subject, column, taken));
+            if (!config.sink().excludes(column.name()) && !column.equals(Shards.COLUMN)) {
+                findings.addAll(column(config, column, taken));
             }
         }
         findings.removeIf(finding -> finding.rule().isStanding()
-                && subject.sink().approvals().stream().anyMatch(approval -> approval.covers(finding)));
+                && config.sink().approvals().stream().anyMatch(approval -> approval.covers(finding)));
         return List.copyOf(findings);
     }
 
-    static List<Finding> conflicts(Subject subject, Shape shape) {
+    static List<Finding> conflicts(TableConfig config, Shape shape) {
         return shape.conflicts().stream()
-                .filter(conflict -> conflict.column() == null || !subject.sink().excludes(conflict.column()))
-                .map(conflict -> subject.finding(
+                .filter(conflict -> conflict.column() == null || !config.sink().excludes(conflict.column()))
+                .map(conflict -> config.finding(
                         conflict.column() == null ? Rule.CHANGE_PRIMARY_KEY : Rule.CHANGE_TYPE,
                         conflict.column(),
                         conflict.message()))
                 .map(finding ->
-                        finding.asHold("", "migrate the shards until they agree. Then " + WayOut.rebuild(subject)))
+                        finding.asHold("", "migrate the shards until they agree. Then " + Remedies.rebuild(config)))
                 .toList();
     }
 
     /** Whether PostgreSQL's log would have all that the copy needs, and the application could still write. */
-    private static List<Finding> relation(Subject subject, Relation relation, List<String> key) {
+    private static List<Finding> relation(TableConfig config, Relation relation, List<String> key) {
         Rule rule = Rule.UNUSABLE_REPLICA_IDENTITY;
         if (relation.deferrable().stream()
                 .anyMatch(columns -> key.isEmpty() || Set.copyOf(columns).equals(Set.copyOf(key)))) {
-            return List.of(subject.finding(
+            return List.of(config.finding(
                     rule,
                     null,
                     "its key is deferrable, so two rows can have it for a moment and the log cannot tell them apart"));
         }
-        if (relation.hasChildren() && subject.sink().key().isEmpty()) {
+        if (relation.hasChildren() && config.sink().key().isEmpty()) {
             return List.of(
-                    subject.finding(Rule.NO_KEY, null, "other tables inherit from it, and no key covers their rows")
+                    config.finding(Rule.NO_KEY, null, "other tables inherit from it, and no key covers their rows")
                             .asHold(
                                     "",
                                     "onboard those as tables of their own. To copy this one's own rows, as SELECT FROM ONLY gives them, name its key in "
-                                            + subject.sinkFile() + ":\nkey: "
+                                            + config.sinkFile() + ":\nkey: "
                                             + (key.isEmpty() ? "[column]" : Json.write(key))));
         }
         return relation.leaves().stream()
                 .filter(leaf -> !leaf.logged() || !(key.isEmpty() || leaf.identifies(key)))
                 .limit(1)
                 .map(leaf -> leaf.logged()
-                        ? subject.finding(
+                        ? config.finding(
                                         rule,
                                         null,
                                         "the replica identity of " + leaf.name() + " does not have the key " + key)
@@ -112,7 +115,7 @@ public final class Refusals {
                                         "",
                                         "give it that key as its primary key, with REPLICA IDENTITY DEFAULT, or run:\nALTER TABLE "
                                                 + leaf.name() + " REPLICA IDENTITY FULL;")
-                        : subject.finding(
+                        : config.finding(
                                         rule,
                                         null,
                                         leaf.name() + " is unlogged or foreign, so its changes are not in the WAL")
@@ -120,25 +123,25 @@ public final class Refusals {
                 .toList();
     }
 
-    private static List<Finding> column(Subject subject, Column column, Set<String> taken) {
+    private static List<Finding> column(TableConfig config, Column column, Set<String> taken) {
         List<Finding> findings = new ArrayList<>();
-        String name = subject.sink().lakeName(column.name());
+        String name = config.sink().lakeName(column.name());
         String folded = name.toLowerCase(Locale.ROOT);
         if (ICEBERG_NAMES.contains(folded) || folded.startsWith(OWN_PREFIX)) {
-            findings.add(subject.finding(
+            findings.add(config.finding(
                     Rule.RESERVED_NAME, column.name(), "Iceberg or Accrete keeps the name " + name + " for itself"));
         } else if (!taken.add(folded)) {
-            findings.add(subject.finding(
+            findings.add(config.finding(
                     Rule.RESERVED_NAME, column.name(), "another column has the name " + name + " in the lake"));
         }
-        if (subject.dialect().types().lakeType(column.type()).isEmpty()) {
+        if (config.dialect().types().lakeType(column.type()).isEmpty()) {
             findings.add(
-                    subject.finding(Rule.UNKNOWN_CHANGE, column.name(), "Accrete cannot copy the type " + column.type())
-                            .asHold("", "exclude the column in " + subject.sinkFile()));
+                    config.finding(Rule.UNKNOWN_CHANGE, column.name(), "Accrete cannot copy the type " + column.type())
+                            .asHold("", "exclude the column in " + config.sinkFile()));
         }
-        if (subject.sensitive().matches(column)
-                && subject.sink().column(column.name()).mask() == null) {
-            findings.add(subject.finding(
+        if (config.sensitive().matches(column)
+                && config.sink().column(column.name()).mask() == null) {
+            findings.add(config.finding(
                     Rule.SENSITIVE_COLUMN, column.name(), "the project's policy marks this column as sensitive"));
         }
         return findings;

@@ -1,8 +1,10 @@
 package dev.accrete.core.rules;
 
-import dev.accrete.core.generate.LakeColumn;
-import dev.accrete.core.generate.TableDefinition;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.LakeColumn;
+import dev.accrete.core.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ public final class SinkEdits {
      * @param renames the source's renames between the two
      */
     public static List<Finding> between(
-            Subject subject,
+            TableConfig config,
             Contract before,
             TableDefinition stored,
             TableDefinition wanted,
@@ -28,10 +30,10 @@ public final class SinkEdits {
         for (LakeColumn old : stored.copied()) {
             LakeColumn next = successors.get(old);
             if (next == null) {
-                findings.add(subject.finding(
+                findings.add(config.finding(
                         Rule.DROP_COLUMN, old.source(), "the column would leave the lake, and its values with it"));
             } else if (!old.carriesOverTo(next)) {
-                findings.add(subject.finding(
+                findings.add(config.finding(
                         Rule.CHANGE_TYPE,
                         old.source(),
                         "the settings would change its stored values, from " + shown(old) + " to " + shown(next)));
@@ -39,8 +41,7 @@ public final class SinkEdits {
         }
         for (LakeColumn next : wanted.copied()) {
             if (!successors.containsValue(next) && before.shape().names().contains(next.source())) {
-                findings.add(
-                        subject.finding(Rule.ADD_FILLED_COLUMN, next.source(), "the column is no longer excluded"));
+                findings.add(config.finding(Rule.ADD_FILLED_COLUMN, next.source(), "the column is no longer excluded"));
             }
         }
         List<String> carried = stored.key().stream()
@@ -49,7 +50,7 @@ public final class SinkEdits {
                 .map(pair -> pair.getValue().name())
                 .toList();
         if (carried.size() < stored.key().size() || !carried.equals(wanted.key())) {
-            findings.add(subject.finding(
+            findings.add(config.finding(
                     Rule.CHANGE_PRIMARY_KEY,
                     null,
                     "the key would change from " + stored.key() + " to " + wanted.key()));

@@ -3,8 +3,6 @@ package dev.accrete.core.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
 import dev.accrete.core.text.YamlReader;
 import dev.accrete.core.text.YamlWriter;
 import java.util.ArrayList;

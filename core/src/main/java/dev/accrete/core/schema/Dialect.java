@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.accrete.core.mysql.MySqlTypeSystem;
 import dev.accrete.core.postgres.PostgresTypeSystem;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.types.TypeSystem;
 
 /** A kind of source database. */
 public enum Dialect {

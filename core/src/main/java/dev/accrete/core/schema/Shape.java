@@ -3,7 +3,6 @@ package dev.accrete.core.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.accrete.core.rules.Shards;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

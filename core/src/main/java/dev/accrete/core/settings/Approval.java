@@ -2,9 +2,9 @@ package dev.accrete.core.settings;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Finding;
-import dev.accrete.core.rules.Rule;
-import dev.accrete.core.rules.Verdict;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.text.Names;
 import dev.accrete.core.text.YamlReader;
 import org.jspecify.annotations.Nullable;

@@ -116,12 +116,12 @@ public final class YamlReader {
                                     .sorted()
                                     .collect(joining(", ")));
         }
-        String subject = path.isEmpty() ? file : file + ": " + path;
+        String config = path.isEmpty() ? file : file + ": " + path;
         if (mapping.getCause() instanceof AccreteException known) {
-            return known.about(subject);
+            return known.about(config);
         }
         if (mapping instanceof InvalidNullException) {
-            return AccreteException.usage(subject + " is empty", "give it a value, or remove it");
+            return AccreteException.usage(config + " is empty", "give it a value, or remove it");
         }
         if (mapping instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
             return AccreteException.usage(
@@ -131,7 +131,7 @@ public final class YamlReader {
         }
         Throwable cause = mapping instanceof ValueInstantiationException ? mapping.getCause() : null;
         return AccreteException.usage(
-                subject + ": " + (cause == null ? mapping.getOriginalMessage() : cause.getMessage()),
+                config + ": " + (cause == null ? mapping.getOriginalMessage() : cause.getMessage()),
                 "correct the file");
     }
 

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.Samples;
 import dev.accrete.core.generate.CaptureSettings;
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.transform.SourceRow;
@@ -90,7 +90,7 @@ class EventsTest {
             Shape after = shape("id int!", rename[1] + " text");
             Change change =
                     new Change(before, after, List.of(new Effect(Effect.Kind.COLUMN_RENAMED, rename[0], rename[1])));
-            layout = settings.layout(after, layout.bequest(change, before, after), "key");
+            layout = settings.layout(after, layout.inheritedAfter(change, before, after), "key");
             assertThat(layout.treatment(rename[1])).isEqualTo(Treatment.HASH);
         }
     }
@@ -102,8 +102,8 @@ class EventsTest {
         CaptureSettings settings =
                 Samples.generate("columns: {a: {mask: hash}}", before).capture();
         Change swap = new Change(before, after, List.of(Effect.onTable(Effect.Kind.TABLE_SWAPPED, "copy")));
-        Layout next =
-                settings.layout(after, settings.layout(before, Map.of(), "key").bequest(swap, before, after), "key");
+        Layout next = settings.layout(
+                after, settings.layout(before, Map.of(), "key").inheritedAfter(swap, before, after), "key");
         assertThat(next.treatments()).isEqualTo(Map.of("b", Treatment.EXCLUDE));
     }
 }

@@ -9,6 +9,7 @@ import dev.accrete.core.Samples;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;

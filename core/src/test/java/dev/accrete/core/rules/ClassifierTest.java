@@ -1,13 +1,18 @@
 package dev.accrete.core.rules;
 
+import static dev.accrete.core.Samples.config;
 import static dev.accrete.core.Samples.shape;
-import static dev.accrete.core.Samples.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.core.Samples;
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
@@ -22,14 +27,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClassifierTest {
     private static final Shape TABLE = shape("id int!", "a int", "b varchar(200)!");
 
-    private static List<String> rules(Subject subject, Shape after, Effect... effects) {
-        return Classifier.classify(subject, new Change(TABLE, after, List.of(effects))).stream()
+    private static List<String> rules(TableConfig config, Shape after, Effect... effects) {
+        return Classifier.classify(config, new Change(TABLE, after, List.of(effects))).stream()
                 .map(finding -> finding.rule() + (finding.column() == null ? "" : " " + finding.column()))
                 .toList();
     }
 
     private static List<String> rules(Shape after, Effect... effects) {
-        return rules(subject(""), after, effects);
+        return rules(config(""), after, effects);
     }
 
     @Test
@@ -82,7 +87,7 @@ class ClassifierTest {
     @Test
     void aStatementGetsTheWorstVerdictOfItsParts() {
         Function<Shape, Verdict> verdict =
-                after -> Verdict.of(Classifier.classify(subject(""), new Change(TABLE, after, List.of())));
+                after -> Verdict.of(Classifier.classify(config(""), new Change(TABLE, after, List.of())));
         assertThat(verdict.apply(shape("id int!", "a int!", "b varchar(200)!", "c int")))
                 .isEqualTo(Verdict.PROVE);
         assertThat(verdict.apply(shape("id int!", "b varchar(200)!", "c int"))).isEqualTo(Verdict.HOLD);
@@ -98,13 +103,13 @@ class ClassifierTest {
                 List.of(),
                 "");
         assertThat(rules(wider)).containsExactly("change-primary-key");
-        assertThat(rules(subject("key: [id]"), wider)).containsExactly("change-primary-key");
-        assertThat(rules(subject("key: [id]"), both)).isEmpty();
+        assertThat(rules(config("key: [id]"), wider)).containsExactly("change-primary-key");
+        assertThat(rules(config("key: [id]"), both)).isEmpty();
     }
 
     @Test
     void nothingThatHappensToAnExcludedColumnMatters() {
-        Subject excluding = subject("columns: {A: {exclude: true}}");
+        TableConfig excluding = config("columns: {A: {exclude: true}}");
         assertThat(rules(excluding, shape("id int!", "a tinyint!", "b varchar(200)!")))
                 .isEmpty();
         assertThat(rules(excluding, shape("id int!", "b varchar(200)!"))).isEmpty();
@@ -122,9 +127,9 @@ class ClassifierTest {
         assertThat(rules(Shape.of(TABLE.columns(), List.of()))).contains("no-key");
         Shape cascading = new Shape(TABLE.columns(), TABLE.uniqueKeys(), List.of("fk"), "");
         assertThat(rules(cascading)).containsExactly("foreign-key-cascade");
-        assertThat(rules(subject("approvals: [{rule: foreign-key-cascade, reason: known}]"), cascading))
+        assertThat(rules(config("approvals: [{rule: foreign-key-cascade, reason: known}]"), cascading))
                 .isEmpty();
-        Subject careful = new Subject(
+        TableConfig careful = new TableConfig(
                 Samples.ORDERS, "shop.orders", Dialect.MYSQL, Sink.NONE, new Sensitive(List.of("*SSN*"), null));
         assertThat(rules(careful, shape("id int!", "a int", "b varchar(200)!", "my_ssn int")))
                 .contains("sensitive-column my_ssn");
@@ -134,7 +139,7 @@ class ClassifierTest {
     void aFindingSaysWhatHappensAndWhatToType() {
         Change change =
                 new Change(shape("id int!", "it's varchar(200)"), shape("id int!", "it's varchar(50)"), List.of());
-        assertThat(Classifier.classify(subject(""), change).get(0)).hasToString("""
+        assertThat(Classifier.classify(config(""), change).get(0)).hasToString("""
                 error[narrow-type] shop.orders.it's: VARCHAR(200) to VARCHAR(50) can cut or round stored values
                   help: accept the change, which rebuilds the table from the source:
                         accrete approve shop.orders narrow-type 'it'\\''s' --reason "..."\
@@ -144,24 +149,22 @@ class ClassifierTest {
     @Test
     void anApprovalServesOnceUnlessItIsForAlways() {
         List<Finding> drop =
-                Classifier.classify(subject(""), new Change(TABLE, shape("id int!", "b varchar(200)!"), List.of()));
-        Consent once = new Consent(
-                subject("approvals: [{rule: drop-column, column: A, reason: r}]")
+                Classifier.classify(config(""), new Change(TABLE, shape("id int!", "b varchar(200)!"), List.of()));
+        Approvals once = Approvals.of(
+                config("approvals: [{rule: drop-column, column: A, reason: r}]").sink(), List.of());
+        assertThat(once.unapproved(drop)).isEmpty();
+        assertThat(once.spend(drop).unapproved(drop)).isEqualTo(drop);
+        Approvals always = Approvals.of(
+                config("approvals: [{rule: drop-column, always: true, reason: r}]")
                         .sink(),
                 List.of());
-        assertThat(once.withheld(drop)).isEmpty();
-        assertThat(once.withheld(drop)).isEqualTo(drop);
-        Consent always = new Consent(
-                subject("approvals: [{rule: drop-column, always: true, reason: r}]")
-                        .sink(),
-                List.of());
-        assertThat(always.withheld(drop)).isEmpty();
-        assertThat(always.withheld(drop)).isEmpty();
-        assertThat(new Consent(
-                                subject("approvals: [{rule: drop-column, column: b, reason: r}]")
+        assertThat(always.unapproved(drop)).isEmpty();
+        assertThat(always.spend(drop).unapproved(drop)).isEmpty();
+        assertThat(Approvals.of(
+                                config("approvals: [{rule: drop-column, column: b, reason: r}]")
                                         .sink(),
                                 List.of())
-                        .withheld(drop))
+                        .unapproved(drop))
                 .isEqualTo(drop);
     }
 
@@ -178,7 +181,7 @@ class ClassifierTest {
             """)
     void anEditToSinkIsJudgedByWhatItDoesToStoredValues(String sink, String rule) {
         List<Finding> findings = SinkEdits.between(
-                subject(sink),
+                config(sink),
                 Contract.first(Dialect.MYSQL, Samples.ORDERS.name(), TABLE),
                 Samples.generate("", TABLE).base(),
                 Samples.generate(sink, TABLE).base(),

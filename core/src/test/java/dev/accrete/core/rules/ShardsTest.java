@@ -1,14 +1,16 @@
 package dev.accrete.core.rules;
 
+import static dev.accrete.core.Samples.config;
 import static dev.accrete.core.Samples.shape;
-import static dev.accrete.core.Samples.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.core.Samples;
 import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -44,12 +46,12 @@ class ShardsTest {
                 .extracting(column -> column.name() + " " + column.type() + (column.nullable() ? "" : "!"))
                 .containsExactly("id bigint!", "tier int", "note text", "last int", "_accrete_shard shard!");
         assertThat(joined.key()).containsExactly("id", "_accrete_shard");
-        assertThat(Refusals.of(subject(""), joined)).isEmpty();
+        assertThat(Refusals.of(config(""), joined)).isEmpty();
     }
 
     @Test
     void shardsThatDisagreeAreNamed() {
-        assertThat(Refusals.of(subject(""), Shards.join(Map.of("a", OLD, "b", shape("id int!", "note int"), "c", OLD))))
+        assertThat(Refusals.of(config(""), Shards.join(Map.of("a", OLD, "b", shape("id int!", "note int"), "c", OLD))))
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.headline())
                         .contains("error[change-type] shop.orders.note", "varchar(20) on a, c; int on b"));
@@ -57,7 +59,7 @@ class ShardsTest {
 
     @Test
     void anApprovalCoversTheSameChangeOnceOnEachOtherShard() {
-        Subject subject = subject("approvals: [{rule: narrow-type, column: note, reason: known, used: true}]");
+        TableConfig config = config("approvals: [{rule: narrow-type, column: note, reason: known, used: true}]");
         List<SchemaEvent> journal = List.of(
                 narrowing(1, "a", 10, Duration.ZERO),
                 narrowing(2, "b", 10, Duration.ofHours(5)),
@@ -65,8 +67,8 @@ class ShardsTest {
                 narrowing(4, "b", 10, Duration.ofHours(7)),
                 narrowing(5, "d", 10, Duration.ofDays(9)));
         assertThat(journal)
-                .filteredOn(event -> !Shards.approvedElsewhere(
-                                subject, event, Classifier.classify(subject, event.change()), journal)
+                .filteredOn(event -> !ShardApprovals.approvedElsewhere(
+                                config, event, Classifier.classify(config, event.change()), journal)
                         .isEmpty())
                 .extracting(SchemaEvent::number)
                 .containsExactly(2L);

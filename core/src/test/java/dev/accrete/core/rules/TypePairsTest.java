@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.core.Samples;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.schema.Change;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -148,7 +150,7 @@ class TypePairsTest {
 
     private static String mark(String from, String to) {
         List<Finding> findings = Classifier.classify(
-                Samples.subject(""),
+                Samples.config(""),
                 new Change(Samples.shape("id int!", "c " + from), Samples.shape("id int!", "c " + to), List.of()));
         return findings.isEmpty()
                 ? "."

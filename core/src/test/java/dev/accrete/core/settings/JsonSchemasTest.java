@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.core.schema.Contract;
-import dev.accrete.core.schema.LakeType;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
+import dev.accrete.core.types.LakeType;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;

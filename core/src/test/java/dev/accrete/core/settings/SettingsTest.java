@@ -66,7 +66,7 @@ class SettingsTest {
 
     @Test
     void maskNullIsAMaskNotAMissingValue() {
-        Sink sink = Samples.subject("columns: {a: {mask: null}, b: {rename: c}, d: {mask: HASH}}")
+        Sink sink = Samples.config("columns: {a: {mask: null}, b: {rename: c}, d: {mask: HASH}}")
                 .sink();
         assertThat(Stream.of("a", "b", "d").map(name -> sink.column(name).treatment()))
                 .containsExactly(Treatment.NULL, Treatment.CLEAR, Treatment.HASH);
@@ -74,7 +74,7 @@ class SettingsTest {
 
     @Test
     void anEmptySinkHasEveryDefault() {
-        assertThat(Samples.subject("# nothing yet\n").sink()).isEqualTo(Sink.NONE);
+        assertThat(Samples.config("# nothing yet\n").sink()).isEqualTo(Sink.NONE);
     }
 
     @Test

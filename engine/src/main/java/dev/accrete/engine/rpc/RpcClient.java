@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Json;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.io.BufferedReader;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Json;
-import dev.accrete.engine.Threads;
+import dev.accrete.engine.threads.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -3,8 +3,8 @@ package dev.accrete.source.mysql;
 import static java.util.Objects.requireNonNull;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.source.SourceDatabase;

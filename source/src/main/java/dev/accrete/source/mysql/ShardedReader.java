@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.core.rules.Shards;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
 import dev.accrete.source.TableReader;

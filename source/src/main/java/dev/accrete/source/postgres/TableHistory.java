@@ -2,9 +2,9 @@ package dev.accrete.source.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;

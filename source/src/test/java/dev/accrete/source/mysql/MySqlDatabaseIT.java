@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.generate.Generator;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.schema.TypeChange;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.types.TypeChange;
 import dev.accrete.source.SourceDatabase;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -95,9 +95,8 @@ class MySqlDatabaseIT {
 
     private List<Map<String, Object>> read(List<String> after, List<String> through) {
         Shape shape = source.describe(table).orElseThrow();
-        Subject subject = new Subject(new TableId("main", table), "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
-        String select = Generator.generate(
-                        subject, Contract.first(Dialect.MYSQL, table, shape), Settings.Topics.DEFAULT)
+        TableConfig config = new TableConfig(new TableId("main", table), "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
+        String select = Generator.generate(config, Contract.first(Dialect.MYSQL, table, shape), Settings.Topics.DEFAULT)
                 .read();
         List<Map<String, Object>> rows = new ArrayList<>();
         source.reader(table, shape).read(select, shape.key(), after, through).forEachRemaining(rows::add);

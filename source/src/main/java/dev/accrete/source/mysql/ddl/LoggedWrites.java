@@ -1,7 +1,7 @@
 package dev.accrete.source.mysql.ddl;
 
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.TableName;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import java.util.LinkedHashMap;

@@ -3,9 +3,9 @@ package dev.accrete.source.mysql.ddl;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.mysql.CharacterSets;
 import dev.accrete.core.mysql.MySqlTypes;
-import dev.accrete.core.rules.Change;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Effect.Kind;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;

@@ -3,11 +3,11 @@ package dev.accrete.source.mysql.ddl;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.accrete.core.rules.Change;
 import dev.accrete.core.rules.Classifier;
-import dev.accrete.core.rules.Effect;
-import dev.accrete.core.rules.Subject;
+import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -107,10 +107,10 @@ class StatementsIT {
         assertThat(Optional.ofNullable(shapes.get(table)).map(StatementsIT::comparable))
                 .as(sql)
                 .isEqualTo(catalog.describe(table).map(StatementsIT::comparable));
-        Subject subject = new Subject(new TableId("main", table), "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
+        TableConfig config = new TableConfig(new TableId("main", table), "t", Dialect.MYSQL, Sink.NONE, Sensitive.NONE);
         return !changes.containsKey(table)
                 ? ""
-                : Classifier.classify(subject, changes.get(table)).stream()
+                : Classifier.classify(config, changes.get(table)).stream()
                         .map(finding -> finding.rule().toString())
                         .distinct()
                         .collect(joining(" "));

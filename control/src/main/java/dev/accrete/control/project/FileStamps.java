@@ -1,0 +1,36 @@
+package dev.accrete.control.project;
+
+import dev.accrete.core.generate.ProjectTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The time and the length of each file that the controller reads, which change whenever the file does. */
+public record FileStamps(NavigableMap<String, String> files) {
+    public static FileStamps of(Path root) {
+        NavigableMap<String, String> files = new TreeMap<>();
+        Stream.of(
+                        List.of(Project.SETTINGS, Secrets.FILE),
+                        TextFiles.list(root, "tables"),
+                        TextFiles.list(root, "generated"))
+                .flatMap(List::stream)
+                .forEach(file -> files.put(
+                        file,
+                        root.resolve(file).toFile().lastModified() + " "
+                                + root.resolve(file).toFile().length()));
+        return new FileStamps(files);
+    }
+
+    /** Whether all that this table is made from is the same in both. */
+    public boolean agreesOn(ProjectTable table, FileStamps other) {
+        return Stream.of(Project.SETTINGS, Project.tableFile(table.id(), ""), table.generatedFolder() + "/")
+                .allMatch(prefix -> under(prefix).equals(other.under(prefix)));
+    }
+
+    private Map<String, String> under(String prefix) {
+        return files.subMap(prefix, prefix + Character.MAX_VALUE);
+    }
+}

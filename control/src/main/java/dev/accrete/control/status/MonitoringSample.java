@@ -1,0 +1,38 @@
+package dev.accrete.control.status;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/**
+ * A running project at one moment.
+ *
+ * @param readings by the tables' names
+ * @param logRetention by source: how long MySQL keeps its binary log, where it has a limit
+ * @param trouble why an engine keeps failing
+ */
+public record MonitoringSample(
+        Instant at,
+        List<TableStatus> tables,
+        Map<String, TableMetrics> readings,
+        List<SourceStatus> sources,
+        Map<String, Duration> logRetention,
+        Duration convergenceDeadline,
+        Optional<String> trouble) {
+    /** The seconds since a time in a table's readings, unless there is none. */
+    public Optional<Double> age(TableStatus table, ToLongFunction<TableMetrics> time) {
+        return Optional.ofNullable(readings.get(table.name()))
+                .map(time::applyAsLong)
+                .filter(millis -> millis > 0)
+                .map(millis -> Math.max(0, at.toEpochMilli() - millis) / 1000.0);
+    }
+
+    public boolean hasMissedDeadline(TableStatus table) {
+        return age(table, TableMetrics::changeWaitingSince)
+                .filter(seconds -> seconds > convergenceDeadline.toSeconds())
+                .isPresent();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.accrete.core.finding;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the classifier says about one part of a change, and what a person can do about it. */
+public record Finding(
+        Rule rule, String severity, String table, @Nullable String column, String message, String help) {
+    /** The same finding as the reason for a hold, which a failed proof or backfill becomes. */
+    public Finding asHold(String why, String wayOut) {
+        return new Finding(rule, Verdict.HOLD.severity(), table, column, message + why, wayOut);
+    }
+
+    public Finding saying(String more) {
+        return new Finding(rule, severity, table, column, message + more, help);
+    }
+
+    /** Whether both say the same of the same column, in whatever words. */
+    public boolean isLike(Finding other) {
+        return rule == other.rule && Objects.equals(column, other.column);
+    }
+
+    /** The names of their rules, each once. */
+    public static String rules(List<Finding> findings, String between) {
+        return findings.stream()
+                .map(finding -> finding.rule.toString())
+                .distinct()
+                .collect(joining(between));
+    }
+
+    public String headline() {
+        return severity + "[" + rule + "] " + table + (column == null ? "" : "." + column) + ": " + message;
+    }
+
+    @Override
+    public String toString() {
+        return headline() + "\n  help: " + help.replace("\n", "\n        ");
+    }
+}

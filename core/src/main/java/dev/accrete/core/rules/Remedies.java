@@ -1,0 +1,75 @@
+package dev.accrete.core.rules;
+
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.text.Json;
+import dev.accrete.core.text.Names;
+import org.jspecify.annotations.Nullable;
+
+/** The next step for each rule, with the command to type. */
+public final class Remedies {
+    private Remedies() {}
+
+    static String of(TableConfig config, Rule rule, @Nullable String column) {
+        String approve = approve(config, rule, column);
+        return switch (rule) {
+            case ADD_COLUMN, WIDEN_TYPE, RELAX_NULL, MOVE_COLUMN -> "nothing to do: the lake follows by itself";
+            case ADD_FILLED_COLUMN -> "nothing to do: the old rows' values are read from the source";
+            case TIGHTEN_NULL, SWAP_TABLE, REWRITE_VALUES ->
+                "the table carries on if no value changed. Otherwise accept the new values, which rebuilds it:\n"
+                        + approve;
+            case NARROW_TYPE, CHANGE_TYPE, CHANGE_PRIMARY_KEY, REPLACE_COLUMN ->
+                "accept the change, which rebuilds the table from the source:\n" + approve;
+            case DROP_COLUMN -> "accept it, which drops the column from the lake too:\n" + approve;
+            case RENAME_COLUMN -> "accept it, which renames the column in the lake too:\n" + approve;
+            case REMOVE_ROWS -> "accept it, which removes those rows from the lake too:\n" + approve;
+            case DROP_TABLE, RENAME_TABLE ->
+                "if a table of this name is back, " + rebuild(config)
+                        + "\nor stop copying it, and keep its Iceberg tables:\n" + "accrete offboard "
+                        + Names.shell(config.label());
+            case INCOMPLETE_LOG, UNKNOWN_CHANGE -> rebuild(config);
+            case NO_KEY ->
+                "add a primary key, or name columns that are unique and never null in " + config.sinkFile()
+                        + ":\nkey: [column]";
+            case UNUSABLE_REPLICA_IDENTITY ->
+                "give the table a primary key that is not deferrable, and use it as the replica identity";
+            case FOREIGN_KEY_CASCADE ->
+                "make the action RESTRICT, or accept that the copy is wrong between repairs by `accrete verify`:\n"
+                        + approve;
+            case RESERVED_NAME ->
+                "choose another name for the lake in " + config.sinkFile() + ":\n"
+                        + (column == null
+                                ? "table: database.other_name"
+                                : "columns: {" + Json.write(column) + ": {rename: other_name}}");
+            case SENSITIVE_COLUMN ->
+                "exclude or mask it in " + config.sinkFile() + ", or copy it as it is:\n" + approve;
+        };
+    }
+
+    /** What follows from an approval. */
+    public static String consequence(Rule rule) {
+        String tagged = " The snapshot before is tagged.";
+        return switch (rule) {
+            case RENAME_COLUMN ->
+                "the column is renamed in the lake, and keeps its Iceberg id and its values." + tagged;
+            case DROP_COLUMN -> "the column is dropped from the base table." + tagged;
+            case REMOVE_ROWS ->
+                "a TRUNCATE empties the base table in place; after a change of partitions it is rebuilt." + tagged;
+            case DROP_TABLE, RENAME_TABLE ->
+                "the table is rebuilt once the source has one of its name again, and is held until then or until it is offboarded.";
+            case FOREIGN_KEY_CASCADE ->
+                "the table can be copied. Cascaded changes reach the lake only when `verify` repairs it, hourly under `run`.";
+            case SENSITIVE_COLUMN -> "the column's values go to Kafka and the lake in clear.";
+            default -> "the table is rebuilt from the source, while readers still see the old rows." + tagged;
+        };
+    }
+
+    public static String rebuild(TableConfig config) {
+        return "rebuild the table from the source as it is now:\naccrete reonboard " + Names.shell(config.label())
+                + " --reason \"...\"";
+    }
+
+    private static String approve(TableConfig config, Rule rule, @Nullable String column) {
+        return "accrete approve " + Names.shell(config.label()) + " " + rule
+                + (column == null ? "" : " " + Names.shell(column)) + " --reason \"...\"";
+    }
+}

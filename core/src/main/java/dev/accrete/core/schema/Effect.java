@@ -1,0 +1,35 @@
+package dev.accrete.core.schema;
+
+/**
+ * Something that a statement did which its table's shapes, before and after, do not show.
+ *
+ * @param column the column's name before the statement, or a new column's name; else empty
+ * @param detail a new name, or the cause in words
+ */
+public record Effect(Kind kind, String column, String detail) {
+    public enum Kind {
+        COLUMN_RENAMED,
+        /** Dropped, even if the same statement adds one of that name. */
+        COLUMN_DROPPED,
+        /** New, and given a value in the old rows. */
+        COLUMN_FILLED,
+        VALUES_CHANGED,
+        /** Rows may have changed with no events, as when PostgreSQL writes them all again and may run a USING. */
+        TABLE_REWRITTEN,
+        /** The server would have refused the statement rather than replace a null in this column. */
+        NULLS_CHECKED,
+        /** The same transaction also wrote rows, so the table after it is more than the table before it, altered. */
+        WITH_ROWS,
+        TABLE_EMPTIED,
+        ROWS_REMOVED,
+        TABLE_DROPPED,
+        TABLE_RENAMED,
+        TABLE_SWAPPED,
+        LOG_INCOMPLETE,
+        UNKNOWN
+    }
+
+    public static Effect onTable(Kind kind, String detail) {
+        return new Effect(kind, "", detail);
+    }
+}

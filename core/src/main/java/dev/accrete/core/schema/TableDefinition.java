@@ -1,0 +1,56 @@
+package dev.accrete.core.schema;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table as base-table.yaml and cdc-table.yaml define it.
+ *
+ * @param key the lake names of the columns that tell rows apart
+ */
+public record TableDefinition(
+        int version,
+        TableName name,
+        List<String> key,
+        @Nullable Buckets buckets,
+        Map<String, String> properties,
+        List<LakeColumn> columns) {
+    public static final String OPERATION = "_accrete_op";
+    public static final String POSITION = "_accrete_position";
+    public static final String TIME = "_accrete_time";
+    public static final String OLD = "_accrete_old";
+    public static final String RAW = "_accrete_raw";
+
+    public record Buckets(String column, int count) {}
+
+    public TableDefinition named(TableName other) {
+        return new TableDefinition(version, other, key, buckets, properties, columns);
+    }
+
+    /** The columns that come from the source, in the order of a transform's values. */
+    public List<LakeColumn> copied() {
+        return columns.stream().filter(column -> column.source() != null).toList();
+    }
+
+    /** Each column that goes on in a later definition, with what it is there. {@code renames} are the source's. */
+    public Map<LakeColumn, LakeColumn> successors(TableDefinition later, Map<String, String> renames) {
+        Map<LakeColumn, LakeColumn> successors = new LinkedHashMap<>();
+        for (LakeColumn old : copied()) {
+            if (renames.containsKey(old.source()) || !renames.containsValue(old.source())) {
+                later.copyOf(renames.getOrDefault(old.source(), old.source()))
+                        .ifPresent(next -> successors.put(old, next));
+            }
+        }
+        return successors;
+    }
+
+    public Optional<LakeColumn> copyOf(@Nullable String source) {
+        return copied().stream()
+                .filter(column -> Objects.equals(column.source(), source))
+                .findFirst();
+    }
+}

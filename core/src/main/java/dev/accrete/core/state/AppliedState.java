@@ -1,0 +1,76 @@
+package dev.accrete.core.state;
+
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.text.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What a base table was last made to fit, kept in its properties.
+ *
+ * @param usedApprovals the ids of approvals that were for one change, and have had it
+ * @param reonboarded the id of the last request to rebuild that was carried out
+ */
+public record AppliedState(
+        int version,
+        TableId source,
+        Contract contract,
+        TableDefinition definition,
+        List<String> usedApprovals,
+        String reonboarded,
+        Following following) {
+    public static final String PROPERTY = "accrete.applied";
+
+    /** Whether the log can be merged into the table. If not, only a rebuild brings it back. */
+    public enum Following {
+        YES,
+        OFFBOARDED,
+        RESTORED
+    }
+
+    public AppliedState with(Contract newContract, TableDefinition newDefinition, List<Approval> used) {
+        List<String> ids = Stream.concat(
+                        usedApprovals.stream(),
+                        used.stream().filter(approval -> !approval.always()).map(Approval::id))
+                .distinct()
+                .toList();
+        return new AppliedState(version, source, newContract, newDefinition, ids, reonboarded, following);
+    }
+
+    public AppliedState rebuilt(String request) {
+        // An earlier request can come back with an older copy of the repository.
+        return new AppliedState(
+                version,
+                source,
+                contract,
+                definition,
+                Stream.concat(usedApprovals.stream(), Stream.of(reonboarded))
+                        .filter(id -> !id.isEmpty())
+                        .distinct()
+                        .toList(),
+                request,
+                Following.YES);
+    }
+
+    public boolean hasRebuiltFor(Reonboarding request) {
+        return request.id().equals(reonboarded) || usedApprovals.contains(request.id());
+    }
+
+    public AppliedState offboarded() {
+        return new AppliedState(
+                version, source, contract, definition, usedApprovals, reonboarded, Following.OFFBOARDED);
+    }
+
+    public AppliedState restored() {
+        return new AppliedState(version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED);
+    }
+
+    public Map<String, String> asProperties() {
+        return Map.of(PROPERTY, Json.write(this));
+    }
+}

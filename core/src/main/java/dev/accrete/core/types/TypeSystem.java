@@ -1,0 +1,30 @@
+package dev.accrete.core.types;
+
+import java.util.Optional;
+
+/** All that the classifier and the generator need to know about one dialect. */
+public interface TypeSystem {
+    /** The type of the column that Accrete adds to say which shard a row is from. */
+    String SHARD_TYPE = "shard";
+
+    /** The one spelling that contracts and shapes use for this type. */
+    String normalize(String type);
+
+    /** Empty for a type that Accrete cannot copy. */
+    Optional<LakeType> lakeType(String type);
+
+    /** What an array holds: its source type without any size, and its type in the lake. */
+    record Element(String type, LakeType lakeType) {}
+
+    /** Empty unless the type is an array. */
+    default Optional<Element> element(String type) {
+        return Optional.empty();
+    }
+
+    TypeChange compare(String before, String after);
+
+    String quote(String identifier);
+
+    /** The SQL that reads a column so that nothing of its value is lost on the way. */
+    String select(String column, String type);
+}

@@ -1,0 +1,95 @@
+package dev.accrete.lake;
+
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.state.AppliedState;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Refuses any commit that would move a base table's watermark back, or repeat a round of a read. Iceberg validates a
+ * write only against its own scan, so a controller that was replaced while it was frozen could otherwise put old rows
+ * over newer ones, or double them.
+ */
+public record FencedOperations(TableOperations table) implements TableOperations {
+    /** The table itself, unless it is a base table or a staging table. */
+    public static Table guard(Table table) {
+        return table instanceof org.apache.iceberg.BaseTable real
+                        && (table.properties().containsKey(AppliedState.PROPERTY) || StagingTable.isOne(table))
+                ? new org.apache.iceberg.BaseTable(new FencedOperations(real.operations()), table.name())
+                : table;
+    }
+
+    @Override
+    public void commit(TableMetadata before, TableMetadata after) {
+        Optional<Watermark> had = watermark(before);
+        if (StagingTable.isOvertaken(before, after)
+                || (had.isPresent()
+                        && watermark(after)
+                                .filter(next -> had.get().reached().isAfter(next.reached()))
+                                .isPresent())) {
+            throw new ValidationException("%s", "another controller has moved the table further than this write would");
+        }
+        table.commit(before, after);
+    }
+
+    private static Optional<Watermark> watermark(TableMetadata metadata) {
+        Snapshot current = metadata.currentSnapshot();
+        SnapshotRef tag = metadata.ref(BaseTable.WATERMARK_TAG);
+        Stream<Snapshot> history = current == null
+                ? Stream.empty()
+                : StreamSupport.stream(
+                        SnapshotUtil.ancestorsOf(current.snapshotId(), metadata::snapshot)
+                                .spliterator(),
+                        false);
+        return Stream.concat(history, Stream.ofNullable(tag).map(ref -> metadata.snapshot(ref.snapshotId())))
+                .filter(BaseTable::isOwn)
+                .findFirst()
+                .map(BaseTable::watermarkOf);
+    }
+
+    @Override
+    public TableMetadata current() {
+        return table.current();
+    }
+
+    @Override
+    public TableMetadata refresh() {
+        return table.refresh();
+    }
+
+    @Override
+    public FileIO io() {
+        return table.io();
+    }
+
+    @Override
+    public EncryptionManager encryption() {
+        return table.encryption();
+    }
+
+    @Override
+    public String metadataFileLocation(String name) {
+        return table.metadataFileLocation(name);
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+        return table.locationProvider();
+    }
+
+    @Override
+    public TableOperations temp(TableMetadata uncommitted) {
+        return table.temp(uncommitted);
+    }
+}
