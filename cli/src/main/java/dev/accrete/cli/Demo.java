@@ -130,7 +130,7 @@ final class Demo {
 
     private static void sync(Controller controller) {
         Terminal.result("$ accrete sync");
-        controller.sync(shownAlready -> {});
+        controller.sync(List.of(), shownAlready -> {});
     }
 
     private List<List<String>> source(String query) {

@@ -7,10 +7,14 @@ import dev.accrete.control.project.Project;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.TableId;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "sync",
@@ -20,13 +24,19 @@ import picocli.CommandLine.Command;
         },
         footer = "  accrete sync")
 final class SyncCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "TABLE", arity = "0..*", description = "Wait for these tables only, and report on them.")
+    List<String> patterns = new ArrayList<>();
+
     @Override
     public Integer call() throws IOException {
         Project project = Main.project();
         if (!Main.withFiles(workspace -> project.contractFiles()).isEmpty()) {
-            ControllerClient.ask(project, new ControlRequests.Sync(), Terminal::progress);
+            List<TableId> chosen = patterns.isEmpty()
+                    ? List.of()
+                    : Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
+            ControllerClient.ask(project, new ControlRequests.Sync(chosen), Terminal::progress);
         }
-        List<TableStatus> tables = StatusCommand.read(List.of());
+        List<TableStatus> tables = StatusCommand.read(patterns);
         StatusCommand.print(tables);
         if (!Lease.isTaken(project)) {
             SourceStatus.of(project)

@@ -1,5 +1,7 @@
 package dev.accrete.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.control.table.Verification;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.engine.rpc.Request;
@@ -7,7 +9,12 @@ import java.util.List;
 
 /** What the holder of a project's lease is asked by other commands. Notes are lines of progress, or a query's rows. */
 public interface ControlRequests {
-    record Sync() implements Request.Command {}
+    /** No tables means all. */
+    record Sync(List<TableId> tables) implements Request.Command {
+        public Sync {
+            tables = requireNonNullElse(tables, List.of());
+        }
+    }
 
     record Offboard(List<TableId> tables) implements Request.Command {}
 

@@ -127,7 +127,7 @@ public final class Controller implements AutoCloseable {
     }
 
     /** Does all that is pending, and brings each table to where its source is now, or to its hold. */
-    public void sync(Consumer<String> progress) {
+    public void sync(List<TableId> tables, Consumer<String> progress) {
         listeners.add(progress);
         try {
             fleet.refresh();
@@ -141,6 +141,8 @@ public final class Controller implements AutoCloseable {
                     fleet.runners().stream()
                             .filter(runner ->
                                     runner.inputs().table().id().source().equals(source))
+                            .filter(runner -> tables.isEmpty()
+                                    || tables.contains(runner.inputs().table().id()))
                             .forEach(runner -> goals.put(runner, serial));
                 } catch (AccreteException e) {
                     failures.add(e);
@@ -164,7 +166,7 @@ public final class Controller implements AutoCloseable {
     }
 
     public List<Verification.Report> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
-        sync(progress);
+        sync(tables, progress);
         listeners.add(progress);
         try {
             List<CompletableFuture<Verification.Report>> reports = fleet.runners().stream()
@@ -180,7 +182,7 @@ public final class Controller implements AutoCloseable {
     }
 
     public void maintain(List<TableId> tables, Consumer<String> progress) {
-        sync(progress);
+        sync(tables, progress);
         fleet.runners().stream()
                 .filter(runner -> tables.contains(runner.inputs().table().id()))
                 .map(TableRunner::maintain)

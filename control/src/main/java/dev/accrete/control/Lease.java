@@ -72,7 +72,7 @@ public final class Lease implements AutoCloseable {
         controller = started;
         RpcServer server = new RpcServer("see the logs in " + project.state().resolve("logs"))
                 .on(ControlRequests.Sync.class, (sync, notes) -> {
-                    started.sync(notes::accept);
+                    started.sync(sync.tables(), notes::accept);
                     return new Request.Done();
                 })
                 .on(

@@ -191,7 +191,7 @@ final class Accrete implements AutoCloseable {
         CompletableFuture<?> done = CompletableFuture.runAsync(
                 () -> {
                     try {
-                        ControllerClient.ask(Project.open(root), new ControlRequests.Sync(), line -> {});
+                        ControllerClient.ask(Project.open(root), new ControlRequests.Sync(List.of()), line -> {});
                     } catch (IOException e) {
                         throw new UncheckedIOException(e);
                     }
