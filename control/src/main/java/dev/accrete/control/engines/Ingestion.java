@@ -91,6 +91,43 @@ public final class Ingestion implements AutoCloseable {
         Threads.start("ingestion", this::run);
     }
 
+    /**
+     * What Flink does with one table.
+     *
+     * @param running whether the requested code is what Flink runs now
+     * @param failure why this table's events cannot be written, until they can or other code is requested
+     */
+    public record Status(
+            @Nullable ProjectTable requested,
+            boolean mayAlterCdc,
+            boolean running,
+            @Nullable AccreteException failure) {}
+
+    /** Asks Flink to run this code. If the CDC table does not fit it and may not be altered, events are kept raw. */
+    public void request(ProjectTable table, boolean mayAlterCdc) {
+        offers.change(table.id(), old -> new Offer(table.files(), mayAlterCdc, table));
+    }
+
+    /** Stops reading the table's topic, and forgets the table. */
+    public void remove(TableId id) {
+        offers.remove(id);
+    }
+
+    public Status status(TableId id) {
+        Offer offer = offers.get(id);
+        if (offer == null) {
+            return new Status(null, false, false, null);
+        }
+        boolean submitted = offer.runsLike(deployed.get(id));
+        AccreteException failure = submitted ? refused.get(id) : null;
+        return new Status(offer.table, offer.accepted, submitted && failure == null, failure);
+    }
+
+    /** Starts the table's job again, because its CDC table was changed from outside that job. */
+    public void restart(TableId id) {
+        restart();
+    }
+
     /** Makes sure that the table's events reach its CDC table, with whatever code that takes. */
     public void include(ProjectTable table, CdcTable cdc) {
         offers.change(

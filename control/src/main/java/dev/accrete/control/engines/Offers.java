@@ -11,20 +11,24 @@ import org.jspecify.annotations.Nullable;
 /** What each of the project's tables last asked Flink to run. */
 final class Offers<T> {
     private final Map<TableId, T> offers = new HashMap<>();
-    private Set<TableId> kept = Set.of();
     private boolean changed;
 
-    /** A step that was under way when its table was removed does not bring it back. */
     synchronized void change(TableId table, Function<@Nullable T, T> next) {
-        if (kept.contains(table)) {
-            offers.put(table, next.apply(offers.get(table)));
-            changed = true;
-        }
+        offers.put(table, next.apply(offers.get(table)));
+        changed = true;
+    }
+
+    synchronized @Nullable T get(TableId table) {
+        return offers.get(table);
+    }
+
+    synchronized void remove(TableId table) {
+        offers.remove(table);
+        changed = true;
     }
 
     synchronized void keepOnly(Set<TableId> tables) {
-        kept = Set.copyOf(tables);
-        offers.keySet().retainAll(kept);
+        offers.keySet().retainAll(tables);
         changed = true;
     }
 
