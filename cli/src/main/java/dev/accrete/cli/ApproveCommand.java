@@ -61,7 +61,8 @@ final class ApproveCommand implements Callable<Integer> {
                     Decisions.user(project),
                     DecisionOptions.now(),
                     false);
-            List<TableConfig> configs = approval.rule().isStanding() ? inSource(project) : held(project, approval);
+            List<TableConfig> configs =
+                    approval.rule().isStanding() ? sourceTables(project) : explainAndFindTables(project, approval);
             configs.forEach(config -> {
                 Terminal.result(config.label() + ": " + Remedies.consequence(approval.rule()));
                 options.commit(() -> Decisions.approve(workspace, config, approval));
@@ -70,15 +71,16 @@ final class ApproveCommand implements Callable<Integer> {
         });
     }
 
-    /** These approvals lift refusals, so the table may not be onboarded yet. */
-    private List<TableConfig> inSource(Project project) {
+    /** Finds the tables in the source, because a standing approval lifts a refusal to onboard them. */
+    private List<TableConfig> sourceTables(Project project) {
         return Onboarding.find(project, List.of(pattern)).stream()
                 .map(id -> project.config(
                         id, project.servers(id.source()).primary().dialect()))
                 .toList();
     }
 
-    private List<TableConfig> held(Project project, Approval approval) {
+    /** Finds the onboarded tables, and prints which of their holds the approval covers. */
+    private List<TableConfig> explainAndFindTables(Project project, Approval approval) {
         List<ProjectTable> tables = TablePatterns.onboarded(project, List.of(pattern));
         List<TableStatus> states = TableStatus.of(project, tables);
         for (int i = 0; i < tables.size(); i++) {

@@ -91,8 +91,8 @@ final class CheckCommand implements Callable<Integer> {
         inputs.validate();
         Optional.ofNullable(dialect).ifPresent(Dialect::parse);
         Optional<Project> project = projectFolder != null || !inputs.hasSql()
-                ? Optional.of(Project.open(requireNonNullElse(projectFolder, Path.of(""))))
-                : Project.find(Path.of(""));
+                ? Optional.of(Project.open(Main.folder().resolve(requireNonNullElse(projectFolder, Path.of("")))))
+                : Project.find(Main.folder());
         Report report;
         if (!inputs.hasSql() && inputs.database == null) {
             report = new Report(ProjectCheck.of(project.orElseThrow(), inputs.base), "");

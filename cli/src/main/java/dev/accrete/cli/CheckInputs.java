@@ -104,14 +104,14 @@ final class CheckInputs {
         Path folder = requireNonNull(migrations != null ? migrations : declared);
         String prefix = folder.normalize().toString().isEmpty() ? "" : folder.normalize() + "/";
         Map<String, String> now = new TreeMap<>();
-        TextFiles.list(folder, "").stream()
+        TextFiles.list(Main.folder().resolve(folder), "").stream()
                 .filter(CheckInputs::isSql)
                 .forEach(name -> now.put(name, file(prefix + name).text()));
         if (now.isEmpty()) {
             throw AccreteException.usage(folder + " has no .sql files", "name the folder that has them");
         }
         Map<String, String> before;
-        try (Repository repository = Repository.existing(folder.toAbsolutePath())) {
+        try (Repository repository = Repository.existing(Main.folder().resolve(folder))) {
             before = repository.texts(requireNonNull(base), "", CheckInputs::isSql);
         }
         if (migrations == null) {
@@ -135,7 +135,7 @@ final class CheckInputs {
     private static SqlFile file(String name) {
         return new SqlFile(
                 name,
-                TextFiles.read(Path.of(""), name, LARGEST_SQL)
+                TextFiles.read(Main.folder(), name, LARGEST_SQL)
                         .orElseThrow(() -> AccreteException.usage("there is no file " + name, "check its path")));
     }
 

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
-/** What every decision is given with. */
+/** The options that `approve` and `reonboard` share. */
 final class DecisionOptions {
     @Option(
             names = "--reason",
@@ -23,6 +23,7 @@ final class DecisionOptions {
         return checked(reason);
     }
 
+    /** Refuses an empty reason, and the "..." of a help line that was pasted unchanged. */
     static String checked(String reason) {
         if (reason.isBlank() || reason.equals("...")) {
             throw AccreteException.usage(

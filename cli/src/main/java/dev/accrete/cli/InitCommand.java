@@ -82,7 +82,7 @@ final class InitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Path root = Path.of("").toAbsolutePath();
+        Path root = Main.folder();
         if (url == null && workflow == null) {
             throw AccreteException.usage(
                     "the source's URL is missing", "for example: accrete init mysql://user@host:3306");

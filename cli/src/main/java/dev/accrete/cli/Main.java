@@ -1,10 +1,14 @@
 package dev.accrete.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.TablePatterns;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.ProjectTable;
+import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -47,12 +51,24 @@ import picocli.CommandLine.ScopeType;
             OffboardCommand.class
         })
 public final class Main {
+    /** The exit code of a command that ran and found a problem, such as a held table. */
     static final int FINDING = 1;
 
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        System.exit(run(Invocation.ofProcess(), arguments));
+    }
+
+    /** Runs one command in this JVM as if from the folder, and returns its exit code. Threads may call it at once. */
+    public static int run(Path folder, OutputStream out, OutputStream error, String... arguments) {
+        return run(Invocation.of(folder, out, error, () -> {}), arguments);
+    }
+
+    private static int run(Invocation invocation, String[] arguments) {
+        CommandLine commandLine = new CommandLine(new Main())
+                .setOut(new PrintWriter(invocation.out(), true, UTF_8))
+                .setErr(new PrintWriter(invocation.error(), true, UTF_8))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((mistake, given) -> {
@@ -62,17 +78,22 @@ public final class Main {
                             message,
                             "see `" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`"));
                 })
-                .setExecutionExceptionHandler((failure, command, parsed) -> Terminal.fail(failure))
-                .execute(arguments));
+                .setExecutionExceptionHandler((failure, command, parsed) -> Terminal.fail(failure));
+        return invocation.run(() -> commandLine.execute(arguments));
     }
 
-    /** A script for bash and zsh. */
+    /** The tab-completion script for bash and zsh. */
     public static String completion() {
         return picocli.AutoComplete.bash("accrete", new CommandLine(new Main()));
     }
 
+    /** The folder that the command was called from. */
+    static Path folder() {
+        return Invocation.current().folder();
+    }
+
     static Project project() {
-        return Project.open(Path.of("").toAbsolutePath());
+        return Project.open(folder());
     }
 
     /** The onboarded tables that the patterns match; all of them if there are none. */
@@ -80,6 +101,7 @@ public final class Main {
         return withFiles(workspace -> TablePatterns.onboarded(workspace.project(), patterns));
     }
 
+    /** Does the work while holding the lock on the project's files. */
     static <T> T withFiles(Function<Workspace, T> work) {
         return Workspace.locked(project().root(), work);
     }

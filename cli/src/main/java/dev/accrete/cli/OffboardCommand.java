@@ -38,7 +38,7 @@ final class OffboardCommand implements Callable<Integer> {
                             tables.stream().map(ProjectTable::id).toList()),
                     Terminal::progress);
         } else {
-            // Nothing was ever started for them.
+            // Without a lake no controller has run, so there are only files to remove.
             Main.withFiles(workspace -> Onboarding.offboard(workspace, tables));
         }
         tables.forEach(table -> Terminal.result(table.config().label() + " is no longer copied"));

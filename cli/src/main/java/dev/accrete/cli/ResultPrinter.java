@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Prints a query's column names and rows as they come. Only a table, which needs its widths, is held back. */
 final class ResultPrinter implements Consumer<JsonNode> {
-    private static final int MOST_TABLE_ROWS = 1_000;
+    private static final int MAX_TABLE_ROWS = 1_000;
 
     enum Format {
         TABLE,
@@ -24,7 +24,9 @@ final class ResultPrinter implements Consumer<JsonNode> {
     private final List<List<String>> table = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private long rows = -1;
-    private String heldBack = "[";
+
+    /** A JSON line waits for the next row, because only then is it known whether a comma follows. */
+    private String pendingJsonLine = "[";
 
     ResultPrinter(Format format) {
         this.format = format;
@@ -35,7 +37,7 @@ final class ResultPrinter implements Consumer<JsonNode> {
         boolean header = rows++ < 0;
         switch (format) {
             case TABLE -> {
-                if (rows <= MOST_TABLE_ROWS) {
+                if (rows <= MAX_TABLE_ROWS) {
                     table.add(line.valueStream()
                             .map(value -> value.isNull()
                                     ? "NULL"
@@ -52,8 +54,8 @@ final class ResultPrinter implements Consumer<JsonNode> {
                 } else {
                     ObjectNode row = Json.MAPPER.createObjectNode();
                     IntStream.range(0, names.size()).forEach(i -> row.set(names.get(i), line.get(i)));
-                    Terminal.data(heldBack + (rows > 1 ? "," : ""));
-                    heldBack = "  " + row;
+                    Terminal.data(pendingJsonLine + (rows > 1 ? "," : ""));
+                    pendingJsonLine = "  " + row;
                 }
             }
         }
@@ -64,9 +66,9 @@ final class ResultPrinter implements Consumer<JsonNode> {
             case TABLE -> {
                 Terminal.result(Terminal.table(table));
                 Terminal.progress(Terminal.count(rows, "row")
-                        + (rows > MOST_TABLE_ROWS ? ", of which the first are shown; --format csv gives all" : ""));
+                        + (rows > MAX_TABLE_ROWS ? ", of which the first are shown; --format csv gives all" : ""));
             }
-            case JSON -> Terminal.data(heldBack + (rows > 0 ? "\n]" : "]"));
+            case JSON -> Terminal.data(pendingJsonLine + (rows > 0 ? "\n]" : "]"));
             case CSV -> {}
         }
     }

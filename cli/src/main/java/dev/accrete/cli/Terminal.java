@@ -1,14 +1,10 @@
 package dev.accrete.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -16,22 +12,19 @@ import java.util.stream.IntStream;
 
 /** Results go to standard output, and all else to standard error. */
 final class Terminal {
-    private static final PrintStream OUT = new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
-    private static final PrintStream ERROR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-
     private Terminal() {}
 
-    /** For people. */
+    /** Prints a result for people, with its control characters made harmless. */
     static void result(String text) {
         data(Names.printable(text));
     }
 
-    /** For programs: exactly as it is. */
+    /** Prints a result for programs, exactly as it is. */
     static void data(String text) {
-        OUT.print(text + "\n");
-        if (OUT.checkError()) {
-            // The reader, such as `head`, has all that it wants.
-            System.exit(0);
+        Invocation invocation = Invocation.current();
+        invocation.out().print(text + "\n");
+        if (invocation.out().checkError()) {
+            invocation.onClosedOutput().run();
         }
     }
 
@@ -40,13 +33,13 @@ final class Terminal {
     }
 
     static void progress(String text) {
-        ERROR.println(Names.printable(text));
+        Invocation.current().error().println(Names.printable(text));
     }
 
-    /** Returns the exit code. */
+    /** Prints the failure with its help, and returns its exit code. */
     static int fail(Throwable cause) {
         if (System.getenv("ACCRETE_DEBUG") != null) {
-            cause.printStackTrace(ERROR);
+            cause.printStackTrace(Invocation.current().error());
         }
         AccreteException failure = AccreteException.from(cause, "run it again with ACCRETE_DEBUG=1 to see where");
         progress(error(failure.getMessage(), failure.help()));
@@ -61,7 +54,7 @@ final class Terminal {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 
-    /** Columns as wide as their widest cell. */
+    /** Lays the rows out in columns, each as wide as its widest cell. */
     static String table(List<List<String>> rows) {
         int[] widths = new int[rows.get(0).size()];
         rows.forEach(row ->
