@@ -1,11 +1,5 @@
 package dev.accrete.capture;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.accrete.capture.mysql.MySqlLog;
-import dev.accrete.capture.postgres.PostgresLog;
-import dev.accrete.capture.shards.ShardedLog;
-import dev.accrete.capture.ticdc.ChangefeedLog;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.generate.CaptureSettings;
@@ -52,14 +46,8 @@ final class Capture {
         ChangeStream stream = new ChangeStream(publisher, journal, request.tables(), request.maskKey());
         Queue<String> notices = new ConcurrentLinkedQueue<>();
         Servers servers = request.servers();
-        SourceLog log = switch (servers.primary().dialect()) {
-            case MYSQL ->
-                servers.areShards()
-                        ? new ShardedLog(request.source(), servers, stream)
-                        : new MySqlLog(request.source(), servers.primary(), stream);
-            case POSTGRES -> new PostgresLog(servers.primary(), stream, notices::add);
-            case TIDB -> new ChangefeedLog(servers.primary(), requireNonNull(servers.changefeed()), stream);
-        };
+        SourceLog log =
+                CaptureConnector.of(servers.primary().dialect()).log(request.source(), servers, stream, notices::add);
         log.start();
         repeat(TICK, () -> stream.exclusively(stream::settle));
         repeat(BETWEEN_ATTEMPTS, () -> log.tend(stream.unknownTables()));

@@ -10,6 +10,7 @@ import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.source.Trait;
 import dev.accrete.gate.EndStates;
 import dev.accrete.gate.Outcome;
 import dev.accrete.gate.Report;
@@ -102,7 +103,9 @@ final class CheckCommand implements Callable<Integer> {
                         ? AccreteException.usage("--diff needs a project", "add --project DIR")
                         : AccreteException.usage(
                                 "nothing says what kind of SQL this is",
-                                "add --dialect mysql or --dialect postgres, or --project DIR");
+                                Dialect.withOwnSql().stream()
+                                        .map(each -> "--dialect " + each)
+                                        .collect(joining(" or ", "add ", ", or --project DIR")));
             }
             List<ProjectTable> tables = project.map(this::tablesOfSource).orElse(List.of());
             Dialect kind = dialect(tables);
@@ -169,7 +172,7 @@ final class CheckCommand implements Callable<Integer> {
                 .or(() ->
                         databases.stream().filter(only -> databases.size() == 1).findFirst());
         if (inputs.database == null) {
-            CheckInputs.Check check = inputs.read(database.orElse(kind == Dialect.POSTGRES ? "public" : "app"), scope);
+            CheckInputs.Check check = inputs.read(database.orElse(kind.profile().defaultNamespace()), scope);
             try (Scratch server =
                     scratch == null ? Scratch.start(kind, Terminal::progress) : Scratch.at(endpoint(scratch))) {
                 return check.on(server);
@@ -177,7 +180,7 @@ final class CheckCommand implements Callable<Integer> {
         }
         Endpoint migrated = endpoint(inputs.database);
         String named = migrated.database();
-        boolean renamed = kind != Dialect.POSTGRES && !named.isEmpty();
+        boolean renamed = !kind.has(Trait.URL_NAMES_DATABASE) && !named.isEmpty();
         if (renamed && database.isEmpty() && !databases.contains(named)) {
             throw AccreteException.usage(
                     "it is not clear which of the project's databases " + named + " stands for",

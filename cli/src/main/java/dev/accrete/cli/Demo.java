@@ -16,6 +16,7 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.SourceConnector;
 import dev.accrete.source.SqlConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -87,7 +88,7 @@ final class Demo {
 
         heading("5. A narrowing holds its table, and the others go on");
         List<List<String>> beforeNarrowing = source(NEW_ORDERS);
-        sql("ALTER TABLE shop.orders " + retype("note", "VARCHAR(10)", " USING left(note, 10)"));
+        sql("ALTER TABLE shop.orders " + retype("note", "VARCHAR(10)", "left(note, 10)"));
         sql("INSERT INTO shop.orders VALUES (5, 1, 3.20, 'later', NULL)");
         sql("INSERT INTO shop.customers VALUES (3, 'Hill Cycles', 'Graz', 'gold')");
         sync(controller);
@@ -113,10 +114,8 @@ final class Demo {
         return allEqual;
     }
 
-    private String retype(String column, String type, String using) {
-        return dialect == Dialect.POSTGRES
-                ? "ALTER " + column + " TYPE " + type + using
-                : "MODIFY " + column + " " + type;
+    private String retype(String column, String type, String conversion) {
+        return SourceConnector.of(dialect).changeTypeClause(column, type, conversion);
     }
 
     private static void heading(String text) {

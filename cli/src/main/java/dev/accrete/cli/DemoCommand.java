@@ -6,9 +6,8 @@ import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.Folders;
 import dev.accrete.source.ScratchServer;
+import dev.accrete.source.SourceConnector;
 import dev.accrete.source.SqlConnection;
-import dev.accrete.source.mysql.ScratchMySql;
-import dev.accrete.source.postgres.ScratchPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -42,16 +41,18 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Dialect dialect = database != null
                 ? Dialect.parse(database).sql()
-                : ScratchMySql.isAvailable() ? Dialect.MYSQL : Dialect.POSTGRES;
+                : Dialect.withOwnSql().stream()
+                        .filter(kind -> SourceConnector.of(kind).canStartScratchServer())
+                        .findFirst()
+                        .orElseThrow();
         Path folder = Files.createTempDirectory("accrete-demo-");
         Path root = Files.createDirectory(folder.resolve("project"));
-        started(() -> Folders.delete(keep ? folder.resolve("mysql") : folder));
+        Path serverFolder = folder.resolve(dialect.toString());
+        started(() -> Folders.delete(keep ? serverFolder : folder));
         Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp));
 
         Terminal.progress("Starting " + dialect.product());
-        ScratchServer server = dialect == Dialect.POSTGRES
-                ? ScratchPostgres.start()
-                : ScratchMySql.start(folder.resolve("mysql"), Terminal::progress);
+        ScratchServer server = SourceConnector.of(dialect).startScratchServer(serverFolder, Terminal::progress);
         Endpoint source = started(server).endpoint();
         Demo demo = new Demo(root, started(SqlConnection.open(source)));
         demo.onboard(source);

@@ -7,9 +7,9 @@ import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Secrets;
 import dev.accrete.control.project.Workflow;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Settings;
+import dev.accrete.core.source.Trait;
 import java.io.Console;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -119,6 +119,9 @@ final class InitCommand implements Callable<Integer> {
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");
         Terminal.progress("Next: " + (feed == null ? "" : "create the changefeed as `accrete changefeed` says. Then: ")
                 + "accrete onboard '" + (several ? source + ":" : "")
-                + (endpoint.dialect() == Dialect.POSTGRES ? "public" : "database") + ".*'");
+                + (endpoint.dialect().has(Trait.URL_NAMES_DATABASE)
+                        ? endpoint.dialect().profile().defaultNamespace()
+                        : "database")
+                + ".*'");
     }
 }

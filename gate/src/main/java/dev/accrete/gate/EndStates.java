@@ -88,7 +88,7 @@ public final class EndStates {
                 Change change = change(
                         contract.shape(),
                         server.describe(there)
-                                .map(shape -> Shards.like(contract.shape(), shape))
+                                .map(shape -> Shards.like(contract, shape))
                                 .orElse(null),
                         server.columnsWithDefaults(there),
                         false);

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 
 /** Watches the scratch server with the code that watches a source. */
-interface Observer {
+public interface Observer {
     /** {@code steps} are a transaction's statements, each with the change up to it; empty for a single statement. */
     record Seen(TableName table, Change change, Map<Script.Statement, Change> steps) {
-        Seen(TableName table, Change change) {
+        public Seen(TableName table, Change change) {
             this(table, change, Map.of());
         }
     }

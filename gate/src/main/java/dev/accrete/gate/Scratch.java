@@ -7,26 +7,24 @@ import java.io.IOException;
 import java.util.function.Consumer;
 
 /** An empty server to run SQL on: one that is started for the purpose, or the user's own. */
-public abstract sealed class Scratch implements AutoCloseable permits MySqlScratch, PostgresScratch {
-    public static Scratch start(Dialect dialect, Consumer<String> progress) throws IOException, InterruptedException {
-        return dialect == Dialect.POSTGRES ? PostgresScratch.start() : MySqlScratch.start(progress);
+public interface Scratch extends AutoCloseable {
+    static Scratch start(Dialect dialect, Consumer<String> progress) throws IOException, InterruptedException {
+        return GateConnector.of(dialect).startScratch(progress);
     }
 
     /** Refuses a server that has anything in it, or that might have something which the account cannot see. */
-    public static Scratch at(Endpoint endpoint) {
-        return endpoint.dialect() == Dialect.POSTGRES
-                ? PostgresScratch.checked(endpoint)
-                : MySqlScratch.checked(endpoint);
+    static Scratch at(Endpoint endpoint) {
+        return GateConnector.of(endpoint.dialect()).useScratch(endpoint);
     }
 
     /** A session like a migration tool's: the server's own settings, in this database or schema. */
-    abstract Session session(String namespace);
+    Session session(String namespace);
 
     /** Leaves the server as it was found. No session may be open. */
-    abstract void clear();
+    void clear();
 
     @Override
-    public abstract void close();
+    void close();
 
     static AccreteException notEmpty(Endpoint endpoint, String object) {
         return AccreteException.usage(

@@ -9,24 +9,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits a file into statements as its database's own client does. */
-abstract class Script {
+public abstract class Script {
     /** Where goose, sql-migrate and dbmate start the part of a file that undoes it. */
     private static final Pattern DOWN = Pattern.compile("(?im)^--\\s*(\\+goose down|\\+migrate down|migrate:down)\\b");
 
-    final String text;
-    int at;
+    protected final String text;
+    protected int at;
 
     private final Pattern lineComment;
     private final List<Comment> comments = new ArrayList<>();
     private int counted;
     private int line = 1;
 
-    record Comment(String text, int line) {}
+    public record Comment(String text, int line) {}
 
     /** A statement, with the line comments above it and in it. */
-    record Statement(String sql, int line, List<Comment> comments) {
+    public record Statement(String sql, int line, List<Comment> comments) {
         /** A file that has only this, on the same lines. */
-        String inPlace() {
+        public String inPlace() {
             String[] above = new String[line - 1];
             Arrays.fill(above, "\n");
             comments.stream()
@@ -36,23 +36,23 @@ abstract class Script {
         }
     }
 
-    Script(String whole, Pattern lineComment) {
+    protected Script(String whole, Pattern lineComment) {
         Matcher down = DOWN.matcher(whole);
         text = down.find() ? whole.substring(0, down.start()) : whole;
         this.lineComment = lineComment;
     }
 
     /** Each of these moves past what it names, if that comes next. */
-    abstract boolean skipDelimiter();
+    protected abstract boolean skipDelimiter();
 
-    abstract boolean skipBlockComment();
+    protected abstract boolean skipBlockComment();
 
-    abstract boolean skipClientCommand();
+    protected abstract boolean skipClientCommand();
 
-    abstract void skipToken(boolean backslashEscapes);
+    protected abstract void skipToken(boolean backslashEscapes);
 
     /** One at a time, since a statement can change how the next is read. */
-    final Optional<Statement> next(boolean backslashEscapes) {
+    public final Optional<Statement> next(boolean backslashEscapes) {
         int start = -1;
         int firstLine = 0;
         while (at < text.length()) {
@@ -77,14 +77,14 @@ abstract class Script {
     }
 
     /** Those that no statement has taken. */
-    final List<Comment> takeComments() {
+    public final List<Comment> takeComments() {
         List<Comment> taken = List.copyOf(comments);
         comments.clear();
         return taken;
     }
 
     /** Moves past a match that starts here. */
-    final Optional<MatchResult> take(Pattern pattern) {
+    protected final Optional<MatchResult> take(Pattern pattern) {
         Matcher match = pattern.matcher(text).region(at, text.length());
         if (!match.lookingAt()) {
             return Optional.empty();
@@ -94,7 +94,7 @@ abstract class Script {
     }
 
     /** From just after an opening quote to just after the closing one. */
-    final void skipQuoted(char quote, boolean backslashEscapes) {
+    protected final void skipQuoted(char quote, boolean backslashEscapes) {
         while (at < text.length() && text.charAt(at) != quote) {
             at += text.charAt(at) == '\\' && backslashEscapes ? 2 : 1;
         }

@@ -8,7 +8,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Runs files of SQL on the scratch server, statement by statement. */
-interface Session extends AutoCloseable {
+public interface Session extends AutoCloseable {
     /** Tells of each statement once it has run, and leaves no lock or transaction open. Returns the comments after the last. */
     List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran);
 

@@ -8,6 +8,7 @@ import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.gate.mysql.MySqlScratch;
 import dev.accrete.source.mysql.MySqlCatalog;
 import java.io.IOException;
 import java.util.List;

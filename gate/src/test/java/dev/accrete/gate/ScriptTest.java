@@ -2,6 +2,8 @@ package dev.accrete.gate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.gate.mysql.MySqlScript;
+import dev.accrete.gate.postgres.PostgresScript;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

@@ -14,7 +14,6 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
-import dev.accrete.source.mysql.ShardedDatabase;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,7 +117,7 @@ final class SourceRead {
     private static SourceDatabase open(MergeRequests.Read request) {
         Servers servers = request.servers();
         return servers.areShards()
-                ? new ShardedDatabase(
+                ? SourceDatabase.openShards(
                         servers,
                         shard -> request.shards().isEmpty() || request.shards().contains(shard))
                 : SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));

@@ -35,10 +35,8 @@ public final class ServerProcess implements AutoCloseable {
     public ServerProcess(Dialect dialect, Path log, List<String> command) throws IOException {
         this.dialect = dialect;
         this.log = log;
-        // On TERM, PostgreSQL would wait for its clients to leave.
-        process = new ProcessBuilder(Stream.concat(
-                                Stream.of("sh", "-c", GUARD, dialect == Dialect.POSTGRES ? "QUIT" : "TERM"),
-                                command.stream())
+        String signal = SourceConnector.of(dialect).stopSignal();
+        process = new ProcessBuilder(Stream.concat(Stream.of("sh", "-c", GUARD, signal), command.stream())
                         .toList())
                 .directory(log.toAbsolutePath().toFile().getParentFile())
                 .redirectErrorStream(true)

@@ -1,37 +1,34 @@
 package dev.accrete.source;
 
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
-import dev.accrete.source.mysql.MySqlDatabase;
-import dev.accrete.source.mysql.ShardedDatabase;
-import dev.accrete.source.postgres.PostgresDatabase;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** One connection to a source. All that differs between kinds of database, outside their logs, is behind it. */
+/** An open source: its catalog, its rows and its readiness for capture. */
 public interface SourceDatabase extends AutoCloseable {
     static SourceDatabase open(Endpoint endpoint) {
-        return switch (endpoint.dialect()) {
-            case MYSQL, TIDB -> new MySqlDatabase(endpoint);
-            case POSTGRES -> new PostgresDatabase(endpoint);
-        };
+        return SourceConnector.of(endpoint.dialect()).open(endpoint);
     }
 
     static SourceDatabase open(Servers servers) {
-        return servers.areShards() ? new ShardedDatabase(servers, shard -> true) : open(servers.primary());
+        return servers.areShards() ? openShards(servers, shard -> true) : open(servers.primary());
+    }
+
+    /** Opens only the shards whose names are wanted. */
+    static SourceDatabase openShards(Servers servers, Predicate<String> wanted) {
+        return SourceConnector.of(servers.primary().dialect()).openShards(servers, wanted);
     }
 
     /** Waits until a replica has all that its primary has now, and says whether that came in time. */
     static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
-        return primary.dialect() == Dialect.POSTGRES
-                ? PostgresDatabase.awaitReplica(primary, replica, limit)
-                : MySqlDatabase.awaitReplica(primary, replica, limit);
+        return SourceConnector.of(primary.dialect()).awaitReplica(primary, replica, limit);
     }
 
     /** Fails with every server setting and grant that capture needs and does not have. */

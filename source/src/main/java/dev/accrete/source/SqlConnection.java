@@ -3,10 +3,7 @@ package dev.accrete.source;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.mysql.MySqlConnection;
-import dev.accrete.source.postgres.PostgresConnection;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -74,9 +71,7 @@ public abstract class SqlConnection implements AutoCloseable {
     }
 
     public static SqlConnection open(Endpoint endpoint) {
-        return endpoint.dialect() == Dialect.POSTGRES
-                ? new PostgresConnection(endpoint)
-                : new MySqlConnection(endpoint);
+        return SourceConnector.of(endpoint.dialect()).connect(endpoint);
     }
 
     protected abstract boolean lacksGrant(SQLException refusal);

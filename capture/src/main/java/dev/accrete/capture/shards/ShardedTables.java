@@ -9,6 +9,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.rules.Drift;
 import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
@@ -184,6 +185,6 @@ final class ShardedTables {
     }
 
     private static @Nullable Shape joined(Map<String, Shape> shards) {
-        return shards.isEmpty() || shards.containsValue(UNKNOWN) ? null : Shards.join(shards);
+        return shards.isEmpty() || shards.containsValue(UNKNOWN) ? null : Shards.join(Dialect.MYSQL.types(), shards);
     }
 }

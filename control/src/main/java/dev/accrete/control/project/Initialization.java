@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
+import dev.accrete.core.source.Trait;
 import dev.accrete.core.text.YamlEditor;
+import dev.accrete.source.SourceConnector;
 import dev.accrete.source.SourceDatabase;
-import dev.accrete.source.postgres.Replication;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -117,16 +117,16 @@ public final class Initialization {
                 : Optional.empty();
     }
 
-    /** Adds a PostgreSQL source without contacting it. Returns the SQL by which an administrator makes it ready. */
+    /** Adds a source without contacting it. Returns the SQL by which an administrator makes it ready. */
     public static String addUnprepared(Path root, String name, Endpoint endpoint) {
-        if (endpoint.dialect() != Dialect.POSTGRES) {
-            throw AccreteException.usage(
-                    "Accrete creates nothing in " + endpoint.dialect().product(),
-                    "leave out --print-sql; init then names any grant that is missing");
-        }
         Endpoint named = endpoint.withSlot(slot(root, name));
+        String script = SourceConnector.of(endpoint.dialect())
+                .setupScript(named)
+                .orElseThrow(() -> AccreteException.usage(
+                        "Accrete creates nothing in " + endpoint.dialect().product(),
+                        "leave out --print-sql; init then names any grant that is missing"));
         write(root, name, named, Extras.NONE);
-        return Replication.script(named);
+        return script;
     }
 
     /** Slots belong to a whole cluster, and two projects must never read the same one. */
@@ -153,7 +153,7 @@ public final class Initialization {
                 settings.set(List.of("sources", name, "changefeed", "topic"), extras.changefeed.topic());
             }
             settings.set(List.of("sources", name, "password"), "${" + passwordVariable(name) + "}");
-            if (endpoint.dialect() == Dialect.POSTGRES) {
+            if (endpoint.dialect().has(Trait.HAS_SLOT)) {
                 settings.set(List.of("sources", name, "slot"), endpoint.slot());
             }
             // Ignored before it exists, so that no kill can leave the password where git would add it.

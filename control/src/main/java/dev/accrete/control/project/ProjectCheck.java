@@ -181,7 +181,7 @@ public final class ProjectCheck {
 
     /** What `generate` would change once the table has this shape, as a patch. */
     public static String generatedDiff(ProjectTable table, Shape migrated) {
-        Shape shape = Shards.like(table.contract().shape(), migrated);
+        Shape shape = Shards.like(table.contract(), migrated);
         if (table.contract().describes(shape)
                 || !Refusals.of(table.config(), shape).isEmpty()) {
             return "";

@@ -2,30 +2,27 @@ package dev.accrete.control.status;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.mysql.MySqlConnection;
-import dev.accrete.source.postgres.PostgresConnection;
-import dev.accrete.source.postgres.Replication;
+import dev.accrete.source.SourceConnector;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A PostgreSQL source's replication slot, as `status --json` prints it.
+ * A source's replication slot, as `status --json` prints it.
  *
  * @param retainedWalBytes what the server keeps for the slot; absent if there is none yet, or no answer
  */
 public record SourceStatus(
         String name, String slot, @Nullable Long retainedWalBytes, String detail) {
-    /** `status` must answer quickly whatever the network does. */
-    private static final Map<String, String> IMPATIENT = Map.of("loginTimeout", "1.5", "socketTimeout", "2");
+    private static final Logger LOG = LoggerFactory.getLogger(SourceStatus.class);
 
-    /** Of the PostgreSQL sources that have tables. */
+    /** The status of each source that has both a slot and tables. */
     public static List<SourceStatus> of(Project project) {
         List<String> contracts = project.contractFiles();
         return project.settings().sources().keySet().parallelStream()
@@ -34,19 +31,17 @@ public record SourceStatus(
                 .toList();
     }
 
-    /** For how long a MySQL source keeps its binary log: the shortest among shards. Empty for no limit, or no answer. */
+    /** How long a source keeps its log: the shortest among its shards. Empty if there is no limit, or no answer. */
     public static Optional<Duration> logRetention(Project project, String name) {
         try {
             return project.servers(name).all().values().stream()
-                    .filter(endpoint -> endpoint.dialect() == Dialect.MYSQL)
-                    .map(endpoint -> {
-                        try (MySqlConnection server = new MySqlConnection(endpoint)) {
-                            return server.logRetention();
-                        }
-                    })
-                    .filter(kept -> !kept.isZero())
+                    .flatMap(endpoint -> SourceConnector.of(endpoint.dialect()).logRetention(endpoint).stream())
                     .min(Comparator.naturalOrder());
-        } catch (RuntimeException unreachable) {
+        } catch (RuntimeException e) {
+            LOG.warn(
+                    "Could not ask the source {} how long it keeps its log: {}",
+                    name,
+                    AccreteException.from(e, "").getMessage());
             return Optional.empty();
         }
     }
@@ -55,23 +50,15 @@ public record SourceStatus(
         Endpoint endpoint;
         try {
             endpoint = project.servers(name).primary();
-        } catch (AccreteException withoutSecrets) {
+        } catch (AccreteException e) {
+            // `status` also runs in a checkout that lacks the secrets.
+            LOG.debug("Not asking the source {} about its slot: {}", name, e.getMessage());
             return Optional.empty();
         }
-        if (endpoint.dialect() != Dialect.POSTGRES) {
-            return Optional.empty();
-        }
-        try (PostgresConnection server = new PostgresConnection(endpoint, IMPATIENT)) {
-            Replication replication = new Replication(server);
-            String weaker = replication.triggerState().isEmpty()
-                    ? "there is no DDL trigger, so the catalog is compared instead"
-                    : "";
-            return Optional.of(replication
-                    .slot()
-                    .map(slot -> slot.lost()
-                            ? new SourceStatus(name, endpoint.slot(), null, "the server has given it up")
-                            : new SourceStatus(name, endpoint.slot(), slot.retainedBytes(), weaker))
-                    .orElse(new SourceStatus(name, endpoint.slot(), null, "the next sync creates it")));
+        try {
+            return SourceConnector.of(endpoint.dialect())
+                    .slot(endpoint)
+                    .map(slot -> new SourceStatus(name, endpoint.slot(), slot.retainedBytes(), slot.detail()));
         } catch (RuntimeException e) {
             return Optional.of(new SourceStatus(
                     name, endpoint.slot(), null, AccreteException.from(e, "").getMessage()));

@@ -5,10 +5,10 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.source.Trait;
 import dev.accrete.core.types.TypeChange;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -152,8 +152,7 @@ public final class Classifier {
         } else if (type == TypeChange.WIDEN) {
             add(Rule.WIDEN_TYPE, name, types + " keeps every value");
         }
-        // PostgreSQL refuses NOT NULL rather than replace a null.
-        if (before.nullable() && !after.nullable() && config.dialect() != Dialect.POSTGRES) {
+        if (before.nullable() && !after.nullable() && config.dialect().has(Trait.REPLACES_NULLS)) {
             add(Rule.TIGHTEN_NULL, name, "NOT NULL replaces any null with a zero value, with no row events");
         } else if (!before.nullable() && after.nullable()) {
             add(Rule.RELAX_NULL, name, "the column may now be null");

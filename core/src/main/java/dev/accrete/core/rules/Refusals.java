@@ -3,7 +3,6 @@ package dev.accrete.core.rules;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Column;
-import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shards;
@@ -54,12 +53,12 @@ public final class Refusals {
                     "foreign key " + cascade + " changes rows in a way that the server does not log"));
         }
         findings.addAll(conflicts(config, shape));
-        if (config.dialect() == Dialect.TIDB && shape.key().isEmpty() && !key.isEmpty()) {
-            findings.add(config.finding(
-                            Rule.NO_KEY,
-                            null,
-                            "TiCDC leaves out a table with no primary key and no unique key that cannot be null")
-                    .asHold("", "add one"));
+        if (shape.key().isEmpty() && !key.isEmpty()) {
+            config.dialect()
+                    .profile()
+                    .keylessTableRefusal()
+                    .ifPresent(reason -> findings.add(
+                            config.finding(Rule.NO_KEY, null, reason).asHold("", "add one")));
         }
         Set<String> taken = new HashSet<>();
         for (Column column : shape.columns()) {

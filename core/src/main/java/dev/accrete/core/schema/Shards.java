@@ -23,7 +23,7 @@ public final class Shards {
     private Shards() {}
 
     /** The narrowest shape that holds the rows of each, with what they cannot agree on. It has no history in it. */
-    public static Shape join(Map<String, Shape> shards) {
+    public static Shape join(TypeSystem types, Map<String, Shape> shards) {
         Map<String, Shape> sorted = new TreeMap<>(shards);
         List<Shape> widestFirst = sorted.values().stream()
                 .sorted(Comparator.comparing(shape -> -shape.columns().size()))
@@ -39,8 +39,9 @@ public final class Shards {
             }
         }
         List<Shape.Conflict> conflicts = new ArrayList<>();
-        List<Column> columns = new ArrayList<>(
-                names.stream().map(name -> column(name, sorted, conflicts)).toList());
+        List<Column> columns = new ArrayList<>(names.stream()
+                .map(name -> column(types, name, sorted, conflicts))
+                .toList());
         columns.add(COLUMN);
         if (widestFirst.stream().map(Shape::key).distinct().count() > 1) {
             conflicts.add(new Shape.Conflict(
@@ -62,9 +63,9 @@ public final class Shards {
                 conflicts);
     }
 
-    /** The shape once every shard has this one, if the model is of shards. */
-    public static Shape like(Shape model, Shape shape) {
-        return model.isSharded() ? join(Map.of("", shape)) : shape;
+    /** The shape that the contract's table has once every shard has this one. It is the same shape if there are no shards. */
+    public static Shape like(Contract contract, Shape shape) {
+        return contract.shape().isSharded() ? join(contract.dialect().types(), Map.of("", shape)) : shape;
     }
 
     public static List<String> withShard(List<String> key) {
@@ -73,15 +74,15 @@ public final class Shards {
                 : Stream.concat(key.stream(), Stream.of(COLUMN.name())).toList();
     }
 
-    private static Column column(String name, Map<String, Shape> shards, List<Shape.Conflict> conflicts) {
+    private static Column column(
+            TypeSystem typeSystem, String name, Map<String, Shape> shards, List<Shape.Conflict> conflicts) {
         List<Column> found = shards.values().stream()
                 .flatMap(shape -> shape.column(name).stream())
                 .toList();
         List<String> types = found.stream().map(Column::type).distinct().toList();
         Optional<String> widest = types.stream()
                 .filter(wide -> types.stream()
-                        .allMatch(type ->
-                                Dialect.MYSQL.types().compare(type, wide).compareTo(TypeChange.WIDEN) <= 0))
+                        .allMatch(type -> typeSystem.compare(type, wide).compareTo(TypeChange.WIDEN) <= 0))
                 .findFirst();
         if (widest.isEmpty()) {
             conflicts.add(new Shape.Conflict(

@@ -2,13 +2,17 @@ package dev.accrete.core.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.source.Trait;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,8 +20,8 @@ import java.util.regex.Pattern;
 /**
  * A source server and the account to use on it. The password is never printed.
  *
- * @param database PostgreSQL's; else empty
- * @param slot the name of what Accrete creates in PostgreSQL; else empty
+ * @param database empty unless this kind of source has one in its URL
+ * @param slot the name of the replication slot and of all else that Accrete creates in the source, if it creates any
  */
 public record Endpoint(
         Dialect dialect, String host, int port, String user, String password, String database, Tls tls, String slot)
@@ -26,17 +30,16 @@ public record Endpoint(
     private static final Pattern URL = Pattern.compile(
             "(\\w+)://([^:@/]+)(?::(.*))?@(\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(\\d{1,5}))?(?:/([^/?@]*))?(?:\\?([^@]*))?",
             Pattern.DOTALL);
-    private static final String FORMS =
-            "write it as mysql://user[:password]@host:port, the same with tidb://, or postgres://user[:password]@host:port/database";
+    private static final String FORMS = "write it as " + forms(false, "") + ", or " + forms(true, "/database");
 
     public Endpoint(Dialect dialect, String host, int port, String user, String password) {
         this(dialect, host, port, user, password, "", Tls.DEFAULT, "");
     }
 
-    /** A source's URL, which names a database only on PostgreSQL. */
+    /** Reads a source's URL, and refuses a database name where the source is a whole server. */
     public static Endpoint parse(String url) {
         Endpoint endpoint = parseWithDatabase(url);
-        if (endpoint.dialect != Dialect.POSTGRES && !endpoint.database.isEmpty()) {
+        if (!endpoint.dialect.has(Trait.URL_NAMES_DATABASE) && !endpoint.database.isEmpty()) {
             throw AccreteException.usage(
                     "the URL of a " + endpoint.dialect.product() + " source has no database name", FORMS);
         }
@@ -55,8 +58,8 @@ public record Endpoint(
             throw AccreteException.usage("this release has no " + parts.group(1) + " source", FORMS);
         }
         String database = decode(requireNonNullElse(parts.group(6), ""));
-        if (dialect == Dialect.POSTGRES && database.isEmpty()) {
-            throw AccreteException.usage("the URL of a PostgreSQL source needs its database", FORMS);
+        if (dialect.has(Trait.URL_NAMES_DATABASE) && database.isEmpty()) {
+            throw AccreteException.usage("the URL of a " + dialect.product() + " source needs its database", FORMS);
         }
         Map<String, String> options = new HashMap<>();
         Pattern.compile("([^&=]+)=?([^&]*)")
@@ -66,12 +69,25 @@ public record Endpoint(
         return new Endpoint(
                 dialect,
                 parts.group(4),
-                parts.group(5) == null ? dialect.port() : Integer.parseInt(parts.group(5)),
+                parts.group(5) == null ? dialect.profile().defaultPort() : Integer.parseInt(parts.group(5)),
                 decode(parts.group(2)),
                 decode(requireNonNullElse(parts.group(3), "")),
                 database,
                 Tls.parse(options),
                 "");
+    }
+
+    /** How the URLs that do, or do not, name a database are written: the first in full, and the others by their scheme. */
+    private static String forms(boolean namesDatabase, String path) {
+        List<String> schemes = Arrays.stream(Dialect.values())
+                .filter(kind -> kind.has(Trait.URL_NAMES_DATABASE) == namesDatabase)
+                .map(kind -> kind + "://")
+                .toList();
+        return schemes.get(0) + "user[:password]@host:port" + path
+                + schemes.stream()
+                        .skip(1)
+                        .map(scheme -> ", the same with " + scheme)
+                        .collect(joining());
     }
 
     private static String decode(String part) {

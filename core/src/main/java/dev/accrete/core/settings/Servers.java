@@ -4,6 +4,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings.Changefeed;
+import dev.accrete.core.source.Trait;
 import dev.accrete.core.text.Names;
 import java.util.Collections;
 import java.util.List;
@@ -26,12 +27,16 @@ public record Servers(
     public Servers {
         all = Collections.unmodifiableMap(new TreeMap<>(all));
         if ((!all.containsKey("") || !databases.isEmpty())
-                && all.values().stream().anyMatch(server -> server.dialect() != Dialect.MYSQL)) {
-            throw AccreteException.usage("only MySQL servers can be shards", "give each of these a source of its own");
-        }
-        if (all.values().stream().anyMatch(server -> (server.dialect() == Dialect.TIDB) != (changefeed != null))) {
+                && all.values().stream().anyMatch(server -> !server.dialect().has(Trait.CAN_BE_SHARDED))) {
             throw AccreteException.usage(
-                    "a TiDB source needs a changefeed, and no other can have one",
+                    "only " + Dialect.productsWith(Trait.CAN_BE_SHARDED) + " servers can be shards",
+                    "give each of these a source of its own");
+        }
+        if (all.values().stream()
+                .anyMatch(server -> server.dialect().has(Trait.NEEDS_CHANGEFEED) != (changefeed != null))) {
+            throw AccreteException.usage(
+                    "a " + Dialect.productsWith(Trait.NEEDS_CHANGEFEED)
+                            + " source needs a changefeed, and no other can have one",
                     "name TiCDC's brokers: with --kafka for `accrete init`, or as changefeed: {kafka: host:9092, topic: name}");
         }
     }

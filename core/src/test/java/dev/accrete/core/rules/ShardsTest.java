@@ -9,6 +9,7 @@ import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shards;
 import java.time.Duration;
@@ -21,7 +22,7 @@ class ShardsTest {
 
     private static SchemaEvent narrowing(int number, String shard, int length, Duration later) {
         Change own = new Change(OLD, shape("id int!", "note varchar(" + length + ")"), List.of());
-        Shape whole = Shards.join(Map.of("a", OLD));
+        Shape whole = Shards.join(Dialect.MYSQL.types(), Map.of("a", OLD));
         return new SchemaEvent(
                 Samples.ORDERS.name(),
                 number,
@@ -35,13 +36,15 @@ class ShardsTest {
 
     @Test
     void theShapeHoldsEveryShardsRows() {
-        Shape joined = Shards.join(Map.of(
-                "a",
-                shape("id bigint!", "tier int!", "note varchar(5)"),
-                "b",
-                OLD,
-                "c",
-                shape("id int!", "note text", "last int")));
+        Shape joined = Shards.join(
+                Dialect.MYSQL.types(),
+                Map.of(
+                        "a",
+                        shape("id bigint!", "tier int!", "note varchar(5)"),
+                        "b",
+                        OLD,
+                        "c",
+                        shape("id int!", "note text", "last int")));
         assertThat(joined.columns())
                 .extracting(column -> column.name() + " " + column.type() + (column.nullable() ? "" : "!"))
                 .containsExactly("id bigint!", "tier int", "note text", "last int", "_accrete_shard shard!");
@@ -51,7 +54,10 @@ class ShardsTest {
 
     @Test
     void shardsThatDisagreeAreNamed() {
-        assertThat(Refusals.of(config(""), Shards.join(Map.of("a", OLD, "b", shape("id int!", "note int"), "c", OLD))))
+        assertThat(Refusals.of(
+                        config(""),
+                        Shards.join(
+                                Dialect.MYSQL.types(), Map.of("a", OLD, "b", shape("id int!", "note int"), "c", OLD))))
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.headline())
                         .contains("error[change-type] shop.orders.note", "varchar(20) on a, c; int on b"));

@@ -95,7 +95,9 @@ public final class ShardedDatabase implements SourceDatabase {
     public Optional<Shape> describe(TableName table) {
         Map<String, Shape> shapes = new HashMap<>();
         parts(table).forEach((shard, part) -> shapes.put(shard, part.shape()));
-        return shapes.isEmpty() ? Optional.empty() : Optional.of(Shards.join(shapes));
+        return shapes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Shards.join(servers.primary().dialect().types(), shapes));
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.accrete.gate;
+package dev.accrete.gate.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -6,6 +6,7 @@ import dev.accrete.core.rules.Drift;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.gate.Observer;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.Binlog;
 import dev.accrete.source.mysql.MySqlCatalog;

@@ -1,8 +1,10 @@
-package dev.accrete.gate;
+package dev.accrete.gate.postgres;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
+import dev.accrete.gate.Scratch;
+import dev.accrete.gate.Session;
 import dev.accrete.source.ScratchServer;
 import dev.accrete.source.postgres.PostgresConnection;
 import dev.accrete.source.postgres.ScratchPostgres;
@@ -11,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL server, on which each session gets a new database. */
-final class PostgresScratch extends Scratch {
+public final class PostgresScratch implements Scratch {
     private static final String DATABASE = "accrete_check";
     private static final String ROLES = "SELECT rolname FROM pg_roles";
 
@@ -25,25 +27,25 @@ final class PostgresScratch extends Scratch {
         roles = admin.strings(ROLES);
     }
 
-    static PostgresScratch start() throws IOException, InterruptedException {
+    public static PostgresScratch start() throws IOException, InterruptedException {
         ScratchPostgres server = ScratchPostgres.start("full_page_writes=off", "max_locks_per_transaction=1024");
         return new PostgresScratch(server.endpoint(), server);
     }
 
-    static PostgresScratch checked(Endpoint endpoint) {
+    public static PostgresScratch checked(Endpoint endpoint) {
         try (PostgresConnection server = new PostgresConnection(endpoint)) {
             server.strings(
                             "SELECT oid::regclass::text FROM pg_class WHERE oid >= 16384 UNION ALL SELECT 'the database ' || datname FROM pg_database"
                                     + " WHERE NOT datistemplate AND datname NOT IN ('postgres', current_database()) LIMIT 1")
                     .forEach(object -> {
-                        throw notEmpty(endpoint, object);
+                        throw Scratch.notEmpty(endpoint, object);
                     });
             if (!endpoint.database().equals("postgres")
                     && server.isTrue("SELECT true FROM pg_database WHERE datname = 'postgres'")) {
                 try (PostgresConnection usual = new PostgresConnection(endpoint.withDatabase("postgres"))) {
                     usual.strings("SELECT oid::regclass FROM pg_class WHERE oid >= 16384 LIMIT 1")
                             .forEach(object -> {
-                                throw notEmpty(endpoint, object + " in the database postgres");
+                                throw Scratch.notEmpty(endpoint, object + " in the database postgres");
                             });
                 }
             }
@@ -58,13 +60,13 @@ final class PostgresScratch extends Scratch {
     }
 
     @Override
-    Session session(String schema) {
+    public Session session(String schema) {
         admin.execute("CREATE DATABASE " + DATABASE + " TEMPLATE template0");
         return new PostgresSession(admin.endpoint().withDatabase(DATABASE).withSlot(DATABASE), schema);
     }
 
     @Override
-    void clear() {
+    public void clear() {
         admin.execute("DROP DATABASE IF EXISTS " + DATABASE);
         admin.strings(ROLES).stream()
                 .filter(role -> !roles.contains(role))

@@ -1,8 +1,12 @@
-package dev.accrete.gate;
+package dev.accrete.gate.postgres;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
+import dev.accrete.gate.Observer;
+import dev.accrete.gate.Script;
+import dev.accrete.gate.Session;
+import dev.accrete.gate.SqlFile;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.util.ArrayList;

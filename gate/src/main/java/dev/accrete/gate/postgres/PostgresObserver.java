@@ -1,8 +1,10 @@
-package dev.accrete.gate;
+package dev.accrete.gate.postgres;
 
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.gate.Observer;
+import dev.accrete.gate.Script;
 import dev.accrete.source.postgres.LogMessage;
 import dev.accrete.source.postgres.PostgresCatalog;
 import dev.accrete.source.postgres.PostgresConnection;

@@ -1,17 +1,18 @@
-package dev.accrete.gate;
+package dev.accrete.gate.mysql;
 
+import dev.accrete.gate.Script;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** As the mysql client reads a file, DELIMITER included. */
-final class MySqlScript extends Script {
+public final class MySqlScript extends Script {
     private static final Pattern DELIMITER = Pattern.compile("(?i)delimiter[ \\t]+(\\S+)[^\\n]*");
     private static final Pattern LINE_COMMENT = Pattern.compile("(#|--(?=\\s|\\z|(?i:accrete)))[^\\n]*");
 
     private String delimiter = ";";
 
-    MySqlScript(String whole) {
+    public MySqlScript(String whole) {
         super(whole, LINE_COMMENT);
     }
 
@@ -20,7 +21,7 @@ final class MySqlScript extends Script {
     }
 
     @Override
-    boolean skipDelimiter() {
+    protected boolean skipDelimiter() {
         boolean found = text.startsWith(delimiter, at);
         at += found ? delimiter.length() : 0;
         return found;
@@ -28,21 +29,21 @@ final class MySqlScript extends Script {
 
     /** The server runs a comment that starts with an exclamation mark. */
     @Override
-    boolean skipBlockComment() {
+    protected boolean skipBlockComment() {
         int end = text.startsWith("/*", at) && !text.startsWith("/*!", at) ? text.indexOf("*/", at + 2) : -1;
         at = end < 0 ? at : end + 2;
         return end >= 0;
     }
 
     @Override
-    boolean skipClientCommand() {
+    protected boolean skipClientCommand() {
         Optional<MatchResult> command = take(DELIMITER);
         command.ifPresent(found -> delimiter = found.group(1));
         return command.isPresent();
     }
 
     @Override
-    void skipToken(boolean backslashEscapes) {
+    protected void skipToken(boolean backslashEscapes) {
         char first = text.charAt(at++);
         if (first == '\'' || first == '"' || first == '`') {
             skipQuoted(first, backslashEscapes && first != '`');

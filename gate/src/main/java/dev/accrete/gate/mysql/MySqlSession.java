@@ -1,6 +1,10 @@
-package dev.accrete.gate;
+package dev.accrete.gate.mysql;
 
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.gate.Observer;
+import dev.accrete.gate.Script;
+import dev.accrete.gate.Session;
+import dev.accrete.gate.SqlFile;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;

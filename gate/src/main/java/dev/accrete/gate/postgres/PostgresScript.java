@@ -1,5 +1,6 @@
-package dev.accrete.gate;
+package dev.accrete.gate.postgres;
 
+import dev.accrete.gate.Script;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -7,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** As psql reads a file: with dollar quotes, nested comments, function bodies and the rows of a COPY. */
-final class PostgresScript extends Script {
+public final class PostgresScript extends Script {
     private static final Pattern LINE_COMMENT = Pattern.compile("--[^\\n]*");
     private static final Pattern WORD = Pattern.compile("[\\w\\P{ASCII}][\\w$\\P{ASCII}]*");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$((?!\\d)[\\w\\P{ASCII}]*)\\$");
@@ -21,7 +22,7 @@ final class PostgresScript extends Script {
     private int blocks;
     private String previousWord = "";
 
-    PostgresScript(String whole) {
+    public PostgresScript(String whole) {
         super(whole, LINE_COMMENT);
     }
 
@@ -35,14 +36,14 @@ final class PostgresScript extends Script {
     }
 
     @Override
-    boolean skipDelimiter() {
+    protected boolean skipDelimiter() {
         boolean found = text.charAt(at) == ';' && brackets == 0 && blocks == 0;
         at += found ? 1 : 0;
         return found;
     }
 
     @Override
-    boolean skipBlockComment() {
+    protected boolean skipBlockComment() {
         int depth = 0;
         int end = at;
         while (end < text.length() && (depth > 0 || (end == at && text.startsWith("/*", end)))) {
@@ -57,12 +58,12 @@ final class PostgresScript extends Script {
     }
 
     @Override
-    boolean skipClientCommand() {
+    protected boolean skipClientCommand() {
         return take(COMMAND).isPresent();
     }
 
     @Override
-    void skipToken(boolean backslashEscapes) {
+    protected void skipToken(boolean backslashEscapes) {
         Optional<MatchResult> word = take(WORD);
         if (word.isPresent()) {
             word(word.get().group().toLowerCase(Locale.ROOT));

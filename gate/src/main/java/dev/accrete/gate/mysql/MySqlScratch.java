@@ -1,8 +1,10 @@
-package dev.accrete.gate;
+package dev.accrete.gate.mysql;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
+import dev.accrete.gate.Scratch;
+import dev.accrete.gate.Session;
 import dev.accrete.source.Folders;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.mysql.MySqlConnection;
@@ -16,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL server, whose databases the SQL makes itself. */
-final class MySqlScratch extends Scratch {
+public final class MySqlScratch implements Scratch {
     private static final String DATABASES =
             "SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')";
 
@@ -31,7 +33,7 @@ final class MySqlScratch extends Scratch {
         found = admin.strings(DATABASES);
     }
 
-    static MySqlScratch start(Consumer<String> progress) throws IOException, InterruptedException {
+    public static MySqlScratch start(Consumer<String> progress) throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory("accrete-check-");
         ScratchMySql server = ScratchMySql.start(
                 folder,
@@ -45,7 +47,7 @@ final class MySqlScratch extends Scratch {
         });
     }
 
-    static MySqlScratch checked(Endpoint endpoint) {
+    public static MySqlScratch checked(Endpoint endpoint) {
         try (MySqlConnection server = new MySqlConnection(endpoint);
                 SourceDatabase source = SourceDatabase.open(endpoint)) {
             if (server.strings("SHOW GRANTS").stream()
@@ -61,19 +63,19 @@ final class MySqlScratch extends Scratch {
                     .flatMap(objects ->
                             server.strings("SELECT CONCAT(" + objects + " IN (" + DATABASES + ") LIMIT 1").stream())
                     .forEach(object -> {
-                        throw notEmpty(endpoint, object);
+                        throw Scratch.notEmpty(endpoint, object);
                     });
             source.checkReady();
         }
         return new MySqlScratch(endpoint, null);
     }
 
-    MySqlConnection admin() {
+    public MySqlConnection admin() {
         return admin;
     }
 
     @Override
-    Session session(String database) {
+    public Session session(String database) {
         MySqlConnection session = new MySqlConnection(admin.endpoint());
         session.execute("SET sql_mode = DEFAULT, time_zone = DEFAULT");
         session.execute("CREATE DATABASE IF NOT EXISTS " + Names.backticks(database));
@@ -82,7 +84,7 @@ final class MySqlScratch extends Scratch {
     }
 
     @Override
-    void clear() {
+    public void clear() {
         admin.execute("SET foreign_key_checks = 0, lock_wait_timeout = 60");
         for (String database : admin.strings(DATABASES)) {
             String definition = admin.query(
