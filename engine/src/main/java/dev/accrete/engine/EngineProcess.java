@@ -1,18 +1,14 @@
 package dev.accrete.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.text.Span;
 import dev.accrete.engine.rpc.RpcServer;
+import dev.accrete.engine.rpc.Timeouts;
 import dev.accrete.engine.threads.Threads;
-import java.io.BufferedOutputStream;
-import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -48,8 +44,6 @@ public final class EngineProcess {
     }
 
     public static void serve(Consumer<RpcServer> handlers) throws IOException {
-        PrintStream answers =
-                new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
         System.setOut(System.err);
         // Held until the process ends, so that a successor waits for one that is still dying.
         try (FileChannel lock =
@@ -58,7 +52,12 @@ public final class EngineProcess {
             RpcServer server = new RpcServer("see " + System.getProperty(LOG));
             handlers.accept(server);
             try {
-                server.serve(new BufferedReader(new InputStreamReader(System.in, UTF_8)), answers);
+                server.serve(
+                        System.in,
+                        new FileOutputStream(FileDescriptor.out),
+                        Timeouts.ENGINE,
+                        silence -> LoggerFactory.getLogger(EngineProcess.class)
+                                .warn("the controller has not responded for {}", Span.roughly(silence)));
             } finally {
                 // Every engine recovers from a kill, so that is the only way in which any of them stops.
                 Runtime.getRuntime().halt(0);

@@ -13,11 +13,12 @@ import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Upkeep;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Spark process is asked. */
+/** What the Spark process is asked. A long request sends its progress as notes of text, except for a query. */
 public interface MergeRequests {
     record Start(Map<String, String> catalog, @Nullable Spark spark) implements Request.Command {}
 
@@ -129,6 +130,20 @@ public interface MergeRequests {
     /** A row that is {@code missing} from the lake, {@code extra} in it, or {@code different} in these columns. */
     record Difference(Map<String, String> key, String kind, List<String> columns) {}
 
+    /**
+     * Fills the empty table {@code scratch}, which has the present columns of {@code base}, for a trial. It gets the
+     * rows of {@code base} that the last {@code events} events touch, and up to {@code rows} others.
+     *
+     * @param changes as the new code converts them; its key columns match those of {@code base} by position
+     */
+    record CopySample(TableName base, TableName scratch, Changes changes, int events, int rows)
+            implements Request<Long> {
+        @Override
+        public Class<Long> answer() {
+            return Long.class;
+        }
+    }
+
     record CountNulls(TableName base, String column, List<String> shards) implements Request<Long> {
         @Override
         public Class<Long> answer() {
@@ -137,8 +152,20 @@ public interface MergeRequests {
     }
 
     /** Unless it is {@code thorough}, large files may keep their deleted rows. */
-    record Maintain(TableName base, TableName cdc, Upkeep upkeep, boolean thorough) implements Request.Command {}
+    record Maintain(TableName base, TableName cdc, Upkeep upkeep, boolean thorough) implements Request.Command {
+        /** The driver lists and deletes files by itself, with no task to show its progress. */
+        @Override
+        public Duration deadline() {
+            return Duration.ofHours(1);
+        }
+    }
 
     /** Its notes are the column names, then each row, as arrays. */
-    record Query(String sql) implements Request.Command {}
+    record Query(String sql) implements Request.Command {
+        /** A person's SQL can compute for long without reading or writing a row. */
+        @Override
+        public Duration deadline() {
+            return Duration.ofHours(1);
+        }
+    }
 }

@@ -32,6 +32,8 @@ import scala.jdk.javaapi.CollectionConverters;
  * files and row groups, and their Bloom filter keeps the rest of the base table out of the join's shuffle.
  */
 final class ChangedKeys {
+    static final String FUNCTION = "may_have_changed";
+
     private static final long BITS_A_KEY = 16;
     /** In a filter that is mostly empty, the first bit turns away nearly every key. */
     private static final long FEWEST_BITS = 1 << 17;
@@ -121,7 +123,6 @@ final class ChangedKeys {
         job.spark()
                 .sessionState()
                 .functionRegistry()
-                .createOrReplaceTempFunction(
-                        "may_have_changed", key -> test.apply(CollectionConverters.asJava(key)), "java_udf");
+                .createOrReplaceTempFunction(FUNCTION, key -> test.apply(CollectionConverters.asJava(key)), "java_udf");
     }
 }

@@ -2,38 +2,48 @@ package dev.accrete.merge;
 
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.rpc.Request;
+import dev.accrete.engine.rpc.RpcServer;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 
 /** The Spark process. */
 public final class MergeMain {
-    private MergeMain() {}
+    private final RpcServer server;
+    private final CompletableFuture<Sessions> sessions = new CompletableFuture<>();
+
+    private MergeMain(RpcServer server) {
+        this.server = server;
+    }
 
     public static void main(String[] arguments) throws IOException {
-        CompletableFuture<Sessions> spark = new CompletableFuture<>();
-        EngineProcess.serve(server -> server.onCommand(
-                        MergeRequests.Start.class,
-                        start -> spark.complete(new Sessions(start.catalog(), start.spark())))
-                .on(
-                        MergeRequests.Maintain.class,
-                        (maintain, notes) -> spark.join().run(job -> Maintenance.run(job, maintain)))
-                .on(MergeRequests.Merge.class, (merge, notes) -> spark.join().run(job -> Writes.merge(job, merge)))
-                .on(
-                        MergeRequests.Publish.class,
-                        (publish, notes) -> spark.join().run(job -> Writes.publish(job, publish)))
-                .on(MergeRequests.Read.class, (read, notes) -> spark.join().run(job -> SourceRead.advance(job, read)))
-                .on(
-                        MergeRequests.Compare.class,
-                        (compare, notes) -> spark.join().run(job -> Comparison.of(job, compare)))
-                .on(
-                        MergeRequests.Suffices.class,
-                        (asked, notes) -> spark.join()
-                                .run(job -> States.of(job, asked.rows()).suffices(asked.rows())))
-                .on(
-                        MergeRequests.CountNulls.class,
-                        (count, notes) -> spark.join().run(job -> Comparison.nulls(job, count)))
-                .on(
-                        MergeRequests.Query.class,
-                        (query, notes) -> spark.join().run(job -> Queries.run(job, query.sql(), notes))));
+        EngineProcess.serve(server -> new MergeMain(server).addHandlers());
+    }
+
+    private void addHandlers() {
+        server.onCommand(
+                MergeRequests.Start.class, start -> sessions.complete(new Sessions(start.catalog(), start.spark())));
+        on(MergeRequests.Maintain.class, Maintenance::run);
+        on(MergeRequests.Merge.class, Writes::merge);
+        on(MergeRequests.Publish.class, Writes::publish);
+        on(MergeRequests.Read.class, SourceRead::advance);
+        on(MergeRequests.Compare.class, Comparison::of);
+        on(MergeRequests.CountNulls.class, Comparison::nulls);
+        on(MergeRequests.CopySample.class, TrialSample::copy);
+        on(
+                MergeRequests.Suffices.class,
+                (job, asked) -> States.of(job, asked.rows()).suffices(asked.rows()));
+        // A query's notes are its rows, so its progress has no text.
+        server.on(
+                MergeRequests.Query.class,
+                (query, caller) -> sessions.join()
+                        .run(caller, text -> caller.progress(), job -> Queries.run(job, query.sql(), caller)));
+    }
+
+    private <R, T extends Request<R>> void on(Class<T> type, BiFunction<Job, T, R> handler) {
+        server.on(
+                type,
+                (request, caller) -> sessions.join().run(caller, caller::accept, job -> handler.apply(job, request)));
     }
 }

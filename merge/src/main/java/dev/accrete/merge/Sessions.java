@@ -4,14 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.settings.Clusters;
 import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.rpc.Caller;
 import dev.accrete.lake.Lake;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Local Spark, or the driver of a cluster's, kept warm, with a session for each request that is running. */
+/** Local Spark, or the driver of a cluster's, kept warm, with a session for each request that is running. Sessions are
+ * used again, so there are never more of them, or of their pools and views, than requests have run at once.
+ */
 final class Sessions {
     /** What executors need and Spark does not have. */
     private static final String SHIPPED = "accrete|iceberg|mysql|postgresql|sqlite";
@@ -80,7 +84,8 @@ final class Sessions {
         root = builder.getOrCreate();
     }
 
-    <T> T run(Work<T> work) throws Exception {
+    /** Stops the work if its caller cancels it, and tells {@code progress} how far it has got. */
+    <T> T run(Caller caller, Consumer<String> progress, Work<T> work) throws Exception {
         if (root.sparkContext().isStopped()) {
             EngineProcess.die(new IllegalStateException("Spark's master has ended the application"));
         }
@@ -91,7 +96,8 @@ final class Sessions {
         SparkSession.setActiveSession(session);
         // Pools share the cores fairly, so that one table's long job does not stop the others' merges.
         session.sparkContext().setLocalProperty("spark.scheduler.pool", "session-" + System.identityHashCode(session));
-        try {
+        JobWatcher watcher = new JobWatcher(root.sparkContext(), caller, progress);
+        try (watcher) {
             Job job = new Job(session, lake);
             job.expect(0);
             return work.run(job);

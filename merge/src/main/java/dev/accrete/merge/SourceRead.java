@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.executor.InputMetrics;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -136,6 +137,7 @@ final class SourceRead {
         long nanosARow = request.pace().rowsPerSecond() == 0
                 ? 0
                 : 1_000_000_000L * tasks / request.pace().rowsPerSecond();
+        InputMetrics metrics = TaskContext.get().taskMetrics().inputMetrics();
         return new Iterator<>() {
             private long due = System.nanoTime();
             private boolean ended;
@@ -159,6 +161,8 @@ final class SourceRead {
                     LockSupport.parkNanos(due - System.nanoTime());
                 }
                 Map<String, @Nullable Object> row = rows.next();
+                // Spark counts no rows of its own here, and a slow read would look stuck.
+                metrics.incRecordsRead(1);
                 redactor.redact(row, request.layout());
                 return encoder.encode(row);
             }

@@ -66,10 +66,7 @@ final class States {
      */
     boolean prepareMerge(int sample) {
         Dataset<Row> events = sample > 0
-                ? events(List.of(OPERATION, POSITION))
-                        .drop(Lineage.UNCHANGED, Lineage.MOVED_FROM)
-                        .orderBy(column(POSITION).desc())
-                        .limit(sample)
+                ? lastEvents(sample)
                 : whole(job.table(changes.definition().name()), true).orElseThrow(States::valueMissing);
         events.createOrReplaceTempView("changes");
         long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
@@ -83,6 +80,14 @@ final class States {
             conversion.forgetLost();
         }
         return count > 0;
+    }
+
+    /** The events that a trial merges. */
+    Dataset<Row> lastEvents(int count) {
+        return events(List.of(OPERATION, POSITION))
+                .drop(Lineage.UNCHANGED, Lineage.MOVED_FROM)
+                .orderBy(column(POSITION).desc())
+                .limit(count);
     }
 
     boolean suffices(Staged staged) {

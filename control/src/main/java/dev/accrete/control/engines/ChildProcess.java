@@ -1,11 +1,13 @@
 package dev.accrete.control.engines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.rpc.Timeouts;
 import dev.accrete.source.Folders;
 import dev.accrete.source.Loopback;
 import java.io.IOException;
@@ -14,15 +16,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run of an engine. It ends when its input closes, as that does when this process ends in any way. */
 public final class ChildProcess implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
     private static final long LARGEST_LOG = 20 << 20;
 
     private final Process process;
     private final RpcClient client;
     private final Path log;
     private final long logStart;
+    private volatile @Nullable String killedBecause;
 
     public ChildProcess(Engine engine, String folderName, String name, Project project) throws IOException {
         Path folder = project.state().resolve(folderName);
@@ -51,7 +58,28 @@ public final class ChildProcess implements AutoCloseable {
             builder.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
         }
         process = builder.start();
-        client = new RpcClient(process.getInputStream(), process.getOutputStream(), () -> new EngineDown(name));
+        client = new RpcClient(
+                process.getInputStream(), process.getOutputStream(), Timeouts.ENGINE, new RpcClient.Peer() {
+                    @Override
+                    public RuntimeException gone() {
+                        // A process that has only closed its output could otherwise still commit something.
+                        close();
+                        return new EngineDown(name);
+                    }
+
+                    @Override
+                    public AccreteException failure(String why) {
+                        return AccreteException.broken(name + ": " + why, "see " + log);
+                    }
+
+                    @Override
+                    public void abandon(String why) {
+                        LOG.warn("killing {} (process {}): {}", name, process.pid(), why);
+                        killedBecause = why + ", and was killed";
+                        close();
+                    }
+                });
+        LOG.info("started {} as process {}", name, process.pid());
     }
 
     public RpcClient client() {
@@ -59,9 +87,9 @@ public final class ChildProcess implements AutoCloseable {
     }
 
     /** Waits for the end, and says why it came. */
-    AccreteException awaitEnd() {
+    public AccreteException awaitEnd() {
         int exitCode = process.onExit().join().exitValue();
-        String why = "it ended with code " + exitCode;
+        String why = requireNonNullElse(killedBecause, "it ended with code " + exitCode);
         try (InputStream written = Files.newInputStream(log)) {
             written.skipNBytes(Math.max(logStart, Files.size(log) - 4096));
             why = new String(written.readAllBytes(), UTF_8)
@@ -74,6 +102,7 @@ public final class ChildProcess implements AutoCloseable {
                                     ? "it ran out of memory; raise its share under `engines` in accrete.yaml"
                                     : why);
         } catch (IOException e) {
+            LOG.warn("cannot read {}", log, e);
             why += ", and its log cannot be read";
         }
         return AccreteException.broken(why, "see " + log);
@@ -81,6 +110,8 @@ public final class ChildProcess implements AutoCloseable {
 
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        // Through the handle, since Process would also close the input, and wait for a write that is blocked on it.
+        process.toHandle().destroyForcibly();
+        process.onExit().join();
     }
 }

@@ -1,8 +1,15 @@
 package dev.accrete.engine.rpc;
 
+import java.time.Duration;
+
 /** A record that asks another process for an answer of type {@code R}. */
 public interface Request<R> {
     Class<R> answer();
+
+    /** How long the request may go without an answer or progress, before it is cancelled and fails. */
+    default Duration deadline() {
+        return Duration.ofMinutes(5);
+    }
 
     /** The answer to a request that has nothing to tell. */
     record Done() {}
