@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.accrete.cli.Main;
 import dev.accrete.control.ControlRequests;
 import dev.accrete.control.ControllerClient;
 import dev.accrete.control.project.Onboarding;
@@ -18,6 +19,7 @@ import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.Folders;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -28,24 +30,38 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
-/** A project, driven through the real command. */
+/** A project in a temporary folder, and the commands that a test gives it. */
 final class Accrete implements AutoCloseable {
     static final Path COMMAND = Path.of(System.getProperty("checkout", ".."), "accrete")
             .toAbsolutePath()
             .normalize();
     static final Duration PATIENCE = Duration.ofMinutes(8);
 
-    /** Tests are over before the optimising compiler has paid for itself. */
-    static final String QUICK_ENGINES = "engines: {java-options: ['-XX:TieredStopAtLevel=1']}\n";
+    /** Tests end before the optimising compiler pays off, and parallel collectors waste cores that many JVMs share. */
+    static final String QUICK_ENGINES =
+            "engines: {java-options: ['-XX:TieredStopAtLevel=1', '-XX:-UseParallelGC', '-XX:+UseSerialGC']}\n";
+
+    private static final Set<String> LONG_RUNNING = Set.of("run", "demo");
+
+    /** These commands start engines of their own unless a controller is running. */
+    private static final Set<String> NEED_ENGINES = Set.of("sync", "query", "verify", "maintain", "offboard");
+
+    static {
+        // Awaitility would otherwise fail a waiting test for an exception on a thread of any other test.
+        Awaitility.doNotCatchUncaughtExceptionsByDefault();
+    }
 
     final Path root;
     final Path log;
-    Process running;
+    volatile Process running;
 
     record Result(int exitCode, String out, String error) {}
 
@@ -82,6 +98,11 @@ final class Accrete implements AutoCloseable {
                         .collect(joining("\n", "", "\n" + settings)));
     }
 
+    /** Waits for a condition that is costly to check, such as one that reads the lake, and so checks it less often. */
+    static ConditionFactory eventually() {
+        return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofSeconds(1));
+    }
+
     static String url(Endpoint endpoint) {
         return endpoint.toString().replaceFirst("@", ":" + endpoint.password() + "@");
     }
@@ -112,7 +133,27 @@ final class Accrete implements AutoCloseable {
                 task -> Threads.start("drain", task));
     }
 
+    /** Runs a command in this JVM, unless it would start engines. */
     Result call(String... arguments) {
+        String command = arguments.length == 0 ? "" : arguments[0];
+        boolean startsEngines = LONG_RUNNING.contains(command) || (NEED_ENGINES.contains(command) && !isRunning());
+        if (startsEngines && !List.of(arguments).contains("--help")) {
+            return callInNewProcess(arguments);
+        }
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream error = new ByteArrayOutputStream();
+        CompletableFuture<Integer> exitCode = CompletableFuture.supplyAsync(
+                () -> Main.run(root, out, error, arguments), task -> Threads.start(command, task));
+        assertThat(exitCode).as(() -> command + ": " + error.toString(UTF_8)).succeedsWithin(PATIENCE);
+        return new Result(exitCode.join(), out.toString(UTF_8), error.toString(UTF_8));
+    }
+
+    private boolean isRunning() {
+        return running != null && running.isAlive();
+    }
+
+    /** Runs a command through the launcher. */
+    Result callInNewProcess(String... arguments) {
         return execute(
                 root,
                 Stream.concat(Stream.of(COMMAND.toString()), Arrays.stream(arguments))
@@ -129,11 +170,18 @@ final class Accrete implements AutoCloseable {
         return git(root, arguments);
     }
 
+    /** It takes no optional lock, because `git status` would otherwise lock the index against a commit of the controller. */
     static String git(Path folder, String... arguments) {
         Result result = execute(
                 folder,
                 Stream.concat(
-                                Stream.of("git", "-c", "user.name=Test", "-c", "user.email=test@localhost"),
+                                Stream.of(
+                                        "git",
+                                        "--no-optional-locks",
+                                        "-c",
+                                        "user.name=Test",
+                                        "-c",
+                                        "user.email=test@localhost"),
                                 Arrays.stream(arguments))
                         .toList());
         assertThat(result.exitCode).as(result.toString()).isZero();
@@ -150,7 +198,7 @@ final class Accrete implements AutoCloseable {
         return running;
     }
 
-    /** The same, without waiting for it to have the project. */
+    /** Starts `accrete run`, without waiting for it to take the project. */
     void launch() {
         try {
             running = new ProcessBuilder(COMMAND.toString(), "run")
@@ -181,17 +229,17 @@ final class Accrete implements AutoCloseable {
                 .isZero();
     }
 
-    /** What `accrete sync` asks of the running controller, without a JVM of its own. */
-    void sync() {
-        sync(PATIENCE);
+    /** Waits for the running controller to bring these tables up to date, or all tables if none is named. */
+    void sync(TableId... tables) {
+        sync(PATIENCE, tables);
     }
 
-    void sync(Duration patience) {
+    void sync(Duration patience, TableId... tables) {
         assertThat(running.isAlive()).isTrue();
         CompletableFuture<?> done = CompletableFuture.runAsync(
                 () -> {
                     try {
-                        ControllerClient.ask(Project.open(root), new ControlRequests.Sync(List.of()), line -> {});
+                        ControllerClient.ask(Project.open(root), new ControlRequests.Sync(List.of(tables)), line -> {});
                     } catch (IOException e) {
                         throw new UncheckedIOException(e);
                     }
@@ -200,15 +248,12 @@ final class Accrete implements AutoCloseable {
         assertThat(done).as("a sync; see " + log).succeedsWithin(patience);
     }
 
-    /** A sync that outlasts engines which are still recovering. */
+    /** Syncs all tables, and tries again while the engines are still recovering. */
     void settle() {
-        await().atMost(PATIENCE)
-                .pollInterval(Duration.ofSeconds(1))
-                .pollDelay(Duration.ZERO)
-                .untilAsserted(this::sync);
+        eventually().untilAsserted(() -> sync());
     }
 
-    /** As another machine would have the project: its repository and its secrets. */
+    /** Copies the project as another machine would have it: its repository and its secrets. */
     Accrete cloned() {
         Accrete clone = new Accrete();
         clone.git("clone", root.toString(), ".");
@@ -223,7 +268,7 @@ final class Accrete implements AutoCloseable {
                         .allMatch(process -> process.info().command().isEmpty()));
     }
 
-    /** What `accrete onboard` does, without a JVM of its own. */
+    /** Onboards the tables, and fails if any is refused. */
     void onboard(String pattern) {
         assertThat(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of(pattern)))
                         .refusals())
@@ -236,6 +281,17 @@ final class Accrete implements AutoCloseable {
             rewrite(Project.tableFile(table, file), edit);
             return Onboarding.generate(workspace, workspace.project().tables());
         });
+    }
+
+    /**
+     * Onboards an empty table that stays. Without one, offboarding a test's table could be offboarding the source's
+     * last, which stops its capture and drops its slot while another test begins.
+     */
+    TableId onboardResident(Endpoint endpoint, String source) {
+        try (Source resident = new Source(endpoint, this, source, "resident")) {
+            onboard(resident.sql(OnSharedProject.TABLE).name);
+            return resident.id;
+        }
     }
 
     TableStatus status(TableId table) {

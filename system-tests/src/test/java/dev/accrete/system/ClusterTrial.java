@@ -91,9 +91,11 @@ class ClusterTrial {
             List<String> before = held.rows();
             try (Writer writer = busy.writer(500)) {
                 first.run();
-                busy.sync();
+                first.sync();
                 held.sql("ALTER TABLE t MODIFY note VARCHAR(3)");
-                busy.sync("ALTER TABLE t ADD tier INT DEFAULT 7, ADD late INT");
+                busy.sql("ALTER TABLE t ADD tier INT DEFAULT 7, ADD late INT")
+                        .accrete
+                        .sync();
                 assertThat(lake(busy).get(0)).isEqualTo("id|n|note|tier|late");
                 assertThat(held.status().state()).isEqualTo(State.HELD);
                 assertThat(lake(held)).isEqualTo(before);

@@ -49,10 +49,11 @@ class CommandLineIT {
                 "reonboard",
                 "restore",
                 "offboard");
+        assertThat(Accrete.execute(Path.of("/"), List.of(link.toString(), "--help"))
+                        .out())
+                .contains(commands);
         for (String command : commands) {
-            assertThat(Accrete.execute(Path.of("/"), List.of(link.toString(), command, "--help"))
-                            .out())
-                    .contains("Example:\n  accrete " + command);
+            assertThat(accrete.succeed(command, "--help")).contains("Example:\n  accrete " + command);
         }
         assertFails(2, List.of("no accrete.yaml", "accrete init"), "status");
         assertFails(2, List.of("--help"), "status", Accrete.url(server), "--nonsense=" + Accrete.url(server));

@@ -29,14 +29,23 @@ record Database(String name, Endpoint endpoint, Cable cable) {
         return Accrete.url(endpoint).replace("1:" + endpoint.port(), "1:" + cable.port());
     }
 
-    /** Kills every process of the server, and starts it again on the files that they left. */
-    void crash() {
-        ProcessHandle guard = ProcessHandle.current()
+    /** The shell that the server runs under. */
+    private ProcessHandle guard() {
+        return ProcessHandle.current()
                 .children()
                 .filter(child -> Stream.of("--port=" + endpoint.port(), String.valueOf(endpoint.port()))
                         .anyMatch(arguments(child)::contains))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    List<ProcessHandle> processes() {
+        return guard().descendants().toList();
+    }
+
+    /** Kills every process of the server, and starts it again on the files that they left. */
+    void crash() {
+        ProcessHandle guard = guard();
         try {
             List<String> arguments = arguments(guard);
             Path log = Path.of("/proc/" + guard.pid() + "/cwd").toRealPath().resolve("restarted.log");

@@ -10,9 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
 
-@Isolated
 class DemoIT {
     /** Unpacked in a path with a space, and run by an ordinary user. A quick build has only the checkout. */
     private static List<String> fromThePackage(String... arguments) throws IOException {

@@ -73,7 +73,7 @@ class FailoverIT {
                         assertThat(accrete.call("init", Accrete.url(Shared.MYSQL.endpoint()), "--name", "pair")
                                         .error())
                                 .contains("gtid_mode is not ON");
-                        stranger.sync().assertHeld("incomplete-log", rows);
+                        stranger.sync().assertHeld("incomplete-log", rows).offboard();
                     }
                 }
             }

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Each one fails unless it really struck. */
+/** What can go wrong in a round. Each fault fails the round unless it really struck. */
 enum Fault {
+    // The first and the last wait for a lease to lapse, and in these places they come only once in seeds 1 to 30.
     KILL_CONTROLLER,
     KILL_CAPTURE,
     KILL_BROKER,
@@ -16,15 +18,25 @@ enum Fault {
     KILL_SPARK,
     KILL_DATABASE,
     CUT_CONNECTION,
-    FROZEN_CONTROLLER,
     FULL_DISK,
     UNKNOWN_OUTCOME,
-    LOST_LOG;
+    FROZEN_CAPTURE,
+    FROZEN_FLINK,
+    FROZEN_SPARK,
+    LOST_LOG,
+    FROZEN_BROKER,
+    FROZEN_DATABASE,
+    FROZEN_CONTROLLER;
+
+    /** A server stays frozen for longer than the controller waits for a silent engine. */
+    private static final Duration FROZEN_FOR = Duration.ofSeconds(35);
+
+    private static final Duration REPLACED_WITHIN = Duration.ofMinutes(3);
 
     /** The row whose log {@link #LOST_LOG} takes away. */
     static final int UNLOGGED = 999_999;
 
-    /** The rig's trap holds a commit meanwhile. */
+    /** Injects the fault, while the rig's trap holds a commit. */
     void strike(Rig rig, Database database, Source source) {
         Accrete accrete = rig.accrete;
         switch (this) {
@@ -42,7 +54,12 @@ enum Fault {
                 assertThat(database.cable().cut()).isPositive();
                 database.cable().mend();
             }
-            case FROZEN_CONTROLLER -> freeze(rig);
+            case FROZEN_CAPTURE -> freezeEngine(rig, "capture-" + database.name());
+            case FROZEN_FLINK -> freezeEngine(rig, "flink");
+            case FROZEN_SPARK -> freezeEngine(rig, "spark");
+            case FROZEN_BROKER -> freezeServer(rig, () -> List.of(rig.kafka.toHandle()));
+            case FROZEN_DATABASE -> freezeServer(rig, database::processes);
+            case FROZEN_CONTROLLER -> freezeController(rig);
             case FULL_DISK -> fillDisk(rig);
             case UNKNOWN_OUTCOME -> rig.trap.loseAnswer();
             case LOST_LOG -> database.loseLog(source, "INSERT INTO t (id, n) VALUES (" + UNLOGGED + ", 0)");
@@ -54,11 +71,40 @@ enum Fault {
         Accrete.awaitEnd(List.of(process));
     }
 
-    /** Its engines stand still with it, and its commit arrives only when a clone has done the work. */
-    private static void freeze(Rig rig) {
+    /** Whether the application's own connection to the database may break too. */
+    boolean breaksConnections() {
+        return this == KILL_DATABASE || this == FROZEN_DATABASE;
+    }
+
+    /** The engine is never continued, so the controller has to end it and start another. */
+    private static void freezeEngine(Rig rig, String name) {
+        ProcessHandle engine = rig.accrete.engine(name);
+        Freezer.freeze(() -> List.of(engine));
+        try {
+            rig.trap.release();
+            assertThat(engine.onExit()).as("the end of the frozen %s", name).succeedsWithin(REPLACED_WITHIN);
+        } finally {
+            engine.destroyForcibly();
+        }
+        assertThat(rig.accrete.engine(name)).isNotEqualTo(engine);
+    }
+
+    private static void freezeServer(Rig rig, Supplier<List<ProcessHandle>> server) {
+        List<ProcessHandle> frozen = Freezer.freeze(server);
+        try {
+            rig.trap.release();
+            // This is how long the fault lasts, not a wait for anything.
+            Threads.pause(FROZEN_FOR);
+            assertThat(frozen).allMatch(Freezer::isFrozen);
+        } finally {
+            Freezer.thaw(frozen);
+        }
+    }
+
+    /** The controller's engines stand still with it, and its commit arrives only when a clone has done the work. */
+    private static void freezeController(Rig rig) {
         Accrete frozen = rig.accrete;
-        List<ProcessHandle> processes = rig.processes();
-        processes.forEach(process -> frozen.signal(process, "STOP"));
+        List<ProcessHandle> processes = Freezer.freeze(rig::processes);
         try {
             rig.accrete = frozen.cloned();
             rig.accrete.run();
@@ -66,8 +112,8 @@ enum Fault {
         } finally {
             rig.trap.release();
             // The engines first, so that they act before their controller finds out.
-            Stream.concat(processes.stream().skip(1), Stream.of(processes.get(0)))
-                    .forEach(process -> frozen.signal(process, "CONT"));
+            Freezer.thaw(Stream.concat(processes.stream().skip(1), Stream.of(processes.get(0)))
+                    .toList());
         }
         assertThat(frozen.running.onExit())
                 .succeedsWithin(Accrete.PATIENCE)

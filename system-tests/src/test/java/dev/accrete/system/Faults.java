@@ -18,8 +18,9 @@ final class Faults implements Runnable {
     @CommandLine.Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Any 11 cover each fault and each phase, and 110 each pair (default: ${DEFAULT-VALUE}).")
-    private int rounds = 11;
+            description =
+                    "Any 16 cover each fault, and seeds 0 to 159 each fault in each phase (default: ${DEFAULT-VALUE}).")
+    private int rounds = 16;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Faults()).execute(arguments));

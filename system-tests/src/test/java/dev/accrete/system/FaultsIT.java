@@ -1,5 +1,8 @@
 package dev.accrete.system;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -9,6 +12,9 @@ import org.junit.jupiter.api.condition.OS;
 class FaultsIT {
     @Test
     void roundsEndRight() {
-        Faults.play(6, 9, 10);
+        long[] seeds = {6, 24, 12};
+        assertThat(LongStream.of(seeds).mapToObj(Round::faultOf))
+                .containsExactly(Fault.CUT_CONNECTION, Fault.UNKNOWN_OUTCOME, Fault.LOST_LOG);
+        Faults.play(seeds);
     }
 }

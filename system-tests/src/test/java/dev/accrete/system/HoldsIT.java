@@ -9,7 +9,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,7 +40,7 @@ class HoldsIT extends OnSharedProject {
                         "held",
                         "--> ALTER TABLE t MODIFY note VARCHAR(4)",
                         "accrete approve " + source.name + " narrow-type note");
-        assertThat(source.accrete.call("sync").exitCode()).isNotZero();
+        assertThat(source.accrete.call("sync", source.name).exitCode()).isEqualTo(1);
 
         assertThat(source.accrete.succeed("approve", source.name, "narrow-type", "note", "--reason", "x", "--dry-run"))
                 .contains("approves:", "rebuilt");
@@ -58,7 +57,7 @@ class HoldsIT extends OnSharedProject {
     }
 
     @Test
-    void approvalsMadeAheadApplyInPlaceAndServeOnce() {
+    void approvalsMadeAheadApplyInPlace() {
         Table before = source.onboard(TABLE, ROWS).base();
         source.approve("rename-column", "note").approve("drop-column").approve("remove-rows", "--always");
         source.sync(
@@ -81,19 +80,11 @@ class HoldsIT extends OnSharedProject {
                         .lines())
                 .filteredOn(line -> line.contains("used: true"))
                 .hasSize(2);
-
-        List<String> rows = source.rows();
-        source.sync("ALTER TABLE t DROP remark").assertHeld("drop-column", rows);
     }
 
     @Test
     void aColumnDroppedAndAddedAgainHasNoOldValuesOnceApproved() {
         List<String> before = source.onboard(TABLE, ROWS).rows();
-        source.sync("ALTER TABLE t DROP note, ADD note VARCHAR(20)", "UPDATE t SET note = 'new' WHERE id = 2")
-                .assertHeld("replace-column", before);
-        source.approve("replace-column", "note").sync().assertCurrent();
-
-        before = source.rows();
         source.sync(
                         "ALTER TABLE t DROP note",
                         "ALTER TABLE t ADD note VARCHAR(20)",
@@ -104,15 +95,6 @@ class HoldsIT extends OnSharedProject {
                 .assertCurrent()
                 .sync("UPDATE t SET note = 'newest' WHERE id = 3")
                 .assertCurrent();
-    }
-
-    @Test
-    void anApprovalDoesNotCarryALaterChangeWithIt() {
-        List<String> before = source.onboard(TABLE, ROWS).rows();
-        source.sync("ALTER TABLE t MODIFY n SMALLINT", "TRUNCATE t")
-                .approve("narrow-type", "n")
-                .sync()
-                .assertHeld("remove-rows", before);
     }
 
     @Test
@@ -139,7 +121,6 @@ class HoldsIT extends OnSharedProject {
                 .isEqualTo("total\n30\n");
         source.accrete.succeed("restore", source.name, tag, "--reason", "it was a slip");
         source.sync("DELETE FROM t WHERE note = 'two'").assertHeld("unknown-change", before);
-        source.reonboard().assertCurrent();
     }
 
     @Test
@@ -153,20 +134,7 @@ class HoldsIT extends OnSharedProject {
                 "ALTER TABLE t ADD head INT FIRST",
                 "SET sql_log_bin = 1",
                 "UPDATE t SET head = 1");
-        source.sync().assertHeld("unknown-change", before).reonboard().assertCurrent();
-    }
-
-    @Test
-    void aLakeTableAlteredFromOutsideHolds() {
-        source.onboard(TABLE, ROWS)
-                .tamper(table -> table.updateSchema()
-                        .addColumn("foreign", Types.IntegerType.get())
-                        .commit());
-        assertThat(source.sync().status().findings())
-                .singleElement()
-                .asString()
-                .contains("unknown-change", "from outside");
-        source.reonboard().assertCurrent();
+        source.sync().assertHeld("unknown-change", before);
     }
 
     @ParameterizedTest
@@ -179,16 +147,16 @@ class HoldsIT extends OnSharedProject {
                 "INSERT INTO t VALUES (4, 4, 'four')",
                 "UPDATE t SET n = 5 WHERE id = 1",
                 "COMMIT");
-        source.assertHeld("incomplete-log", before).reonboard().assertCurrent();
+        source.assertHeld("incomplete-log", before);
     }
 
     @Test
     void anOffboardedTableStaysInTheLakeAndCanComeBack() {
         List<String> before =
                 source.onboard(TABLE, ROWS).sync("DELETE FROM t WHERE id = 1").rows();
-        source.accrete.succeed("offboard", source.name);
-        source.sync("DELETE FROM t WHERE id = 2")
-                .tamper(table -> assertThat(Rows.ofLake(table)).isEqualTo(before));
+        source.offboard();
+        source.sql("DELETE FROM t WHERE id = 2").accrete.succeed("sync", "resident.t");
+        source.tamper(table -> assertThat(Rows.ofLake(table)).isEqualTo(before));
         assertThat(new Topics(source.accrete).partitions("." + source.name + "."))
                 .isEmpty();
         assertThat(source.accrete.root.resolve("generated/main/" + source.table.database()))

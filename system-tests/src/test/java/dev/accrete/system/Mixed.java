@@ -78,6 +78,7 @@ final class Mixed {
         accrete.succeed("init", Accrete.url(POSTGRES.endpoint()) + tls(), "--name", "pg");
         accrete.succeed("init", Accrete.url(Shared.MYSQL.endpoint()), "--name", "my");
         accrete.rewrite("accrete.yaml", text -> text + Accrete.QUICK_ENGINES);
+        accrete.onboardResident(POSTGRES.endpoint(), "pg");
         accrete.run();
         return accrete;
     }

@@ -2,7 +2,6 @@ package dev.accrete.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.accrete.cli.monitor.Monitor;
 import dev.accrete.control.project.Project;
@@ -14,7 +13,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -64,8 +62,7 @@ class MonitoringIT extends OnSharedProject {
                 .sync("ALTER TABLE t DROP `" + SCRIPT + "`");
         String url = source.accrete.read(".accrete/status-page").strip();
         String labels = "source=\"main\",table=\"" + source.name + "\"} ";
-        await().atMost(Accrete.PATIENCE)
-                .pollInterval(Duration.ofSeconds(1))
+        Accrete.eventually()
                 .untilAsserted(() -> assertThat(get(url + "metrics").body())
                         .contains(
                                 "accrete_table_state{source=\"main\",state=\"held\",table=\"" + source.name + "\"} 1.0",
@@ -75,7 +72,7 @@ class MonitoringIT extends OnSharedProject {
                                 "accrete_source_binlog_headroom_seconds{source=\"main\"}"));
         assertThat(get(url + "healthz").statusCode()).isEqualTo(200);
         assertThat(get(url + "api/history?table=" + source.name).body()).contains("\"outcome\":\"applied\"");
-        await().atMost(Accrete.PATIENCE)
+        Accrete.eventually()
                 .untilAsserted(() -> assertThat(Shared.ALERTS)
                         .filteredOn(alert -> alert.path("table").asText().equals(source.name))
                         .extracting(alert -> alert.get("event").asText())
@@ -96,15 +93,14 @@ class MonitoringIT extends OnSharedProject {
     void theStatusOfAnIdleTableFollowsItsNextEventsAndItsNextMerge() {
         source.onboard(TABLE, ROWS).sync();
         String url = source.accrete.read(".accrete/status-page").strip() + "api/status";
-        Consumer<Function<TableStatus, TableStatus.Location>> awaitShown = table -> await().atMost(Accrete.PATIENCE)
-                .pollInterval(Duration.ofSeconds(1))
+        Consumer<Function<TableStatus, TableStatus.Location>> awaitShown = table -> Accrete.eventually()
                 .untilAsserted(() -> assertThat(get(url).body())
                         .contains(table.apply(source.status()).metadata()));
         awaitShown.accept(TableStatus::base);
 
         TableStatus.Location idle = source.status().cdc();
         source.sql("UPDATE t SET n = 0");
-        await().atMost(Accrete.PATIENCE).until(() -> !source.status().cdc().equals(idle));
+        Accrete.eventually().until(() -> !source.status().cdc().equals(idle));
         awaitShown.accept(TableStatus::cdc);
 
         source.sync();

@@ -13,7 +13,9 @@ abstract class OnSharedProject {
     final Source source = Shared.source();
 
     @AfterEach
-    void disconnect() {
-        source.close();
+    void offboard() {
+        try (source) {
+            source.offboard();
+        }
     }
 }

@@ -22,7 +22,7 @@ enum Phase {
         return this == BOOTSTRAP || this == BACKFILL || this == REONBOARDING;
     }
 
-    /** A read has two kinds of commit: its ranges, and the {@code last}, which publishes them. */
+    /** Recognises the phase's commit. A read, a trial and upkeep have two kinds, and {@code last} picks the later. */
     Predicate<RestCatalog.Commit> commit(TableName table, boolean last) {
         AtomicBoolean hasRead = new AtomicBoolean();
         return commit -> {
@@ -39,7 +39,7 @@ enum Phase {
                     yield last ? hasRead.get() && base && !operation.isEmpty() : range;
                 }
                 case STREAMING -> cdc && operation.equals("append");
-                case TRIAL -> own.startsWith("trial_") && columns;
+                case TRIAL -> own.startsWith("trial_") && (last ? columns : !operation.isEmpty());
                 case GIT_COMMIT -> own.startsWith("trial_") && commit.after() == null;
                 case BASE_SCHEMA -> base && columns;
                 case CDC_SCHEMA -> cdc && columns;
@@ -49,7 +49,7 @@ enum Phase {
         };
     }
 
-    /** That of the snapshot which the commit makes current, or empty. */
+    /** The operation of the snapshot that the commit adds, or empty if it adds none. */
     static String operation(RestCatalog.Commit commit) {
         return commit.after() == null
                         || commit.after().currentSnapshot() == null

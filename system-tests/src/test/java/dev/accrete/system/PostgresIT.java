@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.status.State;
+import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.source.SqlConnection;
@@ -30,8 +31,10 @@ class PostgresIT {
     private final Source source = new Source(Mixed.POSTGRES.endpoint(), Mixed.PROJECT, "pg");
 
     @AfterEach
-    void disconnect() {
-        source.close();
+    void offboard() {
+        try (source) {
+            source.offboard();
+        }
     }
 
     @Test
@@ -72,12 +75,13 @@ class PostgresIT {
                 SqlConnection slow = source.connect()) {
             Mixed.PROJECT.onboard(mysql.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name);
             source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS);
+            mysql.sync();
             slow.execute("BEGIN; UPDATE t SET note = 'began first' WHERE id = 1");
             mysql.sql("DELETE FROM t WHERE id = 1");
             source.sync("UPDATE t SET note = 'ended first' WHERE id = 2").assertCurrent();
             slow.execute("UPDATE t SET note = 'ended last' WHERE id = 2; COMMIT");
             source.sync().assertCurrent();
-            mysql.assertCurrent();
+            mysql.sync().assertCurrent().offboard();
             assertThat(Rows.records(source.cdc()).stream()
                             .sorted(Comparator.comparing(event -> (String) event.getField("_accrete_position")))
                             .map(event -> event.getField("note")))
@@ -167,23 +171,27 @@ class PostgresIT {
             Stream.of(safe, using, replaced, masked)
                     .forEach(table ->
                             Mixed.PROJECT.onboard(table.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name));
-            List<String> before = safe.sync().rows();
+            TableId[] all = {safe.id, using.id, replaced.id, masked.id};
+            Mixed.PROJECT.sync(all);
+            List<String> before = safe.rows();
             using.sql("ALTER TABLE t ALTER n TYPE int USING n * 100");
             replaced.sql("ALTER TABLE t DROP note, ADD note varchar(20)");
             masked.sql(
                     "BEGIN; ALTER TABLE t RENAME note TO old; ALTER TABLE t ADD note text; UPDATE t SET old = 'a secret'; COMMIT");
-            safe.sync(
-                            "ALTER TABLE t ADD c int DEFAULT 5, ALTER n TYPE bigint",
-                            "INSERT INTO t VALUES (4, 5000000000, 'four', 6)",
-                            "ALTER TABLE t ALTER c DROP DEFAULT",
-                            "VACUUM FULL t")
-                    .assertCurrent();
+            safe.sql(
+                    "ALTER TABLE t ADD c int DEFAULT 5, ALTER n TYPE bigint",
+                    "INSERT INTO t VALUES (4, 5000000000, 'four', 6)",
+                    "ALTER TABLE t ALTER c DROP DEFAULT",
+                    "VACUUM FULL t");
+            Mixed.PROJECT.sync(all);
+            safe.assertCurrent();
             using.assertHeld("rewrite-values", before);
             replaced.assertHeld("replace-column", before);
             assertThat(masked.status().state()).isEqualTo(State.HELD);
             assertThat(new Topics(Mixed.PROJECT).content("." + masked.table + "."))
                     .contains("update")
                     .doesNotContain("a secret");
+            Mixed.PROJECT.succeed("offboard", "weak:*");
         }
     }
 
@@ -212,7 +220,7 @@ class PostgresIT {
                             .string("SELECT confirmed_flush_lsn >= '" + written + "'" + slot)
                             .equals("t"));
             // `status` gives a busy server little time to answer.
-            await().atMost(Accrete.PATIENCE)
+            Accrete.eventually()
                     .untilAsserted(() -> assertThat(Mixed.PROJECT.succeed("status", managed.name))
                             .containsPattern("dba: the slot accrete_dba_\\w+ retains [\\d.,]+ MiB of WAL"));
 

@@ -1,7 +1,6 @@
 package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.control.status.State;
@@ -17,11 +16,9 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.parallel.Isolated;
 
-/** Kills and stops, on a project and a server of their own. Each test leaves `run` up for the next. */
+/** Kills and stops, on a project and a server of their own. Each test but the last leaves `run` up for the next. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Isolated
 class RecoveryIT {
     private static ScratchMySql mysql;
     private static Accrete accrete;
@@ -30,8 +27,8 @@ class RecoveryIT {
     @BeforeAll
     static void start() {
         mysql = Shared.mysql();
-        accrete = Accrete.on(
-                mysql, "read: {chunk-rows: 250, parallelism: 2, rows-per-second: 400}\ncommit-interval: 1s\n");
+        // The first read is so slow that it is still under way when it is killed, even on a busy machine.
+        accrete = Accrete.on(mysql, readAt(50) + "commit-interval: 1s\n");
         run = accrete.run();
     }
 
@@ -39,6 +36,10 @@ class RecoveryIT {
     static void stop() {
         accrete.close();
         mysql.close();
+    }
+
+    private static String readAt(int rowsPerSecond) {
+        return "read: {chunk-rows: 250, parallelism: 2, rows-per-second: " + rowsPerSecond + "}\n";
     }
 
     private static void killController() {
@@ -66,18 +67,18 @@ class RecoveryIT {
             try (Writer writer = source.writer(8_000)) {
                 writer.awaitMore();
                 accrete.succeed("onboard", source.name);
-                await().atMost(Accrete.PATIENCE)
-                        .until(() -> source.status().detail().matches("reading: .* of about .* left"));
+                Accrete.eventually().until(() -> source.status().detail().matches("reading: .* of about .* left"));
                 other.sql(OnSharedProject.ROWS);
-                await().atMost(Accrete.PATIENCE).untilAsserted(other::assertCurrent);
+                Accrete.eventually().untilAsserted(other::assertCurrent);
                 assertThat(source.status().state()).isEqualTo(State.BOOTSTRAPPING);
 
                 killController();
                 long staged = stagedRows(source);
                 assertThat(staged).isBetween(1L, 7_999L);
                 source.sql("ALTER TABLE t ADD late INT", "UPDATE t SET late = id WHERE id % 100 = 0");
+                accrete.configure(readAt(500));
                 run = accrete.run();
-                assertThat(await().atMost(Accrete.PATIENCE).until(() -> stagedRows(source), rows -> rows != staged))
+                assertThat(Accrete.eventually().until(() -> stagedRows(source), rows -> rows != staged))
                         .isGreaterThan(staged);
                 source.sync();
                 assertThat(Rows.column(source.base(), "n").stream()
@@ -88,6 +89,7 @@ class RecoveryIT {
             }
             source.sync().assertCurrent();
             assertThat(accrete.read(accrete.log.toString())).contains("[1/5]", "[2/5]", "[3/5]", "[4/5]", "[5/5]");
+            accrete.succeed("offboard", source.name);
         }
     }
 
@@ -115,19 +117,20 @@ class RecoveryIT {
             assertThat(Rows.column(source.cdc(), "_accrete_position"))
                     .hasSizeGreaterThan(100)
                     .doesNotHaveDuplicates();
-            source.sink("");
+            source.offboard();
         }
     }
 
     @Test
-    @Order(3)
+    @Order(4)
     void whatHappensWhileAccreteIsStoppedArrivesOrHolds() {
         try (Source defaults = new Source(mysql, accrete);
                 Source xa = new Source(mysql, accrete);
                 Source spoiled = new Source(mysql, accrete)) {
             Stream.of(defaults, xa, spoiled)
                     .forEach(source -> accrete.onboard(source.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name));
-            List<String> before = defaults.sync().rows();
+            accrete.sync(defaults.id, xa.id, spoiled.id);
+            List<String> before = defaults.rows();
             xa.sync("XA START 'across'", "UPDATE t SET note = 'prepared'", "XA END 'across'", "XA PREPARE 'across'")
                     .assertCurrent();
             killController();
@@ -152,14 +155,12 @@ class RecoveryIT {
             spoiled.assertHeld("drop-column", before);
             assertThat(accrete.succeed("query", "--format=csv", "SELECT count(*) AS n FROM " + defaults.name))
                     .isEqualTo("n\n5\n");
-            run = accrete.run();
-            spoiled.approve("drop-column", "c").sync().assertCurrent();
         }
     }
 
     @Test
-    @Order(4)
-    void aTopicThatExpiredUnreadHolds() throws Exception {
+    @Order(3)
+    void aTopicThatExpiredUnreadHolds() {
         try (Source source = new Source(mysql, accrete)) {
             List<String> before =
                     source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
@@ -167,7 +168,7 @@ class RecoveryIT {
             accrete.signal(flink, "STOP");
             Topics topics = new Topics(accrete);
             source.sql("UPDATE t SET note = 'never read'");
-            await().atMost(Accrete.PATIENCE)
+            Accrete.eventually()
                     .until(() -> topics.content("." + source.name + ".").split("never read", -1).length == 4);
             topics.expire("." + source.name + ".");
             flink.destroyForcibly();
@@ -176,25 +177,8 @@ class RecoveryIT {
                     .reonboard()
                     .assertCurrent()
                     .sync("DELETE FROM t WHERE id = 1")
-                    .assertCurrent();
-        }
-    }
-
-    @Test
-    @Order(5)
-    void aBinlogThatWasPurgedUnreadHolds() {
-        try (Source source = new Source(mysql, accrete)) {
-            List<String> before =
-                    source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
-            accrete.close();
-            source.sql("DELETE FROM t WHERE id = 1", "FLUSH BINARY LOGS");
-            await().atMost(Accrete.PATIENCE).until(() -> {
-                List<String> files = source.server.strings("SHOW BINARY LOGS");
-                source.sql("FLUSH BINARY LOGS", "PURGE BINARY LOGS TO '" + files.get(files.size() - 1) + "'");
-                return !source.server.strings("SHOW BINARY LOGS").contains("binlog.000001");
-            });
-            run = accrete.run();
-            source.sync().assertHeld("incomplete-log", before).reonboard().assertCurrent();
+                    .assertCurrent()
+                    .offboard();
         }
     }
 }

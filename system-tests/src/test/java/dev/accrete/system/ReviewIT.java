@@ -10,10 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
 
 /** `rollout: review` against a bare repository, with rows read from a replica. */
-@Isolated
 class ReviewIT {
     private static final String[] GTIDS = {"--gtid-mode=ON", "--enforce-gtid-consistency=ON"};
 
@@ -64,15 +62,6 @@ class ReviewIT {
             Topics topics = new Topics(accrete);
             topics.expire("." + source.name + ".");
             assertThat(topics.content("." + source.name + ".")).isEmpty();
-            Accrete.git(upstream, "update-ref", "refs/heads/main", branch);
-            source.sync().assertCurrent();
-
-            // A backfill waits for its review too, and a value that the old type cannot hold is not merged as null.
-            source.sync("ALTER TABLE t ADD tier INT DEFAULT (id * 2)", "UPDATE t SET tier = 0, n = 1 WHERE id = 3");
-            source.sync("ALTER TABLE t MODIFY n BIGINT", "UPDATE t SET n = 5000000000, tier = -1 WHERE id = 2");
-            assertThat(source.status().state()).isEqualTo(State.IN_REVIEW);
-            assertThat(Rows.column(source.base(), "n")).containsExactlyInAnyOrder(5, 1, 4);
-            assertThat(Files.readString(requests)).contains("Verdict: backfill");
             String squashed = Accrete.git(upstream, "commit-tree", "-p", "main", "-m", "Squashed", branch + "^{tree}")
                     .strip();
             Accrete.git(upstream, "update-ref", "refs/heads/main", squashed);

@@ -19,7 +19,6 @@ final class Rig implements AutoCloseable {
             merge-interval: 3s
             commit-interval: 2s
             read: {chunk-rows: 200, parallelism: 1}
-            upkeep: {interval: 40s}
             clusters:
               kafka: {servers: '%s'}
               catalog: {type: rest, uri: '%s', warehouse: '%s'}
@@ -56,7 +55,10 @@ final class Rig implements AutoCloseable {
         accrete.configure(
                 Accrete.QUICK_ENGINES + SETTINGS.formatted(broker.address, catalog.address(), behind.get("warehouse")));
         accrete.git("commit", "-am", "Use the rig");
+        // With these, capture and the slot outlast each round, which spares the next one their start.
+        databases.forEach(database -> accrete.onboardResident(database.endpoint(), database.name()));
         accrete.run();
+        accrete.settle();
     }
 
     private void addUp(RestCatalog.Commit commit) {
@@ -84,7 +86,7 @@ final class Rig implements AutoCloseable {
                 .toList();
     }
 
-    /** What a service manager would do. */
+    /** Starts the broker and the controller again if they have ended, as a service manager would. */
     void revive() {
         if (!kafka.isAlive()) {
             kafka = broker.start();

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.accrete.control.status.State;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -16,6 +17,9 @@ import java.util.stream.IntStream;
 
 /** One table's life under writes and DDL, with one fault in one phase. The seed decides it all. */
 final class Round {
+    private static final int FAULTS = Fault.values().length;
+    private static final int PHASES = Phase.values().length;
+
     final Fault fault;
     final Phase phase;
     private final Rig rig;
@@ -35,17 +39,29 @@ final class Round {
         this.rig = rig;
         this.seed = seed;
         snapshotsBefore = rig.snapshots.get();
-        // The two counts have no common factor, so 110 seeds in a row give each pair once.
-        fault = pick(List.of(Fault.values()), seed);
-        phase = pick(List.of(Phase.values()), seed);
+        fault = faultOf(seed);
+        phase = phaseOf(seed);
         // Random's first values hardly differ for seeds that are close.
         random = new Random(new SplittableRandom(seed).nextLong());
-        database = rig.databases.get(random.nextInt(2));
+        database = rig.databases.get(databaseOf(seed));
         keys = 300 + random.nextInt(300);
     }
 
-    private static <T> T pick(List<T> choices, long seed) {
-        return choices.get(Math.floorMod(seed, choices.size()));
+    static Fault faultOf(long seed) {
+        return Fault.values()[Math.floorMod(seed, FAULTS)];
+    }
+
+    /** Phases rotate as faults do, and skip one whenever the same pairs would otherwise come round again. */
+    static Phase phaseOf(long seed) {
+        int cycle = FAULTS
+                * PHASES
+                / BigInteger.valueOf(FAULTS).gcd(BigInteger.valueOf(PHASES)).intValue();
+        return Phase.values()[Math.floorMod(seed + Math.floorDiv(seed, cycle), PHASES)];
+    }
+
+    /** The index of the round's database. A fault meets the other database the next time that it comes. */
+    static int databaseOf(long seed) {
+        return Math.floorMod(Math.floorMod(seed, FAULTS) + Math.floorDiv(seed, FAULTS), 2);
     }
 
     void play() {
@@ -55,6 +71,8 @@ final class Round {
                 IntStream.range(0, keys)
                         .mapToObj(id -> "(" + id + ", 0, 'row " + id + "')")
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
+        // Each bucket costs every merge a task and its files, and two are enough to have several.
+        source.sink("buckets: 2");
         writer = source.writer(keys);
         Unsafe unsafe = !phase.reads() && fault != Fault.LOST_LOG && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();
@@ -78,7 +96,7 @@ final class Round {
         }
         rig.revive();
         Throwable lostConnection = catchThrowable(writer::close);
-        assertThat(lostConnection == null || fault == Fault.KILL_DATABASE)
+        assertThat(lostConnection == null || fault.breaksConnections())
                 .as("the writer's %s", lostConnection)
                 .isTrue();
         source.close();
@@ -87,7 +105,10 @@ final class Round {
             more.awaitMore();
         }
         judge(unsafe, point);
-        rig.accrete.succeed("offboard", source.name);
+        if (phase == Phase.UPKEEP) {
+            rig.accrete.configure("upkeep: {interval: 1d}\n");
+        }
+        source.offboard();
         source.close();
     }
 
@@ -101,7 +122,8 @@ final class Round {
             case TRIAL, GIT_COMMIT, BASE_SCHEMA, CDC_SCHEMA -> add("INT");
             case BACKFILL -> add("INT NOT NULL DEFAULT " + random.nextInt(100));
             case REONBOARDING -> rig.accrete.succeed("reonboard", source.name, "--reason", "a test");
-            case STREAMING, MERGE, UPKEEP -> {}
+            case UPKEEP -> rig.accrete.configure("upkeep: {interval: 12s}\n");
+            case STREAMING, MERGE -> {}
         }
     }
 

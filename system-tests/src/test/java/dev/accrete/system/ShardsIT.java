@@ -85,7 +85,8 @@ class ShardsIT {
             writers.forEach(Writer::close);
         }
         assertThat(Rows.ofLake(whole.sync().base())).isEqualTo(rows("id|n|note|tier"));
-        inOrder.get(1).sync("ALTER TABLE t ADD tier INT NOT NULL DEFAULT 2, MODIFY id BIGINT");
+        inOrder.get(1).sql("ALTER TABLE t ADD tier INT NOT NULL DEFAULT 2, MODIFY id BIGINT");
+        whole.sync();
         List<String> migrated = rows("id|n|note|tier");
         assertThat(Rows.ofLake(whole.base())).isEqualTo(migrated);
         assertThat(whole.accrete
@@ -94,7 +95,8 @@ class ShardsIT {
                 .as("onboarding, and one rollout")
                 .hasSize(2);
 
-        inOrder.get(1).sync("ALTER TABLE t MODIFY note VARBINARY(20)");
+        inOrder.get(1).sql("ALTER TABLE t MODIFY note VARBINARY(20)");
+        whole.sync();
         assertThat(whole.assertHeld("change-type", migrated)
                         .status()
                         .findings()
@@ -109,7 +111,8 @@ class ShardsIT {
                         .message())
                 .contains("varchar(20) on east/shop_1, west/shop_3; varbinary(20) on east/shop_2");
         inOrder.get(0).sql("ALTER TABLE t MODIFY note VARBINARY(20)");
-        inOrder.get(2).sync("ALTER TABLE t MODIFY note VARBINARY(20)");
+        inOrder.get(2).sql("ALTER TABLE t MODIFY note VARBINARY(20)");
+        whole.sync();
         assertThat(whole.status().state()).as(whole.status().toString()).isEqualTo(State.CURRENT);
         assertThat(Rows.ofLake(whole.base())).isEqualTo(rows("id|n|note|tier"));
     }

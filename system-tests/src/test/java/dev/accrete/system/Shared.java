@@ -46,6 +46,7 @@ final class Shared {
                     monitoring: {webhook: '${WEBHOOK}', convergence-deadline: 10s}
                     """);
             accrete.rewrite(".env", text -> text + "MASK_KEY=a key for the tests alone\nWEBHOOK=" + webhook() + "\n");
+            accrete.onboardResident(MYSQL.endpoint(), "main");
             accrete.run();
             return accrete;
         }

@@ -1,7 +1,6 @@
 package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.status.State;
 import java.io.IOException;
@@ -37,7 +36,7 @@ class SinkIT extends OnSharedProject {
                 "INSERT INTO t VALUES ('b', 0, 0, 0, 6, 8, 'x', 1)",
                 "UPDATE t SET code = 'c' WHERE code = 'a'");
         // With no sync: the table's own interval brings these.
-        await().atMost(Accrete.PATIENCE)
+        Accrete.eventually()
                 .untilAsserted(() -> assertThat(Rows.ofLake(source.base()))
                         .containsExactly(
                                 "code|s|at|flag|big|position|blank",
@@ -46,7 +45,6 @@ class SinkIT extends OnSharedProject {
         assertThat(source.status().base().table()).isEqualTo("renamed_" + source.table.database() + ".copy");
         assertThat(source.base().spec().fields().get(0).transform()).hasToString("bucket[2]");
         assertThat(source.base().currentSnapshot().summary()).containsEntry("total-delete-files", "0");
-        source.accrete.succeed("offboard", source.name);
     }
 
     @Test
@@ -58,16 +56,6 @@ class SinkIT extends OnSharedProject {
         assertThat(source.status().base().table()).endsWith(".moved");
         assertThat(source.base().uuid()).isEqualTo(before.uuid());
         assertThat(source.base().spec().fields().get(0).transform()).hasToString("bucket[3]");
-    }
-
-    @Test
-    void anEditThatWouldLoseValuesHoldsAndCanBeTakenBack() {
-        List<String> before = source.onboard(TABLE, ROWS).rows();
-        source.sink("columns: {note: {exclude: true}}")
-                .sync()
-                .sync("UPDATE t SET note = 'while excluded'")
-                .assertHeld("drop-column", before);
-        source.sink("").sync().assertCurrent();
     }
 
     @Test

@@ -16,6 +16,7 @@ import dev.accrete.lake.Lake;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
 import dev.accrete.source.postgres.PostgresConnection;
+import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -79,9 +80,22 @@ final class Source implements AutoCloseable {
         return sync();
     }
 
+    /** Runs the statements, and waits for this table alone. */
     Source sync(String... statements) {
-        sql(statements).accrete.sync();
+        assertThat(isOnboarded()).as("%s is onboarded", name).isTrue();
+        sql(statements).accrete.sync(id);
         return this;
+    }
+
+    private boolean isOnboarded() {
+        return Files.exists(accrete.root.resolve(Project.tableFile(id, Project.CONTRACT)));
+    }
+
+    /** Takes the table out of the project, if it is there, so that it costs later tests nothing. */
+    void offboard() {
+        if (isOnboarded()) {
+            accrete.succeed("offboard", name);
+        }
     }
 
     Source sink(String yaml) {
@@ -114,7 +128,7 @@ final class Source implements AutoCloseable {
         return Rows.table(status().cdc().metadata());
     }
 
-    /** The live table, for a test that changes it from outside. */
+    /** Gives the live base table to a test that changes it from outside. */
     void tamper(Consumer<Table> change) {
         try (Lake lake = Project.open(accrete.root).existingLake().orElseThrow()) {
             change.accept(lake.load(table));

@@ -40,7 +40,8 @@ class TiCdcIT {
                         "CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY, b BINARY(3), l BLOB, e ENUM('x','y'), s SET('a','b','c'), bits BIT(12), f FLOAT, d DECIMAL(6,2), at TIMESTAMP(3) NULL, j JSON)");
                 Stream.of(source, stub).forEach(table -> table.sql(OnSharedProject.TABLE, OnSharedProject.ROWS));
                 Stream.of(source, types, stub).forEach(table -> accrete.onboard(table.name));
-                List<String> before = source.sync().assertCurrent().rows();
+                accrete.sync(source.id, types.id, stub.id);
+                List<String> before = source.assertCurrent().rows();
 
                 List<String> sent = new ArrayList<>();
                 feed.send(time -> {
@@ -61,7 +62,8 @@ class TiCdcIT {
                             Changefeed.row(stub.table, time, "INSERT", "{'id':'4'}", null)
                                     .replace("}}", ",\"onlyHandleKey\":true}}"));
                 });
-                source.sync().assertCurrent();
+                accrete.sync(source.id, types.id, stub.id);
+                source.assertCurrent();
                 types.assertCurrent();
                 stub.assertHeld("incomplete-log", before);
 

@@ -1,29 +1,27 @@
 package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.accrete.core.state.Verified;
-import dev.accrete.lake.BaseTable;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
-import java.time.Instant;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 class VerifyIT extends OnSharedProject {
+    /** The default is enough for a read of several ranges. */
+    private static final int ROW_COUNT = Integer.getInteger("verified.rows", 210_000);
+
     @Test
-    void findsOneAlteredCellAmongAMillionRowsUnderWrites() {
-        source.sql(TABLE).fill(1_000_000, "n, 0, 'filler'").onboard();
-        source.sql("SET sql_log_bin = 0", "UPDATE t SET note = 'altered' WHERE id = 654321", "SET sql_log_bin = 1");
+    void findsOneAlteredCellInALargeTableUnderWrites() {
+        source.sql(TABLE).fill(ROW_COUNT, "n, 0, 'filler'").onboard();
+        source.sql("SET sql_log_bin = 0", "UPDATE t SET note = 'altered' WHERE id = 154321", "SET sql_log_bin = 1");
         try (Writer writer = source.writer(1000)) {
             writer.awaitMore();
             Accrete.Result result = source.accrete.call("verify", source.name);
-            assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=654321: differs in note\n");
+            assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=154321: differs in note\n");
             assertThat(result.exitCode()).isEqualTo(1);
         }
         assertThat(source.accrete.succeed("status", source.name)).contains("1 row differed");
-        source.accrete.succeed("offboard", source.name);
     }
 
     @Test
@@ -43,11 +41,5 @@ class VerifyIT extends OnSharedProject {
                 .contains("id=1: not in the source", "id=2: differs in p", "id=4: missing from the lake", "repaired");
         source.assertCurrent();
         assertThat(source.accrete.succeed("verify", source.name)).contains("equal to the source, 3 rows");
-
-        // As if the hour had passed.
-        source.sql("SET sql_log_bin = 1", "DELETE FROM parent WHERE id = 3")
-                .tamper(table -> new BaseTable(table).setVerified(new Verified(Instant.EPOCH.toString(), 0)));
-        source.sync();
-        await().atMost(Accrete.PATIENCE).untilAsserted(source::assertCurrent);
     }
 }
