@@ -1,20 +1,25 @@
 package dev.accrete.system;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.Architectures;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.transform.SourceRow;
 import java.io.File;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Each module imports only from the rows below it. */
+/** Keeps the modules in layers, their packages free of cycles, and each database's name inside its connector. */
 class LayersTest {
     private static final List<List<String>> ROWS = List.of(
             List.of("dist"),
@@ -28,6 +33,13 @@ class LayersTest {
                     .flatMap(List::stream)
                     .map(module -> Path.of("..", module, "target", "classes"))
                     .toList());
+
+    /** Each kind of source may have a package of its own name in any module, beside those that are listed here. */
+    private static final String[] CONNECTORS = Stream.concat(
+                    Stream.of("connectors", "shards", "ticdc"),
+                    Stream.of(Dialect.values()).map(Dialect::toString))
+            .map(name -> "dev.accrete.*." + name + "..")
+            .toArray(String[]::new);
 
     @Test
     void modulesImportOnlyFromTheRowsBelow() {
@@ -44,6 +56,43 @@ class LayersTest {
             above.addAll(row);
         }
         layers.check(CLASSES);
+    }
+
+    @Test
+    void packagesHaveNoCycle() {
+        slices().matching("dev.accrete.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    /** A switch counts too, since the compiler turns it into reads of the constants. */
+    @Test
+    void onlyConnectorsNameAKindOfSource() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(CONNECTORS)
+                .and()
+                .doNotBelongToAnyOf(Dialect.class)
+                .should()
+                .accessFieldWhere(describe(
+                        "it is a constant of Dialect",
+                        access -> access.getTargetOwner().isEquivalentTo(Dialect.class)))
+                .orShould()
+                .callMethod(Dialect.class, "valueOf", String.class)
+                .because("other code asks a Dialect for a trait or for its part")
+                .check(CLASSES);
+    }
+
+    /** Generated transforms call SourceRow.asList, which reads PostgreSQL's arrays and so has to stay where it is. */
+    @Test
+    void onlyConnectorsUseAConnectorsClasses() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(CONNECTORS)
+                .and()
+                .doNotBelongToAnyOf(Dialect.class, SourceRow.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(CONNECTORS)
+                .check(CLASSES);
     }
 
     @Test
