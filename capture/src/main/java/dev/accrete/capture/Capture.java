@@ -37,7 +37,8 @@ final class Capture {
     }
 
     static Capture start(CaptureRequests.Start request) throws Exception {
-        // The publisher comes first: it ends what an earlier one left open, which settles the journal.
+        // The publisher starts first, because it ends any Kafka transaction that an earlier one left open in the
+        // journal.
         Publisher publisher = new Publisher(request.kafka(), request.source());
         Journal journal;
         try (JournalReader reader = new JournalReader(request.kafka(), request.source())) {

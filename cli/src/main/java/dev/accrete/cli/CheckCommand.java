@@ -11,9 +11,9 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.source.Trait;
-import dev.accrete.gate.EndStates;
-import dev.accrete.gate.Outcome;
+import dev.accrete.gate.CheckResult;
 import dev.accrete.gate.Report;
+import dev.accrete.gate.SchemaComparison;
 import dev.accrete.gate.Scope;
 import dev.accrete.gate.Scratch;
 import java.io.IOException;
@@ -109,7 +109,7 @@ final class CheckCommand implements Callable<Integer> {
             }
             List<ProjectTable> tables = project.map(this::tablesOfSource).orElse(List.of());
             Dialect kind = dialect(tables);
-            Outcome outcome = judge(
+            CheckResult outcome = judge(
                     kind,
                     tables,
                     project.isEmpty()
@@ -164,7 +164,7 @@ final class CheckCommand implements Callable<Integer> {
                 .toList();
     }
 
-    private Outcome judge(Dialect kind, List<ProjectTable> tables, Scope scope)
+    private CheckResult judge(Dialect kind, List<ProjectTable> tables, Scope scope)
             throws IOException, InterruptedException {
         Set<String> databases =
                 tables.stream().map(table -> table.id().name().database()).collect(Collectors.toSet());
@@ -190,7 +190,7 @@ final class CheckCommand implements Callable<Integer> {
         tables.stream()
                 .filter(table -> !renamed || table.id().name().database().equals(database.orElse(named)))
                 .forEach(table -> contracts.put(Project.tableFile(table.id(), Project.CONTRACT), table.contract()));
-        return EndStates.database(migrated, renamed ? named : null, contracts, scope);
+        return SchemaComparison.database(migrated, renamed ? named : null, contracts, scope);
     }
 
     private static Endpoint endpoint(String url) {

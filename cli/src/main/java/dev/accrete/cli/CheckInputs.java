@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
-import dev.accrete.gate.EndStates;
+import dev.accrete.gate.CheckResult;
 import dev.accrete.gate.Migrations;
-import dev.accrete.gate.Outcome;
 import dev.accrete.gate.Replay;
+import dev.accrete.gate.SchemaComparison;
 import dev.accrete.gate.Scope;
 import dev.accrete.gate.Scratch;
 import dev.accrete.gate.SqlFile;
@@ -67,7 +67,7 @@ final class CheckInputs {
     String database;
 
     interface Check {
-        Outcome on(Scratch server);
+        CheckResult on(Scratch server);
     }
 
     boolean hasSql() {
@@ -115,13 +115,13 @@ final class CheckInputs {
             before = repository.texts(requireNonNull(base), "", CheckInputs::isSql);
         }
         if (migrations == null) {
-            return server ->
-                    EndStates.declared(server, defaultDatabase, files(prefix, before), files(prefix, now), scope);
+            return server -> SchemaComparison.declared(
+                    server, defaultDatabase, files(prefix, before), files(prefix, now), scope);
         }
         Migrations found = Migrations.of(prefix, before, now);
         return server -> {
-            Outcome outcome = Replay.of(server, defaultDatabase, found.history(), found.change(), false, scope);
-            return new Outcome(
+            CheckResult outcome = Replay.of(server, defaultDatabase, found.history(), found.change(), false, scope);
+            return new CheckResult(
                     Stream.concat(found.findings().stream(), outcome.findings().stream())
                             .toList(),
                     outcome.shapes());

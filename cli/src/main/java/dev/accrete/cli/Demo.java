@@ -53,7 +53,7 @@ final class Demo {
         OnboardCommand.print(Workspace.locked(root, workspace -> Onboarding.onboard(workspace, List.of("shop.*"))));
     }
 
-    /** Whether everything came out as it should. */
+    /** Plays the rest of the story, and returns whether the lake was as expected at every step. */
     boolean play(Controller controller) {
         sync(controller);
         compare(controller, ORDERS, source(ORDERS));

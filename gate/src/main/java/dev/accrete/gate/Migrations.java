@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A folder of migrations as a starting point and a change.
+ * A folder of migrations, split into those that the base commit has and the new ones to check.
  *
  * @param findings about old migrations that were edited or removed, and new ones that sort before old ones
  */
@@ -114,7 +114,9 @@ public record Migrations(List<SqlFile> history, List<SqlFile> change, List<Check
         return kinds != 0 ? kinds : sortKey(one).compareTo(sortKey(other));
     }
 
-    /** Numbers count by their value. Flyway goes by the version alone, whatever folder it is in. */
+    /**
+     * Sorts the numbers in a name by their value. A Flyway file is sorted by its version alone, whatever its folder.
+     */
     private static String sortKey(String file) {
         Matcher flyway = FLYWAY.matcher(file);
         String key = flyway.matches()

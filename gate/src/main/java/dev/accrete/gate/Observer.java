@@ -8,18 +8,21 @@ import java.util.Map;
 
 /** Watches the scratch server with the code that watches a source. */
 public interface Observer {
-    /** {@code steps} are a transaction's statements, each with the change up to it; empty for a single statement. */
-    record Seen(TableName table, Change change, Map<Script.Statement, Change> steps) {
-        public Seen(TableName table, Change change) {
+    /**
+     * One table's change. For a transaction, {@code steps} maps each statement to the change so far; otherwise it is
+     * empty.
+     */
+    record TableChange(TableName table, Change change, Map<SqlScript.Statement, Change> steps) {
+        public TableChange(TableName table, Change change) {
             this(table, change, Map.of());
         }
     }
 
     Map<TableName, Shape> shapes();
 
-    /** What has been committed since the last call, which a procedure or a prepared statement cannot hide. */
-    List<Seen> changes();
+    /** The changes committed since the last call. They come from the log, so DDL inside a procedure is seen too. */
+    List<TableChange> changes();
 
-    /** The drift scan. */
-    List<Seen> scan();
+    /** Compares the known shapes with the catalog, which finds the changes that the log did not show. */
+    List<TableChange> scan();
 }

@@ -20,22 +20,22 @@ import java.util.TreeMap;
 /** Lets a real server say what SQL means: runs the starting point, then judges each statement of the change. */
 public final class Replay {
     private final Scope scope;
-    private final Set<TableName> counted = new HashSet<>();
+    private final Set<TableName> checked = new HashSet<>();
     private final List<CheckFinding> findings = new ArrayList<>();
 
-    /** Of the statements whose changes are not judged yet. */
-    private final Map<Script.Statement, Waivers> waivers = new LinkedHashMap<>();
+    /** The waivers of the statements whose changes are not judged yet. */
+    private final Map<SqlScript.Statement, Waivers> waivers = new LinkedHashMap<>();
 
     private Replay(Scope scope) {
         this.scope = scope;
     }
 
     /**
-     * A finding does not stop the replay; SQL that does not run does.
+     * Runs the history and checks the change. The replay carries on past a finding, and stops at SQL that fails.
      *
      * @param separately whether each file is a change of its own, so that a table which one creates counts in the next
      */
-    public static Outcome of(
+    public static CheckResult of(
             Scratch scratch,
             String database,
             List<SqlFile> history,
@@ -46,35 +46,35 @@ public final class Replay {
         try (Session session = scratch.session(database)) {
             history.forEach(file -> session.run(file, statement -> {}));
             Observer observer = session.observe();
-            replay.counted.addAll(scope.among(observer.shapes().keySet()));
+            replay.checked.addAll(scope.checkedAmong(observer.shapes().keySet()));
             for (SqlFile file : change) {
                 if (separately) {
-                    replay.counted.addAll(scope.among(observer.shapes().keySet()));
+                    replay.checked.addAll(scope.checkedAmong(observer.shapes().keySet()));
                 }
-                List<Script.Comment> trailing = session.run(file, statement -> {
+                List<SqlScript.Comment> trailing = session.run(file, statement -> {
                     replay.waivers.put(statement, new Waivers(file.name(), statement.comments()));
                     if (!session.isInTransaction()) {
                         replay.judge(file, statement, observer.changes());
                     }
                 });
-                Script.Statement end = new Script.Statement("", 1, trailing);
+                SqlScript.Statement end = new SqlScript.Statement("", 1, trailing);
                 replay.waivers.put(end, new Waivers(file.name(), trailing));
                 replay.judge(
                         file, end, file.equals(change.get(change.size() - 1)) ? observer.scan() : observer.changes());
             }
             Map<TableName, Shape> shapes = new TreeMap<>(observer.shapes());
-            shapes.keySet().retainAll(replay.counted);
-            return new Outcome(replay.findings, shapes);
+            shapes.keySet().retainAll(replay.checked);
+            return new CheckResult(replay.findings, shapes);
         }
     }
 
-    private void judge(SqlFile file, Script.Statement last, List<Observer.Seen> changes) {
-        for (Observer.Seen seen : changes) {
-            if (counted.contains(seen.table())) {
+    private void judge(SqlFile file, SqlScript.Statement last, List<Observer.TableChange> changes) {
+        for (Observer.TableChange seen : changes) {
+            if (checked.contains(seen.table())) {
                 TableConfig config = scope.config(seen.table());
                 findings.addAll(scope.judge(
                         seen.table(), seen.change(), Classifier.classify(config, seen.change()), finding -> {
-                            Script.Statement cause =
+                            SqlScript.Statement cause =
                                     cause(config, seen, finding).orElse(last);
                             return new Scope.Place(
                                     file.name(),
@@ -87,8 +87,8 @@ public final class Replay {
         waivers.clear();
     }
 
-    /** In a transaction, the first statement after which the finding holds. */
-    private static Optional<Script.Statement> cause(TableConfig config, Observer.Seen seen, Finding finding) {
+    /** The statement of a transaction to report a finding at: the first one after which the finding applies. */
+    private static Optional<SqlScript.Statement> cause(TableConfig config, Observer.TableChange seen, Finding finding) {
         return seen.steps().entrySet().stream()
                 .filter(step ->
                         Classifier.classify(config, step.getValue()).stream().anyMatch(finding::isLike))

@@ -65,10 +65,10 @@ public record Report(List<CheckFinding> findings, String diff) {
     }
 
     private static String headline(CheckFinding finding) {
-        return (finding.config().isEmpty() ? "" : finding.config() + ": ") + finding.message();
+        return (finding.subject().isEmpty() ? "" : finding.subject() + ": ") + finding.message();
     }
 
-    /** All that follows the headline and the place. */
+    /** The lines of a finding that follow its headline and its location. */
     private static List<String> details(CheckFinding finding) {
         List<String> lines = new ArrayList<>();
         if (finding.before() != null || finding.after() != null) {
@@ -95,7 +95,7 @@ public record Report(List<CheckFinding> findings, String diff) {
         return headline(finding) + "\n" + String.join("\n", details(finding));
     }
 
-    /** A workflow command, in which no name can start another. */
+    /** A GitHub workflow command, escaped so that a table's name cannot start another command. */
     private static String annotation(CheckFinding finding) {
         UnaryOperator<String> data =
                 text -> text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A");
@@ -131,7 +131,7 @@ public record Report(List<CheckFinding> findings, String diff) {
         return log.toPrettyString();
     }
 
-    /** Names go in code blocks only, where they stay text. */
+    /** The report as Markdown. Names appear only in code blocks, so that none is taken for markup. */
     private String markdown() {
         StringBuilder page = new StringBuilder("### What this does to the lake\n\n" + summary() + "\n");
         for (CheckFinding finding : findings) {

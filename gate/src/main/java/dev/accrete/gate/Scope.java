@@ -19,7 +19,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Which tables count, and what lets an unsafe change to one pass: a project's approvals, or else waivers in the SQL. */
+/**
+ * Which tables are checked, and what lets an unsafe change to one pass: a project's approvals, or else waivers in the
+ * SQL.
+ */
 public final class Scope {
     private final @Nullable Map<TableName, TableConfig> onboarded;
     private final Dialect dialect;
@@ -49,20 +52,23 @@ public final class Scope {
         return onboarded != null;
     }
 
-    /** Fails if a project's tables are all absent, since a check that sees none of them would pass anything. */
-    Set<TableName> among(Set<TableName> existing) {
+    /**
+     * The existing tables that are to be checked. Fails if none is the project's, since such a check would pass
+     * anything.
+     */
+    Set<TableName> checkedAmong(Set<TableName> existing) {
         if (onboarded == null) {
             return Set.copyOf(existing);
         }
-        Set<TableName> counted =
+        Set<TableName> checked =
                 existing.stream().filter(onboarded::containsKey).collect(Collectors.toSet());
-        if (counted.isEmpty() && !existing.isEmpty() && !onboarded.isEmpty()) {
+        if (checked.isEmpty() && !existing.isEmpty() && !onboarded.isEmpty()) {
             throw AccreteException.usage(
                     "none of the project's tables is among those that the SQL makes, such as "
                             + existing.iterator().next(),
                     "name the database that the SQL is for with --default-database");
         }
-        return counted;
+        return checked;
     }
 
     TableConfig config(TableName table) {
@@ -72,7 +78,7 @@ public final class Scope {
                 : new TableConfig(new TableId("main", table), table.toString(), dialect, Sink.NONE, Sensitive.NONE);
     }
 
-    /** Places the findings of one change, and lets pass those that a person has accepted. */
+    /** Gives each finding of one change its file and line, and passes those that are approved or waived. */
     List<CheckFinding> judge(TableName table, Change change, List<Finding> findings, Function<Finding, Place> places) {
         Function<Finding, CheckFinding> placed = finding -> {
             Place place = places.apply(finding);

@@ -9,26 +9,30 @@ import java.util.function.Consumer;
 
 /** Runs files of SQL on the scratch server, statement by statement. */
 public interface Session extends AutoCloseable {
-    /** Tells of each statement once it has run, and leaves no lock or transaction open. Returns the comments after the last. */
-    List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran);
+    /**
+     * Runs a file, calls {@code ran} after each statement, and leaves no lock or transaction open. Returns the comments
+     * at the file's end.
+     */
+    List<SqlScript.Comment> run(SqlFile file, Consumer<SqlScript.Statement> ran);
 
-    /** For files that are in no order of dependence. */
-    void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, Script.Statement> ran);
+    /** Runs files that may refer to one another in any order. */
+    void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, SqlScript.Statement> ran);
 
-    /** Whether DDL has yet to be committed, and so to be seen. */
+    /** Whether a transaction is open, whose DDL the observer cannot see until it commits. */
     boolean isInTransaction();
 
     Endpoint endpoint();
 
-    /** Watches from now on. */
+    /** Starts to watch for schema changes. */
     Observer observe();
 
     @Override
     void close();
 
-    static AccreteException refused(SqlFile file, Script.Statement statement, SqlConnection.Refused refusal) {
+    static AccreteException refused(SqlFile file, SqlScript.Statement statement, SqlConnection.Refused refusal) {
         return AccreteException.usage(
-                file.name() + ":" + statement.line() + ": the server refused this statement: " + refusal.words(),
+                file.name() + ":" + statement.line() + ": the server refused this statement: "
+                        + refusal.serverMessage(),
                 "correct the SQL, or use --scratch with a server of your own version");
     }
 }

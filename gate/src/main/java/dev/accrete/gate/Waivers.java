@@ -27,14 +27,14 @@ final class Waivers {
 
     private record Waiver(String reason, int line) {}
 
-    Waivers(String file, List<Script.Comment> comments) {
+    Waivers(String file, List<SqlScript.Comment> comments) {
         this.file = file;
         comments.stream()
                 .filter(comment -> ATTEMPT.matcher(comment.text()).matches())
                 .forEach(this::read);
     }
 
-    private void read(Script.Comment comment) {
+    private void read(SqlScript.Comment comment) {
         Matcher waiver = WAIVER.matcher(comment.text().strip());
         if (!waiver.matches() || waiver.group(2).isEmpty()) {
             faults.add(bad(
@@ -50,11 +50,11 @@ final class Waivers {
         }
     }
 
-    private CheckFinding bad(Script.Comment comment, String message, String help) {
+    private CheckFinding bad(SqlScript.Comment comment, String message, String help) {
         return CheckFinding.fault("bad-waiver", Verdict.HOLD, message, help, file, comment.line());
     }
 
-    /** The finding, waived or with the comment that would waive it. */
+    /** Passes the finding if it is waived, and otherwise adds the waiver that it needs to its help. */
     CheckFinding apply(Rule rule, CheckFinding finding) {
         Waiver waiver = waivers.get(rule);
         if (rule.verdict().compareTo(Verdict.PROVE) < 0) {
@@ -69,7 +69,9 @@ final class Waivers {
                 waiver.reason, "Waived here. A lake that copies " + finding.table() + " still needs its own approval.");
     }
 
-    /** Once the statement's findings have all been through {@link #apply}. */
+    /**
+     * The waivers that are malformed or unused. Call it after {@link #apply} has seen all of the statement's findings.
+     */
     List<CheckFinding> faults(boolean hasProject) {
         List<CheckFinding> all = new ArrayList<>(faults);
         waivers.forEach((rule, waiver) -> {

@@ -51,7 +51,7 @@ class MySqlReplayIT extends OnScratch {
     void theVerdictIsThePipelines(Scenario scenario) {
         String text = scenario.text();
         Scope scope = project("");
-        Outcome outcome = replay(scope, scenario.setup(), scenario.changes());
+        CheckResult outcome = replay(scope, scenario.setup(), scenario.changes());
         List<String> grave = grave(outcome);
         String rule = scenario.header("rule");
         if (scenario.header("expect").equals("refuse")) {
@@ -104,7 +104,7 @@ class MySqlReplayIT extends OnScratch {
 
     @Test
     void aDumpLoads() {
-        Outcome outcome = replay(Scope.everyTable(Dialect.MYSQL), """
+        CheckResult outcome = replay(Scope.everyTable(Dialect.MYSQL), """
                 -- MySQL dump
                 /*!40101 SET @OLD_SQL_MODE=@@SQL_MODE, SQL_MODE='NO_AUTO_VALUE_ON_ZERO' */;
                 SET @@SESSION.SQL_LOG_BIN= 0;
@@ -179,7 +179,7 @@ class MySqlReplayIT extends OnScratch {
 
     @Test
     void declaredFilesAreComparedAndAnAmbiguousDiffSaysSo() {
-        Outcome outcome = EndStates.declared(
+        CheckResult outcome = SchemaComparison.declared(
                 scratch,
                 "app",
                 List.of(new SqlFile("t.sql", TABLE), new SqlFile("u.sql", "CREATE TABLE u (id INT PRIMARY KEY)")),

@@ -37,20 +37,20 @@ abstract class OnScratch {
                         Sensitive.NONE)));
     }
 
-    Outcome replay(Scope scope, String schema, String... changes) {
+    CheckResult replay(Scope scope, String schema, String... changes) {
         List<SqlFile> files = IntStream.range(0, changes.length)
                 .mapToObj(i -> new SqlFile("c" + (i + 1) + ".sql", changes[i]))
                 .toList();
         return Replay.of(server, "app", List.of(new SqlFile("schema.sql", schema)), files, true, scope);
     }
 
-    static List<String> brief(Outcome outcome) {
+    static List<String> brief(CheckResult outcome) {
         return outcome.findings().stream()
                 .map(finding -> finding.severity() + " " + finding.rule() + " " + finding.file() + ":" + finding.line())
                 .toList();
     }
 
-    static List<String> grave(Outcome outcome) {
+    static List<String> grave(CheckResult outcome) {
         return outcome.findings().stream()
                 .filter(finding -> !finding.severity().equals("info"))
                 .map(finding -> finding.severity() + " " + finding.rule())

@@ -69,7 +69,7 @@ class PostgresReplayIT extends OnScratch {
     void theVerdictIsThePipelines(Scenario scenario) {
         String name = scenario.header("table").replaceFirst(".*,", "");
         Scope scope = project(name, "");
-        Outcome outcome = replay(scope, scenario.setup(), scenario.changes());
+        CheckResult outcome = replay(scope, scenario.setup(), scenario.changes());
         String rule = scenario.header("rule");
         if (scenario.header("expect").equals("refuse")) {
             TableName table = new TableName("app", name);
@@ -169,7 +169,7 @@ class PostgresReplayIT extends OnScratch {
 
     @Test
     void aDumpLoads() {
-        Outcome outcome = replay(
+        CheckResult outcome = replay(
                 Scope.everyTable(Dialect.POSTGRES),
                 """
                 \\restrict abc
@@ -200,7 +200,7 @@ class PostgresReplayIT extends OnScratch {
     @Test
     void declaredFilesLoadInAnyOrder() {
         SqlFile parent = new SqlFile("z.sql", "CREATE TABLE z (id int PRIMARY KEY);");
-        assertThat(brief(EndStates.declared(
+        assertThat(brief(SchemaComparison.declared(
                         scratch,
                         "app",
                         List.of(
@@ -237,7 +237,7 @@ class PostgresReplayIT extends OnScratch {
                     .containsExactly("postgres");
             admin.execute("CREATE SCHEMA app; CREATE TABLE app.t (id bigint PRIMARY KEY, note varchar(5), n int)");
             assertThatThrownBy(() -> Scratch.at(server.endpoint())).hasMessageContaining("is not empty: it has app.t");
-            assertThat(EndStates.database(
+            assertThat(SchemaComparison.database(
                                     server.endpoint(),
                                     null,
                                     Map.of(

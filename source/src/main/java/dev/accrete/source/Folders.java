@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** What java.nio.file lacks. */
+/** Deletes folders with their contents, which java.nio.file has no method for. */
 public final class Folders {
     private Folders() {}
 
@@ -22,7 +22,7 @@ public final class Folders {
         }
     }
 
-    /** The same, for a close() that can throw nothing checked. */
+    /** Like {@link #delete}, for callers that cannot throw a checked exception. */
     public static void discard(Path folder) {
         try {
             delete(folder);

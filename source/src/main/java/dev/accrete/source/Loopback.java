@@ -5,7 +5,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 
-/** Where embedded servers listen. */
+/** The address and the free ports on which embedded servers listen. */
 public final class Loopback {
     public static final String HOST = "127.0.0.1";
 

@@ -4,7 +4,7 @@ import dev.accrete.core.settings.Endpoint;
 
 /** A real database server on loopback, with no data. It ends with this process, even if that is killed. */
 public interface ScratchServer extends AutoCloseable {
-    /** With an account that may do anything. */
+    /** The server's address, with an account that may do anything. */
     Endpoint endpoint();
 
     @Override

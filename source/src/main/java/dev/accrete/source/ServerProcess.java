@@ -16,9 +16,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A server's program, under a shell that stops it when this process ends in any way. */
 public final class ServerProcess implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerProcess.class);
     /** The shell stops the server when its input closes, and ends when the server does. */
     private static final String GUARD = """
             exec 3<&0
@@ -44,7 +47,7 @@ public final class ServerProcess implements AutoCloseable {
                 .start();
     }
 
-    /** For a program that prepares the server's files. */
+    /** Waits for a program that prepares the server's files, and fails if that does. */
     public void awaitSuccess() throws InterruptedException {
         int exitCode = process.waitFor();
         close();
@@ -59,6 +62,7 @@ public final class ServerProcess implements AutoCloseable {
             try {
                 return SqlConnection.open(endpoint);
             } catch (AccreteException notYet) {
+                LOG.debug("The server takes no connection yet: {}", notYet.getMessage());
                 if (process.waitFor(100, TimeUnit.MILLISECONDS) || Instant.now().isAfter(deadline)) {
                     close();
                     throw failed();

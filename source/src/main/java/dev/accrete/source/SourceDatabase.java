@@ -37,17 +37,17 @@ public interface SourceDatabase extends AutoCloseable {
     /** The tables that the account can see, without the server's own. */
     List<TableName> tables();
 
-    /** Empty if there is no such table. Fails if the account may not read all of it. */
+    /** The table's shape now, or empty if there is no such table. Fails if the account may not read all of it. */
     Optional<Shape> describe(TableName table);
 
     List<String> columnsWithDefaults(TableName table);
 
     TableReader reader(TableName table, Shape shape);
 
-    /** What capture can do without, but should have. */
+    /** Warnings about the settings and grants that capture works without, but less well. */
     List<String> warnings();
 
-    /** Removes what was set up in the source for any other table. */
+    /** Removes what capture has set up in the source for every table but these. */
     default void keepOnly(Set<TableName> tables, Consumer<String> notices) {}
 
     @Override

@@ -34,20 +34,19 @@ public abstract class SqlConnection implements AutoCloseable {
 
         private final int code;
         private final String state;
-        private final String words;
+        private final String serverMessage;
         private final boolean lacksGrant;
 
         Refused(SQLException refusal, AccreteException told) {
             super(told.getMessage(), told);
             code = refusal.getErrorCode();
             state = String.valueOf(refusal.getSQLState());
-            words = String.valueOf(refusal.getMessage());
+            serverMessage = String.valueOf(refusal.getMessage());
             lacksGrant = told.kind() == AccreteException.Kind.USAGE;
         }
 
-        /** The server's own. */
-        public String words() {
-            return words;
+        public String serverMessage() {
+            return serverMessage;
         }
 
         /** MySQL's number for the error. */
@@ -122,7 +121,9 @@ public abstract class SqlConnection implements AutoCloseable {
         Object read(ResultSet row, int index) throws SQLException;
     }
 
-    /** Rows a few at a time, however many there are. The statement ends with the connection. */
+    /**
+     * Streams a query's rows, so that a large table needs little memory. The statement is closed with the connection.
+     */
     public Iterator<Map<String, @Nullable Object>> stream(String sql, int fetchSize, Function<String, Cell> cells) {
         try {
             Statement statement = connection.createStatement();
@@ -182,7 +183,7 @@ public abstract class SqlConnection implements AutoCloseable {
     @Override
     public void close() {
         try {
-            // close() would first read the rest of a streamed result.
+            // The connection is aborted, because close() would first read the rest of a streamed result.
             connection.abort(Runnable::run);
         } catch (SQLException e) {
             throw failure(e);

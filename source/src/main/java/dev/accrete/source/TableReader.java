@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table in ranges of its key, each a plain SELECT that takes no lock. */
 public interface TableReader {
-    /** The server's guess, for progress only. */
+    /** The server's estimate of the number of rows, which is used only to show progress. */
     long estimatedRows();
 
-    /** Changes whenever the order of keys does, after which earlier boundaries mean nothing. */
+    /** Identifies the key's sort order. If that changes, as with a new collation, earlier boundaries mean nothing. */
     String ordering(List<String> key);
 
     /**

@@ -73,7 +73,10 @@ public final class Initialization {
         public static final Extras NONE = new Extras(null, Map.of(), null);
     }
 
-    /** Writes nothing unless the server is ready. Returns what it should have as well. */
+    /**
+     * Adds a source if its server is ready for capture, and writes nothing otherwise. Returns warnings about its
+     * settings.
+     */
     public static List<String> addSource(Path root, String name, Endpoint endpoint, Extras extras) {
         Endpoint named = endpoint.withSlot(slot(root, name));
         Optional<Settings.Source> known = known(root, name);
@@ -129,7 +132,10 @@ public final class Initialization {
         return script;
     }
 
-    /** Slots belong to a whole cluster, and two projects must never read the same one. */
+    /**
+     * The source's slot name. A new one ends in a random part, since two projects on one cluster must never share a
+     * slot.
+     */
     private static String slot(Path root, String name) {
         return known(root, name)
                 .map(source -> requireNonNullElse(source.slot(), "accrete_" + name))
@@ -156,7 +162,7 @@ public final class Initialization {
             if (endpoint.dialect().has(Trait.HAS_SLOT)) {
                 settings.set(List.of("sources", name, "slot"), endpoint.slot());
             }
-            // Ignored before it exists, so that no kill can leave the password where git would add it.
+            // .env is ignored before it is written, so that no kill can leave the password where git would add it.
             String ignored = TextFiles.read(root, ".gitignore").orElse("");
             String ignore = Stream.concat(
                             ignored.lines(),

@@ -10,12 +10,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a source's journal says as of one mark. */
+/** A source's journal up to one mark: the schema events of each table, and how far capture has published. */
 public record Journal(
         JournalEntry.@Nullable Mark mark, Map<TableName, TableLog> tables, Map<TableName, Shape> shadows) {
     public static final Journal EMPTY = new Journal(null, Map.of(), Map.of());
 
-    /** One table's entries. Capture last let go of the table after the event numbered {@code detachedAfter}. */
+    /**
+     * One table's entries. {@code detachedAfter} is the number of the event after which capture last stopped following
+     * it.
+     */
     public record TableLog(List<SchemaEvent> events, JournalEntry.Tail tail, long detachedAfter) {
         /** The event that gives the table's shape now, if capture is following it. */
         public Optional<SchemaEvent> latest() {

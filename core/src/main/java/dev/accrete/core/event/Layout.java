@@ -14,7 +14,8 @@ import java.util.Map;
  * How capture publishes the rows of a table while it has one shape.
  *
  * @param treatments by column; one that is not listed is in clear
- * @param inherited columns that owe their treatment to an earlier name: that name, or nothing if it is only suspected
+ * @param inherited for each column that stays hidden because of an earlier name, that name; empty if the rename is only
+ *     suspected
  * @param key the columns whose change makes an update a delete and an insert
  * @param maskKeyId which key the hashes are made with; empty if there are none
  */
@@ -42,23 +43,23 @@ public record Layout(
         return treatments.getOrDefault(column, Treatment.CLEAR);
     }
 
-    /** What the columns of the next shape inherit, so that no rename lets a hidden value out. */
+    /** The next shape's {@link #inherited} names, which keep a masked or excluded column hidden after it is renamed. */
     public Map<String, String> inheritedAfter(Change change, Shape before, Shape after) {
         Map<String, String> renames = change.renames();
-        Map<String, String> heirs = new HashMap<>();
+        Map<String, String> earlierNames = new HashMap<>();
         for (String column : treatments.keySet()) {
             String name = renames.getOrDefault(column, column);
             if (after.column(name).isPresent()) {
                 if (inherited.containsKey(column) || !name.equals(column)) {
-                    heirs.put(name, inherited.getOrDefault(column, column));
+                    earlierNames.put(name, inherited.getOrDefault(column, column));
                 }
             } else if (change.effect(Effect.Kind.COLUMN_DROPPED, column).isEmpty()) {
-                // It went in a swap or outside the log, so any new column may be it.
+                // The column vanished with no logged drop, so any new column may be it under another name.
                 after.names().stream()
                         .filter(other -> before.column(other).isEmpty())
-                        .forEach(other -> heirs.put(other, ""));
+                        .forEach(other -> earlierNames.put(other, ""));
             }
         }
-        return heirs;
+        return earlierNames;
     }
 }

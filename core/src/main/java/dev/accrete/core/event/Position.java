@@ -74,7 +74,7 @@ public record Position(long epoch, long file, long offset, long row) implements 
     @JsonValue
     @Override
     public String toString() {
-        // By hand, since each event has two of these.
+        // The digits are written by hand for speed, since each event has two positions.
         byte[] text = START_TEXT.clone();
         long[] parts = {epoch, file, offset, row};
         for (int part = 0; part < parts.length; part++) {

@@ -10,7 +10,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a layout's exclusions and masks to values on their way out of the source. Not for several threads. */
+/** Applies a layout's exclusions and masks to values on their way out of the source. It is not thread-safe. */
 public final class Redactor {
     private static final String ALGORITHM = "HmacSHA256";
 
@@ -27,7 +27,7 @@ public final class Redactor {
         }
     }
 
-    /** Tells keys apart without giving one away, so that a change of key is seen as a change of values. */
+    /** Identifies the mask key without revealing it. A new key changes every hash, so it has to be noticed. */
     public String keyId() {
         return hash("the id of this mask key").substring(0, 8);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A row's values in the order of its columns. They are nearly always asked for in that order too, so each search starts
- * where the last one ended, and no row needs a hash table. Not for several threads.
+ * where the last one ended, and no row needs a hash table. It is not thread-safe.
  */
 public final class RowValues extends AbstractMap<String, @Nullable Object> {
     private String[] names;
@@ -24,7 +24,7 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> {
         values = new Object[expected];
     }
 
-    /** For a column that it does not have yet. */
+    /** Appends a column, which the row must not have yet. */
     public void add(String name, @Nullable Object value) {
         if (size == names.length) {
             names = Arrays.copyOf(names, 2 * size + 1);
@@ -34,7 +34,7 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> {
         values[size++] = value;
     }
 
-    /** Its values that the other row does not have. */
+    /** The values of this row that differ from the other row's. */
     public RowValues differingFrom(RowValues other) {
         RowValues differing = new RowValues(4);
         for (int i = 0; i < size; i++) {

@@ -19,7 +19,10 @@ public record Watermark(
         return ahead == null ? position : ahead;
     }
 
-    /** The position decides first, since numbers start over with a new journal. */
+    /**
+     * Whether the table is past this event. Positions are compared first, since event numbers restart with a new
+     * journal.
+     */
     public boolean hasPassed(SchemaEvent other) {
         return position.isAfter(other.start()) || (position.equals(other.start()) && event >= other.number());
     }

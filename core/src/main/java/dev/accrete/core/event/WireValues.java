@@ -34,12 +34,12 @@ public final class WireValues {
         }
     }
 
-    /** One spelling for a value, on every Java version, since it is stored and hashed. */
+    /** A value as text. The text is stored and hashed, so it must be the same on every Java version. */
     public static String text(Object value) {
         return value instanceof Double number ? NumberOutput.toString(number, true) : value.toString();
     }
 
-    /** No database prints a decimal with an exponent, and rescaling a large one would take hours. */
+    /** Parses a decimal and refuses an exponent, which no database prints and which could take hours to rescale. */
     public static BigDecimal decimal(String text) {
         if (text.indexOf('e') >= 0 || text.indexOf('E') >= 0) {
             throw new NumberFormatException("a decimal with an exponent");

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What the classifier says about one part of a change, and what a person can do about it. */
 public record Finding(
         Rule rule, String severity, String table, @Nullable String column, String message, String help) {
-    /** The same finding as the reason for a hold, which a failed proof or backfill becomes. */
+    /** This finding made into the reason for a hold, with more explanation and the way out, as after a failed proof. */
     public Finding asHold(String why, String wayOut) {
         return new Finding(rule, Verdict.HOLD.severity(), table, column, message + why, wayOut);
     }
@@ -18,12 +18,12 @@ public record Finding(
         return new Finding(rule, severity, table, column, message + more, help);
     }
 
-    /** Whether both say the same of the same column, in whatever words. */
+    /** Whether both findings have the same rule and column, whatever their messages are. */
     public boolean isLike(Finding other) {
         return rule == other.rule && Objects.equals(column, other.column);
     }
 
-    /** The names of their rules, each once. */
+    /** Joins the names of the findings' rules, each once. */
     public static String rules(List<Finding> findings, String between) {
         return findings.stream()
                 .map(finding -> finding.rule.toString())

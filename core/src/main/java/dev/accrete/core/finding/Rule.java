@@ -46,7 +46,7 @@ public enum Rule {
         return verdict;
     }
 
-    /** No decision gives a table a key, or makes Iceberg take a name. */
+    /** False where an approval could not help: it cannot give a table a key, or make Iceberg accept a reserved name. */
     public boolean canBeApproved() {
         return verdict.compareTo(Verdict.PROVE) >= 0
                 && this != NO_KEY
@@ -71,7 +71,7 @@ public enum Rule {
         };
     }
 
-    /** About a state that lasts, not about one statement, so that its approval is never used up. */
+    /** Whether the rule is about a lasting state and not one statement, in which case its approval is never used up. */
     public boolean isStanding() {
         return this == FOREIGN_KEY_CASCADE || this == SENSITIVE_COLUMN;
     }

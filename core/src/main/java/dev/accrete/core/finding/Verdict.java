@@ -19,7 +19,7 @@ public enum Verdict {
                 .orElse(NOTHING);
     }
 
-    /** Whether a merge may simply go past such a change. */
+    /** Whether a merge may pass such a change with no backfill, proof or approval. */
     public boolean flows() {
         return compareTo(APPLY) <= 0;
     }

@@ -11,7 +11,7 @@ import dev.accrete.core.settings.ColumnSettings.Conversion;
 import dev.accrete.core.types.LakeType;
 import dev.accrete.core.types.LakeType.Kind;
 
-/** What a source column becomes in the lake, once sink.yaml has had its say. */
+/** Maps a source column to its lake column, with the settings in sink.yaml applied. */
 final class LakeColumns {
     private LakeColumns() {}
 

@@ -91,7 +91,7 @@ final class SqlSource {
                         shape.isSharded() ? "shard" : types.quote(table.database()) + "." + types.quote(table.table()));
     }
 
-    /** The last event of each key. */
+    /** The SQL that selects the last event of each key. */
     private static String latest(TableDefinition base) {
         return """
                   SELECT * FROM (

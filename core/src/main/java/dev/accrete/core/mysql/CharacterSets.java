@@ -51,7 +51,7 @@ public final class CharacterSets {
                 || (narrow.equals("ascii") && wide.equals("latin1"));
     }
 
-    /** The most bytes that one character of {@code from} takes in {@code to}. */
+    /** The most bytes that one character of the set {@code from} takes once it is converted to the set {@code to}. */
     static int mostBytesAfter(String from, String to) {
         if (from.equals("ascii")) {
             return leastBytes(to);

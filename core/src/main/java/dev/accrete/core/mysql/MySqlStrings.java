@@ -24,7 +24,7 @@ public final class MySqlStrings {
         return text.toString();
     }
 
-    /** Empty unless the whole list is literals with commas between them. */
+    /** The texts of a comma-separated list of literals. Empty if the list has anything else in it. */
     static List<String> unquoteList(String list) {
         List<String> texts = new ArrayList<>();
         int at = 0;
@@ -42,7 +42,7 @@ public final class MySqlStrings {
         return List.copyOf(texts);
     }
 
-    /** Returns the index after the closing quote. */
+    /** Appends the text of the literal at {@code start}, and returns the index after its closing quote. */
     private static int read(String sql, int start, boolean backslashEscapes, StringBuilder text) {
         char quote = sql.charAt(start);
         int at = start + 1;

@@ -162,7 +162,7 @@ public sealed interface MySqlType {
     /** Geometry and VECTOR, which are copied as the bytes that MySQL stores. */
     record Opaque(String sql) implements MySqlType {}
 
-    /** Such as an ENUM of bytes. */
+    /** A type that Accrete cannot copy, such as an ENUM of bytes. */
     record Unsupported(String sql) implements MySqlType {}
 
     private static String sign(boolean unsigned) {

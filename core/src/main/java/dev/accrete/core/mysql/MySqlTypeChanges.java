@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class MySqlTypeChanges {
     private MySqlTypeChanges() {}
 
-    /** The values of an integer or decimal type. */
+    /** The range of values that an integer or decimal type holds. */
     private record Range(BigDecimal least, BigDecimal most, int scale) {}
 
     static TypeChange between(MySqlType from, MySqlType to) {
@@ -54,7 +54,7 @@ final class MySqlTypeChanges {
             return a.several() == b.several() ? labels(a, b) : TypeChange.OTHER;
         }
         if (from instanceof Textual a && to instanceof Textual b && !(to instanceof Labels)) {
-            // CHAR strips trailing spaces, which only another CHAR never had.
+            // CHAR strips trailing spaces, so converting any other type to it can change values.
             boolean strips =
                     b instanceof Chars target && target.fixed() && !(a instanceof Chars source && source.fixed());
             return TypeChange.of(CharacterSets.covers(b.characterSet(), a.characterSet()) && fits(a, b), !strips);
@@ -85,7 +85,7 @@ final class MySqlTypeChanges {
         return null;
     }
 
-    /** A declared precision rounds every value again, even a larger one. */
+    /** MySQL rounds every value again to a declared precision, even if that is larger than the old one. */
     private static TypeChange floating(Floating from, Floating to) {
         boolean digits = to.precision() == 0
                 || (from.precision() > 0
@@ -142,7 +142,7 @@ final class MySqlTypeChanges {
         return longest.mapToLong(text -> text.codePoints().count()).max().orElse(0);
     }
 
-    /** Negative for a type that is not a string of bytes. */
+    /** The most bytes that a value of the type has. Negative if the type is not a string of bytes. */
     private static long bytes(MySqlType type) {
         if (type instanceof Binary binary) {
             return binary.length();

@@ -81,7 +81,8 @@ public final class MySqlTypeSystem implements TypeSystem {
             return "CAST(" + name + " AS DOUBLE) AS " + name;
         }
         if (type instanceof MySqlType.Temporal || type instanceof MySqlType.Year) {
-            // As text, so that no driver applies a calendar or a time zone, or drops a zero date.
+            // Dates and times are read as text, so that no driver applies a calendar or a time zone, or drops a zero
+            // date.
             return "CAST(" + name + " AS CHAR) AS " + name;
         }
         return name;

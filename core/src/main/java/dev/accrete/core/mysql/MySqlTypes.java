@@ -29,7 +29,7 @@ public final class MySqlTypes {
 
     private MySqlTypes() {}
 
-    /** Text with no character set named is utf8mb4. */
+    /** Parses a type. A text type that names no character set gets utf8mb4. */
     public static MySqlType parse(String type) {
         Matcher form = FORM.matcher(type.strip());
         if (!form.matches()) {

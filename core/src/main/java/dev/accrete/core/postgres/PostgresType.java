@@ -56,7 +56,7 @@ public record PostgresType(String name, List<Integer> numbers, List<String> labe
         return new PostgresType(name, numbers, labels, false);
     }
 
-    /** Its length or precision, or the given one if it declares none. */
+    /** The declared length or precision, or {@code undeclared} if the type has none. */
     int size(int undeclared) {
         return numbers.isEmpty() ? undeclared : numbers.get(0);
     }

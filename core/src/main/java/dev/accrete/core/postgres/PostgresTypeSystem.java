@@ -98,7 +98,7 @@ public final class PostgresTypeSystem implements TypeSystem {
         return TypeChange.of(room >= digits(from) && to.scale() >= from.scale(), to.scale() == from.scale());
     }
 
-    /** Before the point. */
+    /** The number of digits before the decimal point. */
     private static int digits(PostgresType type) {
         return INTEGER_DIGITS.getOrDefault(type.name(), type.size(UNLIMITED) - type.scale());
     }

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** From the text that PostgreSQL prints, in UTC and the ISO style, to the values that events carry. */
+/** Converts the text that PostgreSQL prints, in UTC and the ISO style, to the values that events carry. */
 public final class PostgresValues {
     private static final Pattern ELEMENT =
             Pattern.compile("\\G(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\"{},]++))[,}]", Pattern.DOTALL);
@@ -46,7 +46,9 @@ public final class PostgresValues {
                 local.minusSeconds(ZoneOffset.of(text.substring(zone)).getTotalSeconds()));
     }
 
-    /** Throws for an array that a list cannot stand for: one of several dimensions, or that does not start at 1. */
+    /**
+     * Parses an array. Throws if a list cannot hold it, because it has several dimensions or does not start at index 1.
+     */
     public static List<@Nullable Object> elements(String array, String elementType) {
         List<@Nullable Object> values = new ArrayList<>();
         Function<String, Object> reader = reader(elementType);

@@ -59,7 +59,7 @@ public record CheckFinding(
                 null);
     }
 
-    /** About the files, not about a table. */
+    /** A finding about the checked files themselves, which concerns no table. */
     public static CheckFinding fault(String rule, Verdict gravity, String message, String help, String file, int line) {
         return new CheckFinding(
                 rule, gravity.severity(), null, null, message, help, file, line, null, null, null, null);
@@ -98,8 +98,8 @@ public record CheckFinding(
         return severity.equals(Verdict.HOLD.severity());
     }
 
-    /** The table and the column, as far as there are any. */
-    public String config() {
+    /** What the finding is about, as table.column, with any part left out that it does not have. */
+    public String subject() {
         return Stream.of(table, column).filter(Objects::nonNull).collect(joining("."));
     }
 

@@ -55,7 +55,7 @@ public final class Classifier {
                             ? "the table's new columns are not known"
                             : "the table was created again, or not followed until now");
         }
-        // A change that needs a rebuild in any case leaves nothing to prove.
+        // If the table must be rebuilt anyway, there is no point in proving that its values are unchanged.
         if (classifier.findings.stream().anyMatch(finding -> REBUILDING.contains(finding.rule()))) {
             classifier.findings.removeIf(finding -> finding.rule() == Rule.REWRITE_VALUES);
         }
@@ -97,7 +97,7 @@ public final class Classifier {
     private void columns(Shape before, Shape after) {
         Map<String, String> renames = change.renames();
         Set<String> accountedFor = new HashSet<>();
-        List<String> survivors = new ArrayList<>();
+        List<String> kept = new ArrayList<>();
         for (Column old : before.columns()) {
             String name = renames.getOrDefault(old.name(), old.name());
             boolean dropped = change.effect(Kind.COLUMN_DROPPED, old.name()).isPresent();
@@ -115,21 +115,21 @@ public final class Classifier {
                         old.name(),
                         "the column was dropped and added again, which discards its values");
             } else {
-                survivors.add(name);
-                survivor(old, now.get());
+                kept.add(name);
+                keptColumn(old, now.get());
             }
         }
         after.columns().stream()
                 .filter(column ->
                         !accountedFor.contains(column.name()) && !config.sink().excludes(column.name()))
-                .forEach(this::added);
-        if (!survivors.equals(
-                after.names().stream().filter(Set.copyOf(survivors)::contains).toList())) {
+                .forEach(this::addedColumn);
+        if (!kept.equals(
+                after.names().stream().filter(Set.copyOf(kept)::contains).toList())) {
             add(Rule.MOVE_COLUMN, null, "the columns have a new order");
         }
     }
 
-    private void survivor(Column before, Column after) {
+    private void keptColumn(Column before, Column after) {
         String name = before.name();
         if (!name.equals(after.name())) {
             add(
@@ -137,7 +137,7 @@ public final class Classifier {
                     name,
                     "the column was renamed to " + after.name() + ", which breaks the lake's readers");
         }
-        String types = shown(before.type()) + " to " + shown(after.type());
+        String types = spelled(before.type()) + " to " + spelled(after.type());
         TypeChange type = config.dialect().types().compare(before.type(), after.type());
         Optional<Effect> rewritten = change.effect(Kind.VALUES_CHANGED, name);
         if (type == TypeChange.NARROW) {
@@ -159,8 +159,8 @@ public final class Classifier {
         }
     }
 
-    private void added(Column column) {
-        // No statement tells what the columns of a table that was swapped in were filled with.
+    private void addedColumn(Column column) {
+        // The log does not show what a swapped-in table's new columns hold, so they count as filled.
         boolean filled = !column.nullable()
                 || column.expression() != null
                 || change.has(Kind.TABLE_SWAPPED)
@@ -168,7 +168,7 @@ public final class Classifier {
         add(
                 filled ? Rule.ADD_FILLED_COLUMN : Rule.ADD_COLUMN,
                 column.name(),
-                "a new " + shown(column.type()) + " column, "
+                "a new " + spelled(column.type()) + " column, "
                         + (filled ? "with a value in every old row" : "null in old rows"));
     }
 
@@ -177,7 +177,7 @@ public final class Classifier {
         List<String> old = before.key().stream()
                 .map(name -> renames.getOrDefault(name, name))
                 .toList();
-        // A key named in sink.yaml stays the key, for as long as what was unique still is.
+        // A key that sink.yaml names stays the lake's key, as long as the source's old key is still unique.
         boolean pinned = !config.sink().key().isEmpty()
                 && (old.isEmpty()
                         || after.usableKeys().stream()
@@ -199,8 +199,8 @@ public final class Classifier {
         findings.add(config.finding(rule, column, message));
     }
 
-    /** Type names in capitals, as people write them; labels as they are. */
-    private static String shown(String type) {
+    /** Spells a type for a message: its name in capitals, and any ENUM or SET labels as they are. */
+    private static String spelled(String type) {
         int labels = type.indexOf('\'');
         return labels < 0
                 ? type.toUpperCase(Locale.ROOT)

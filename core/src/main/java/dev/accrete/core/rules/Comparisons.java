@@ -10,7 +10,7 @@ import java.util.List;
 public final class Comparisons {
     private Comparisons() {}
 
-    /** The classifier's findings, which say so where a dropped column may as well have been renamed. */
+    /** The classifier's findings, with a note on each dropped column that might have been renamed instead. */
     public static List<Finding> classify(TableConfig config, Change change) {
         Shape before = change.before();
         Shape after = change.after();

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog has the last word: what to publish when it differs from the shape that the log led to. */
+/** Finds the change to publish when the source's catalog differs from the shape that capture followed in the log. */
 public final class Drift {
     private Drift() {}
 

@@ -34,7 +34,7 @@ public final class Refusals {
     public static List<Finding> of(TableConfig config, Shape shape) {
         List<Finding> findings = new ArrayList<>();
         List<String> key = config.key(shape);
-        List<Finding> unlogged = shape.relation() == null ? List.of() : relation(config, shape.relation(), key);
+        List<Finding> unlogged = shape.relation() == null ? List.of() : replicaIdentity(config, shape.relation(), key);
         findings.addAll(unlogged);
         if (key.isEmpty() && unlogged.isEmpty()) {
             findings.add(config.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
@@ -84,7 +84,7 @@ public final class Refusals {
     }
 
     /** Whether PostgreSQL's log would have all that the copy needs, and the application could still write. */
-    private static List<Finding> relation(TableConfig config, Relation relation, List<String> key) {
+    private static List<Finding> replicaIdentity(TableConfig config, Relation relation, List<String> key) {
         Rule rule = Rule.UNUSABLE_REPLICA_IDENTITY;
         if (relation.deferrable().stream()
                 .anyMatch(columns -> key.isEmpty() || Set.copyOf(columns).equals(Set.copyOf(key)))) {

@@ -45,7 +45,7 @@ public final class Remedies {
         };
     }
 
-    /** What follows from an approval. */
+    /** Tells what happens to the lake table once a change under this rule is approved. */
     public static String consequence(Rule rule) {
         String tagged = " The snapshot before is tagged.";
         return switch (rule) {

@@ -43,7 +43,9 @@ public final class ShardApprovals {
                 .toList();
     }
 
-    /** What became of the finding's column, or else of the key. */
+    /**
+     * The name and type that the finding's column has after the change, or the new key if the finding has no column.
+     */
     private static Optional<String> outcome(Change.Part part, Finding finding) {
         String column = finding.column();
         return Optional.ofNullable(part.change().after())

@@ -24,7 +24,7 @@ public record TableConfig(TableId id, String label, Dialect dialect, Sink sink, 
         return "tables/" + id.folder() + "/sink.yaml";
     }
 
-    /** The columns that tell rows apart in the lake. One that sink.yaml names and the table lacks stays as typed. */
+    /** The lake table's key columns. A name in sink.yaml that the table lacks is returned as it was typed. */
     public List<String> key(Shape shape) {
         return shape.keyNamed(sink.key());
     }
@@ -33,7 +33,7 @@ public record TableConfig(TableId id, String label, Dialect dialect, Sink sink, 
         return new Finding(rule, rule.verdict().severity(), label, column, message, Remedies.of(this, rule, column));
     }
 
-    /** A finding about something that the lake or the source showed, which no approval can mend. */
+    /** A finding that only a rebuild can resolve, because it comes from the data and not from a statement. */
     public Finding rebuildFinding(Rule rule, @Nullable String column, String message) {
         return finding(rule, column, message).asHold("", Remedies.rebuild(this));
     }

@@ -12,7 +12,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Whether later statements leave the source fit to tell what some columns held earlier. */
+/**
+ * Finds the changes that may have altered a column's values, after which the source cannot tell what it held before.
+ */
 public final class ValueLoss {
     private static final Set<Rule> OF_ONE_COLUMN = EnumSet.of(
             Rule.NARROW_TYPE,
@@ -33,7 +35,10 @@ public final class ValueLoss {
                 .toList();
     }
 
-    /** The findings that need a proof or a person, but for a NOT NULL that the server itself checked. */
+    /**
+     * The findings that need a proof or an approval, except a NOT NULL for which the server checked that no null
+     * exists.
+     */
     public static List<Finding> atStake(Change change, List<Finding> findings) {
         return findings.stream()
                 .filter(finding -> finding.rule().verdict().compareTo(Verdict.PROVE) >= 0)

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param before null if the table did not exist, or its shape was not known
  * @param after the same, for the time after the statement
- * @param part what it was for the one shard that it happened to, if the table has shards
+ * @param part for a sharded table, the shard that the statement ran on and the change to that shard alone
  */
 public record Change(
         @Nullable Shape before,
@@ -42,7 +42,7 @@ public record Change(
                 part);
     }
 
-    /** The shard whose rows it is about, or none for all the table's rows. */
+    /** The one shard whose rows the change affects. Empty if it affects the whole table. */
     public List<String> shards() {
         return part == null ? List.of() : List.of(part.shard);
     }
@@ -57,7 +57,7 @@ public record Change(
                 .findFirst();
     }
 
-    /** Old column names to new ones. */
+    /** Maps the old name of each renamed column to its new name. */
     public Map<String, String> renames() {
         return effects.stream()
                 .filter(effect -> effect.kind() == Effect.Kind.COLUMN_RENAMED)

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source column.
  *
- * @param type the source's type, in its dialect's one spelling
- * @param identity whether the server numbers it
+ * @param type the source's type, in its normalized spelling
+ * @param identity whether the server gives it its values, as with AUTO_INCREMENT
  * @param expression what computes a generated column
  */
 public record Column(

@@ -62,7 +62,7 @@ public record Contract(
         }
     }
 
-    /** Onboarding is evolution from nothing. */
+    /** The contract at onboarding, whose columns are numbered by the same code as in an evolution. */
     public static Contract first(Dialect dialect, TableName name, Shape shape) {
         return numbered(dialect, name, shape, Map.of(), 0);
     }
@@ -101,7 +101,7 @@ public record Contract(
                 key);
     }
 
-    /** What the ids say happened between this contract and a later one. */
+    /** The change from this contract to a later one. Column ids tell a rename from a drop and an add. */
     public Change changeTo(Contract later) {
         List<Effect> effects = new ArrayList<>();
         for (Field old : columns) {

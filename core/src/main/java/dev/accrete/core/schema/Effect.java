@@ -9,16 +9,16 @@ package dev.accrete.core.schema;
 public record Effect(Kind kind, String column, String detail) {
     public enum Kind {
         COLUMN_RENAMED,
-        /** Dropped, even if the same statement adds one of that name. */
+        /** The column was dropped, even if the same statement adds one of that name. */
         COLUMN_DROPPED,
-        /** New, and given a value in the old rows. */
+        /** The column is new, and the existing rows were given a value in it. */
         COLUMN_FILLED,
         VALUES_CHANGED,
         /** Rows may have changed with no events, as when PostgreSQL writes them all again and may run a USING. */
         TABLE_REWRITTEN,
         /** The server would have refused the statement rather than replace a null in this column. */
         NULLS_CHECKED,
-        /** The same transaction also wrote rows, so the table after it is more than the table before it, altered. */
+        /** The same transaction also wrote rows, so the DDL alone does not explain how the table's rows changed. */
         WITH_ROWS,
         TABLE_EMPTIED,
         ROWS_REMOVED,

@@ -26,7 +26,7 @@ public record Shape(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Conflict> conflicts) {
     public static final String PRIMARY = "PRIMARY";
 
-    /** About the key, if it has no column. */
+    /** One disagreement among shards. With no column, it is about the key. */
     public record Conflict(@Nullable String column, String message) {}
 
     public record UniqueKey(String name, List<String> columns) {}
@@ -56,7 +56,7 @@ public record Shape(
                 .orElse(List.of());
     }
 
-    /** The key that a person has named, in any letter case; its own if they named none. */
+    /** The key with these columns, matched in any letter case. The table's own key if none are named. */
     public List<String> keyNamed(List<String> named) {
         List<String> spelled = named.stream()
                 .map(name -> find(name).map(Column::name).orElse(name))
@@ -79,7 +79,7 @@ public record Shape(
         return columns.stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
-    /** By a name that a person typed, in any letter case. */
+    /** Finds a column by a name that a person typed, in any letter case. */
     public Optional<Column> find(String name) {
         return column(name)
                 .or(() -> columns.stream()
@@ -87,7 +87,7 @@ public record Shape(
                         .findFirst());
     }
 
-    /** Only what a contract records. */
+    /** This shape reduced to what a contract records, for comparisons that should ignore the rest. */
     public Shape essence() {
         return of(
                 columns.stream()
@@ -96,7 +96,7 @@ public record Shape(
                 key());
     }
 
-    /** Whether it is that of several shards, whose rows say which one they are from. */
+    /** Whether this is the joined shape of shards, which has a column for each row's shard. */
     public boolean isSharded() {
         return !columns.isEmpty() && columns.get(columns.size() - 1).type().equals(Shards.COLUMN.type());
     }

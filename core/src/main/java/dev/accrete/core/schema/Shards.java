@@ -17,12 +17,14 @@ import java.util.stream.Stream;
 
 /** The one shape of a table whose shards may each be at another point of a migration. */
 public final class Shards {
-    /** Tells which shard a row is from, and ends the key. */
+    /** The column that tells which shard a row is from. It is the last column of the key. */
     public static final Column COLUMN = new Column("_accrete_shard", TypeSystem.SHARD_TYPE, false);
 
     private Shards() {}
 
-    /** The narrowest shape that holds the rows of each, with what they cannot agree on. It has no history in it. */
+    /**
+     * The narrowest shape that holds every shard's rows, with their conflicts. It depends only on their present shapes.
+     */
     public static Shape join(TypeSystem types, Map<String, Shape> shards) {
         Map<String, Shape> sorted = new TreeMap<>(shards);
         List<Shape> widestFirst = sorted.values().stream()
@@ -47,7 +49,7 @@ public final class Shards {
             conflicts.add(new Shape.Conflict(
                     null,
                     "the shards' keys differ: "
-                            + who(sorted, shape -> shape.key().toString())));
+                            + describeByShard(sorted, shape -> shape.key().toString())));
         }
         List<String> key = widestFirst.get(0).key();
         return new Shape(
@@ -88,7 +90,7 @@ public final class Shards {
             conflicts.add(new Shape.Conflict(
                     name,
                     "the shards' types differ, and none holds the others' values: "
-                            + who(
+                            + describeByShard(
                                     shards,
                                     shape ->
                                             shape.column(name).map(Column::type).orElse("missing"))));
@@ -108,7 +110,7 @@ public final class Shards {
                 comments.isEmpty() ? null : comments);
     }
 
-    private static String who(Map<String, Shape> shards, Function<Shape, String> what) {
+    private static String describeByShard(Map<String, Shape> shards, Function<Shape, String> what) {
         Map<String, List<String>> groups = new LinkedHashMap<>();
         shards.forEach((shard, shape) -> groups.computeIfAbsent(what.apply(shape), first -> new ArrayList<>())
                 .add(shard));

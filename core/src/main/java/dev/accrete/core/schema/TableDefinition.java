@@ -36,7 +36,7 @@ public record TableDefinition(
         return columns.stream().filter(column -> column.source() != null).toList();
     }
 
-    /** Each column that goes on in a later definition, with what it is there. {@code renames} are the source's. */
+    /** Maps each column that a later definition still has to its form there. {@code renames} are of source columns. */
     public Map<LakeColumn, LakeColumn> successors(TableDefinition later, Map<String, String> renames) {
         Map<LakeColumn, LakeColumn> successors = new LinkedHashMap<>();
         for (LakeColumn old : copied()) {

@@ -5,12 +5,12 @@ import java.util.Comparator;
 
 /** A source table, as a project knows it. */
 public record TableId(String source, TableName name) implements Comparable<TableId> {
-    /** Its place under tables/, generated/ and the warehouse. */
+    /** The table's folder under tables/, generated/ and the warehouse. */
     public String folder() {
         return source + "/" + Names.portable(name.database()) + "/" + Names.portable(name.table());
     }
 
-    /** Tells apart tables whose names look alike once they are made fit for Kafka or Java. */
+    /** A hash that tells apart tables whose names become equal when they are turned into Kafka or Java names. */
     public String digest() {
         return Names.digest(source + name.quoted(), 8);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column absent for every column that the rule finds in one statement
  * @param always whether it stands for every such change, not for the next one alone
- * @param used whether it has had its one change; the controller notes that here, for the pull-request check
+ * @param used whether a change has used it up; the controller records that here, so that the pull-request check sees it
  */
 public record Approval(
         Rule rule,
@@ -37,7 +37,7 @@ public record Approval(
         return rule == finding.rule() && (column == null || column.equalsIgnoreCase(finding.column()));
     }
 
-    /** What a base table notes once it has used this approval up. */
+    /** The id that a base table records once it has used up this approval. */
     public String id() {
         return Names.digest(rule + "\n" + column + "\n" + reason + "\n" + at, 12);
     }

@@ -52,7 +52,7 @@ public record Clusters(
         catalog = Map.copyOf(requireNonNullElse(catalog, Map.of()));
     }
 
-    /** With each property's value replaced by what {@code change} makes of its name and its value. */
+    /** A copy in which each property's value is what {@code change} returns for its name and its value. */
     public Clusters withValues(BinaryOperator<String> change) {
         UnaryOperator<Map<String, String>> all = properties -> properties.entrySet().stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> change.apply(entry.getKey(), entry.getValue())));

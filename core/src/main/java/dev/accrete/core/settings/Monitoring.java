@@ -7,7 +7,7 @@ import dev.accrete.core.text.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What `run` serves, and whom it tells.
+ * The settings of `run` for serving its status page and metrics, and for sending alerts.
  *
  * @param address host:port; port 0 is any that is free
  * @param convergenceDeadline how long after a schema change its table may take to be current again

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a source's tables are.
  *
- * @param all by their names as shards; one with an empty name unless the source lists several
+ * @param all the servers by their shard names; a source with a single URL has one, under the empty name
  * @param replica where rows are read, to spare the primary
  * @param databases for each database of the lake, the pattern of those that are its shards
  */
@@ -41,7 +41,7 @@ public record Servers(
         }
     }
 
-    /** The only one, or else the first. */
+    /** The source's only server, or the first of its shards. */
     public Endpoint primary() {
         return all.values().iterator().next();
     }
@@ -50,7 +50,7 @@ public record Servers(
         return !all.containsKey("") || !databases.isEmpty();
     }
 
-    /** The table that a server's table is a shard of. A database that no pattern matches keeps its name. */
+    /** The logical table that a server's table is a shard of. A database that no pattern matches keeps its name. */
     public TableName whole(TableName part) {
         List<String> matching = databases.entrySet().stream()
                 .filter(pattern -> Names.glob(pattern.getValue(), 0)
@@ -62,7 +62,7 @@ public record Servers(
         return matching.isEmpty() ? part : new TableName(matching.get(0), part.table());
     }
 
-    /** What {@code _accrete_shard} has for the rows of a server's table. */
+    /** The value of {@code _accrete_shard} in the rows that come from this table on this server. */
     public String shard(String server, TableName part) {
         boolean several = databases.containsKey(whole(part).database());
         return server.isEmpty() ? part.database() : several ? server + "/" + part.database() : server;

@@ -86,7 +86,7 @@ public record Sink(
                 eraseWithin);
     }
 
-    /** With the project's deadline for erasure, unless it has its own. */
+    /** A copy with the project's deadline for erasure, unless the table sets its own. */
     public Sink under(Upkeep upkeep) {
         return new Sink(
                 version,
@@ -121,7 +121,7 @@ public record Sink(
                 eraseWithin);
     }
 
-    /** With the approvals of these ids noted as used. */
+    /** A copy in which the approvals with these ids are marked as used. */
     public Sink using(Collection<String> ids) {
         List<Approval> noted = approvals.stream()
                 .map(old -> new Approval(
@@ -164,7 +164,7 @@ public record Sink(
                 eraseWithin);
     }
 
-    /** The same settings once the source has renamed columns: each goes with its column. */
+    /** A copy in which the settings of each renamed column are under its new name. */
     public Sink following(Map<String, String> renames) {
         NavigableMap<String, String> newNames = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         newNames.putAll(renames);

@@ -42,7 +42,7 @@ public record Tls(Mode mode, String authority) implements Serializable {
         }
     }
 
-    /** From a URL's options, in PostgreSQL's spelling or in MySQL's. */
+    /** Reads a URL's options, in PostgreSQL's spelling or in MySQL's. */
     static Tls parse(Map<String, String> options) {
         Mode mode = null;
         String authority = "";
@@ -69,7 +69,7 @@ public record Tls(Mode mode, String authority) implements Serializable {
         return mode.compareTo(Mode.VERIFY_CA) >= 0;
     }
 
-    /** As the end of a URL. */
+    /** These settings as the query string of a URL. Empty for the default. */
     @Override
     public String toString() {
         return equals(DEFAULT)

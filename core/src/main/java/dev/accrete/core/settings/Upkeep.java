@@ -25,7 +25,8 @@ public record Upkeep(
     }
 
     /**
-     * The times that keep a deadline for erasure. An event is trimmed after a quarter of it, the snapshot that still
+     * These settings, shortened to meet a deadline for erasure. An event is trimmed after a quarter of it, the snapshot
+     * that still
      * has it expires after another, and each waits an eighth at most for its turn. The last quarter is to spare.
      */
     public Upkeep erasingWithin(@Nullable Span deadline) {

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.UncheckedIOException;
 
-/** The JSON that Accrete writes for itself and for programs. Unknown fields pass, so formats can grow. */
+/** The JSON that Accrete writes for itself and for programs. Unknown fields are ignored, so formats can grow. */
 public final class Json {
     public static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()

@@ -11,14 +11,14 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Keeps a name from a database mere text, wherever it is used. */
+/** Quotes and escapes names from a database, so that none is ever taken for SQL, code, a path or a command. */
 public final class Names {
     private static final Pattern PORTABLE = Pattern.compile("(?!.*--)\\w[\\w-]{0,63}");
     private static final Pattern SHELL_WORD = Pattern.compile("\\w[\\w.:/-]*");
 
     private Names() {}
 
-    /** A name for a folder or a topic: itself if it is harmless, else a likeness and a hash. */
+    /** A name for a folder or a topic: the name itself if that is safe, else a safe spelling of it with a hash. */
     public static String portable(String name) {
         if (PORTABLE.matcher(name).matches()) {
             return name;
@@ -27,22 +27,22 @@ public final class Names {
         return likeness.substring(0, Math.min(48, likeness.length())) + "--" + digest(name, 8);
     }
 
-    /** An identifier in MySQL and in Spark SQL. */
+    /** Quotes an identifier for MySQL or Spark SQL. */
     public static String backticks(String name) {
         return "`" + name.replace("`", "``") + "`";
     }
 
-    /** An identifier in PostgreSQL. */
+    /** Quotes an identifier for PostgreSQL. */
     public static String doubleQuotes(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** One word of a command that a person will paste into a shell. */
+    /** Quotes one word of a command that a person will paste into a shell. */
     public static String shell(String word) {
         return SHELL_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
-    /** For a terminal, which would obey control characters. */
+    /** Replaces control characters, which a terminal would obey. */
     public static String printable(String text) {
         return text.replaceAll("[\\p{Cc}&&[^\n\t]]", "?");
     }

@@ -28,13 +28,13 @@ public record Span(Duration duration) {
                 });
     }
 
-    /** This, or that share of the limit if it is shorter; a second at least. */
+    /** The shorter of this span and {@code limit} divided by {@code parts}, but at least a second. */
     public Span atMost(Span limit, int parts) {
         return new Span(
                 Duration.ofSeconds(Math.max(1, Math.min(duration.toSeconds(), limit.duration.toSeconds() / parts))));
     }
 
-    /** Rounded down to the unit that a person would use for an age or an estimate. */
+    /** Spells a duration, rounded down to the unit that a person would use for an age or an estimate. */
     public static String roughly(Duration duration) {
         if (duration.toMinutes() < 2) {
             return Math.max(0, duration.toSeconds()) + "s";

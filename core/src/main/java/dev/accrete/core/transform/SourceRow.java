@@ -62,7 +62,7 @@ public final class SourceRow {
         return convert(column, SourceRow::floating);
     }
 
-    /** A PostgreSQL array. {@code item} converts each element, as this column of a row of its own. */
+    /** Converts a PostgreSQL array. {@code item} gets each element as a row that has only this column. */
     public @Nullable Object @Nullable [] asList(
             String column, String elementType, Function<SourceRow, @Nullable Object> item) {
         return convert(column, value -> {
@@ -130,7 +130,7 @@ public final class SourceRow {
         return converted;
     }
 
-    /** NaN and the infinities are text. */
+    /** Events carry NaN and the infinities as text, since JSON has no number for them. */
     private static double floating(Object value) {
         return value instanceof Double number ? number : Double.parseDouble((String) value);
     }
@@ -147,7 +147,7 @@ public final class SourceRow {
         return Instant.EPOCH.plus(sinceEpoch, ChronoUnit.MICROS);
     }
 
-    /** The year has four digits or more, and BC comes at the very end. */
+    /** Parses a date, whose year has four digits or more and may be followed by BC at the very end. */
     private static LocalDate date(String text) {
         int dash = text.indexOf('-', 4);
         int year = Integer.parseInt(text, 0, dash, 10);

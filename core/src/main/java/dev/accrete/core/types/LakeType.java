@@ -8,7 +8,10 @@ import java.io.Serializable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An Iceberg column type. Precision and scale are zero for all but decimals. A {@code list} is of that type. */
+/**
+ * An Iceberg column type. Precision and scale are zero for all but decimals. With {@code list}, it is a list of
+ * elements of that type.
+ */
 public record LakeType(Kind kind, int precision, int scale, boolean list) implements Serializable {
     public static final int MOST_DIGITS = 38;
     private static final Pattern DECIMAL =

@@ -7,16 +7,16 @@ public interface TypeSystem {
     /** The type of the column that Accrete adds to say which shard a row is from. */
     String SHARD_TYPE = "shard";
 
-    /** The one spelling that contracts and shapes use for this type. */
+    /** The normalized spelling of a type, which is the one that contracts and shapes use. */
     String normalize(String type);
 
-    /** Empty for a type that Accrete cannot copy. */
+    /** The type's counterpart in the lake. Empty if Accrete cannot copy it. */
     Optional<LakeType> lakeType(String type);
 
     /** What an array holds: its source type without any size, and its type in the lake. */
     record Element(String type, LakeType lakeType) {}
 
-    /** Empty unless the type is an array. */
+    /** The element of an array type. Empty for any other type. */
     default Optional<Element> element(String type) {
         return Optional.empty();
     }

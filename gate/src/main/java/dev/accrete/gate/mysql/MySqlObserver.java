@@ -25,7 +25,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Watches the scratch server as capture watches a source: DDL from its binary log, and the catalog with the last word. */
+/**
+ * Watches the scratch server as capture watches a source: it follows DDL in the binary log, and checks the result
+ * against the catalog.
+ */
 final class MySqlObserver implements Observer, KnownTables {
     private static final Pattern QUERY = Pattern.compile("(?s)(?:use `((?:[^`]|``)*)`; )?(.*)");
     private static final int LOCK_WAIT_TIMEOUT = 1205;
@@ -57,9 +60,9 @@ final class MySqlObserver implements Observer, KnownTables {
     }
 
     @Override
-    public List<Seen> changes() {
+    public List<TableChange> changes() {
         MySqlSession.Settings settings = ofLastStatement.get();
-        List<Seen> seen = new ArrayList<>();
+        List<TableChange> seen = new ArrayList<>();
         for (String logged : newStatements()) {
             Matcher query = QUERY.matcher(logged);
             if (query.matches() && !query.group(2).matches("(?s)(BEGIN|COMMIT|ROLLBACK|XA) ?.*")) {
@@ -67,9 +70,10 @@ final class MySqlObserver implements Observer, KnownTables {
                 LoggedStatement statement = new LoggedStatement(
                         query.group(2), database, settings.sqlMode(), settings.explicitTimestampDefaults(), null);
                 StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
-                    // How writes are logged is for the production server's settings to decide.
+                    // How the scratch server logs writes says nothing about production, so an incomplete log is not
+                    // reported.
                     if (!change.has(Effect.Kind.LOG_INCOMPLETE)) {
-                        seen.add(new Seen(table, change));
+                        seen.add(new TableChange(table, change));
                         shapes.compute(table, (name, old) -> change.after());
                     }
                 });
@@ -77,27 +81,28 @@ final class MySqlObserver implements Observer, KnownTables {
         }
         seen.addAll(
                 settings.logged()
-                        ? compare(seen.stream().map(Seen::table).distinct().toList())
+                        ? compare(
+                                seen.stream().map(TableChange::table).distinct().toList())
                         : scan());
         return seen;
     }
 
     @Override
-    public List<Seen> scan() {
+    public List<TableChange> scan() {
         return compare(Stream.concat(shapes.keySet().stream(), catalog.tables().stream())
                 .distinct()
                 .toList());
     }
 
-    private List<Seen> compare(List<TableName> tables) {
-        List<Seen> drifted = new ArrayList<>();
+    private List<TableChange> compare(List<TableName> tables) {
+        List<TableChange> drifted = new ArrayList<>();
         for (TableName table : tables) {
             try {
                 Shape actual = catalog.describe(table).orElse(null);
                 // A table that was not known has been reported already, or does not count.
                 Drift.between(shapes.get(table), actual, false)
                         .filter(change -> change.before() != null)
-                        .ifPresent(change -> drifted.add(new Seen(table, change)));
+                        .ifPresent(change -> drifted.add(new TableChange(table, change)));
                 shapes.compute(table, (name, old) -> actual);
             } catch (SqlConnection.Refused e) {
                 // The migration holds LOCK TABLES. The scan at its end sees the table.

@@ -1,12 +1,12 @@
 package dev.accrete.gate.mysql;
 
-import dev.accrete.gate.Script;
+import dev.accrete.gate.SqlScript;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** As the mysql client reads a file, DELIMITER included. */
-public final class MySqlScript extends Script {
+/** Splits a file into statements as the mysql client does, DELIMITER included. */
+public final class MySqlScript extends SqlScript {
     private static final Pattern DELIMITER = Pattern.compile("(?i)delimiter[ \\t]+(\\S+)[^\\n]*");
     private static final Pattern LINE_COMMENT = Pattern.compile("(#|--(?=\\s|\\z|(?i:accrete)))[^\\n]*");
 

@@ -2,9 +2,9 @@ package dev.accrete.gate.mysql;
 
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.gate.Observer;
-import dev.accrete.gate.Script;
 import dev.accrete.gate.Session;
 import dev.accrete.gate.SqlFile;
+import dev.accrete.gate.SqlScript;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
@@ -44,15 +44,15 @@ final class MySqlSession implements Session {
     }
 
     @Override
-    public List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran) {
+    public List<SqlScript.Comment> run(SqlFile file, Consumer<SqlScript.Statement> ran) {
         MySqlScript script = new MySqlScript(file.text());
-        for (Optional<Script.Statement> next = next(script); next.isPresent(); next = next(script)) {
-            Script.Statement statement = next.get();
+        for (Optional<SqlScript.Statement> next = next(script); next.isPresent(); next = next(script)) {
+            SqlScript.Statement statement = next.get();
             ofLastStatement = settings;
             if (!REPLICATION.matcher(statement.sql()).matches()) {
                 execute(file, script, statement);
             }
-            // Rows are loaded by the thousand, and change no setting.
+            // A dump has thousands of INSERTs and none changes a setting, so the settings are not read again after one.
             if (!statement.sql().regionMatches(true, 0, "INSERT", 0, 6)) {
                 settings = settings();
             }
@@ -63,7 +63,7 @@ final class MySqlSession implements Session {
     }
 
     @Override
-    public void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, Script.Statement> ran) {
+    public void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, SqlScript.Statement> ran) {
         connection.execute("SET foreign_key_checks = 0");
         files.forEach(file -> run(file, statement -> ran.accept(file, statement)));
     }
@@ -84,26 +84,29 @@ final class MySqlSession implements Session {
         return new MySqlObserver(admin, () -> ofLastStatement);
     }
 
-    private Optional<Script.Statement> next(Script script) {
+    private Optional<SqlScript.Statement> next(SqlScript script) {
         return script.next((settings.sqlMode & Mode.NO_BACKSLASH_ESCAPES.mask()) == 0);
     }
 
-    /** Tools that send a whole file need no DELIMITER, so a stored program grows until the server takes it. */
-    private void execute(SqlFile file, MySqlScript script, Script.Statement statement) {
+    /**
+     * Migration tools need no DELIMITER, so a stored program that was cut at a semicolon is extended until the server
+     * accepts it.
+     */
+    private void execute(SqlFile file, MySqlScript script, SqlScript.Statement statement) {
         String sql = statement.sql();
         while (true) {
             try {
                 connection.execute(sql);
                 return;
             } catch (SqlConnection.Refused e) {
-                if (e.code() == DATABASE_EXISTS && e.words().contains("'" + database + "'")) {
+                if (e.code() == DATABASE_EXISTS && e.serverMessage().contains("'" + database + "'")) {
                     return;
                 }
                 boolean cutShort = e.code() == SYNTAX_ERROR
-                        && e.words().contains("near ''")
+                        && e.serverMessage().contains("near ''")
                         && script.endsAtSemicolons()
                         && PROGRAM.matcher(sql).matches();
-                Script.Statement more = (cutShort ? next(script) : Optional.<Script.Statement>empty())
+                SqlScript.Statement more = (cutShort ? next(script) : Optional.<SqlScript.Statement>empty())
                         .orElseThrow(() -> Session.refused(file, statement, e));
                 sql += ";\n" + more.sql();
             }

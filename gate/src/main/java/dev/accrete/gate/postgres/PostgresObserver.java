@@ -4,7 +4,7 @@ import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.gate.Observer;
-import dev.accrete.gate.Script;
+import dev.accrete.gate.SqlScript;
 import dev.accrete.source.postgres.LogMessage;
 import dev.accrete.source.postgres.PostgresCatalog;
 import dev.accrete.source.postgres.PostgresConnection;
@@ -30,21 +30,24 @@ final class PostgresObserver implements Observer {
     private final String name;
     private final Map<TableName, Shape> shapes = new TreeMap<>();
     private final SchemaChanges changes = new SchemaChanges(() -> shapes);
-    private final List<Script.Statement> noted = new ArrayList<>();
+    private final List<SqlScript.Statement> noted = new ArrayList<>();
 
     PostgresObserver(PostgresConnection server) {
         this.server = server;
         catalog = new PostgresCatalog(server);
         name = server.endpoint().slot();
-        // With no updates or deletes in it, the publication fails none on a table that has no key.
+        // The publication leaves out updates and deletes, which it would otherwise make fail on a table with no key.
         server.execute("CREATE PUBLICATION " + name + " FOR ALL TABLES WITH (publish = 'truncate');\n"
                 + Replication.triggerSql(name));
         server.strings("SELECT pg_create_logical_replication_slot(?, 'pgoutput', true)", name);
         shapes.putAll(catalog.describe(catalog.tables()));
     }
 
-    /** A transaction is read only once it has ended, so its statements leave a note between their changes. */
-    void noteEnd(Script.Statement statement, PostgresConnection session) {
+    /**
+     * Writes a message into the WAL after a statement. A transaction is decoded whole, and these show which statement
+     * made each change.
+     */
+    void noteEnd(SqlScript.Statement statement, PostgresConnection session) {
         session.execute("SELECT pg_catalog.pg_logical_emit_message(true, '" + STATEMENT_END + "', '" + noted.size()
                 + "'::text)");
         noted.add(statement);
@@ -56,9 +59,9 @@ final class PostgresObserver implements Observer {
     }
 
     @Override
-    public List<Seen> changes() {
-        List<Seen> seen = new ArrayList<>();
-        Map<TableName, Map<Script.Statement, Change>> steps = new HashMap<>();
+    public List<TableChange> changes() {
+        List<TableChange> seen = new ArrayList<>();
+        Map<TableName, Map<SqlScript.Statement, Change>> steps = new HashMap<>();
         Set<TableName> described = new HashSet<>();
         for (LogMessage message : read()) {
             if (message instanceof LogMessage.Truncate truncate) {
@@ -94,18 +97,18 @@ final class PostgresObserver implements Observer {
                 .toList();
     }
 
-    private void conclude(Map<TableName, Map<Script.Statement, Change>> steps, List<Seen> seen) {
+    private void conclude(Map<TableName, Map<SqlScript.Statement, Change>> steps, List<TableChange> seen) {
         changes.histories()
                 .forEach((table, history) -> history.result().ifPresent(change -> {
-                    seen.add(new Seen(table, change, steps.getOrDefault(table, Map.of())));
+                    seen.add(new TableChange(table, change, steps.getOrDefault(table, Map.of())));
                     shapes.compute(table, (same, old) -> change.after());
                 }));
         changes.histories().clear();
     }
 
     @Override
-    public List<Seen> scan() {
-        List<Seen> seen = changes();
+    public List<TableChange> scan() {
+        List<TableChange> seen = changes();
         Map<TableName, Shape> found = catalog.describe(catalog.tables());
         shapes.keySet().forEach(table -> changes.of(table).compared(found.get(table), true, true));
         conclude(Map.of(), seen);

@@ -1,20 +1,26 @@
 package dev.accrete.gate.postgres;
 
-import dev.accrete.gate.Script;
+import dev.accrete.gate.SqlScript;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** As psql reads a file: with dollar quotes, nested comments, function bodies and the rows of a COPY. */
-public final class PostgresScript extends Script {
+/**
+ * Splits a file into statements as psql does: with dollar quotes, nested comments, function bodies and the rows of a
+ * COPY.
+ */
+public final class PostgresScript extends SqlScript {
     private static final Pattern LINE_COMMENT = Pattern.compile("--[^\\n]*");
     private static final Pattern WORD = Pattern.compile("[\\w\\P{ASCII}][\\w$\\P{ASCII}]*");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$((?!\\d)[\\w\\P{ASCII}]*)\\$");
     private static final Pattern END_OF_ROWS = Pattern.compile("(?m)^\\\\\\.$");
 
-    /** Those that change no schema. Any other, such as one that includes a file, reaches the server and fails. */
+    /**
+     * The psql commands that change no schema and are skipped. Any other, such as one that includes a file, reaches the
+     * server and fails.
+     */
     private static final Pattern COMMAND =
             Pattern.compile("\\\\((un)?restrict|c|connect|set|echo|timing|encoding)\\b[^\\n]*");
 
@@ -26,7 +32,7 @@ public final class PostgresScript extends Script {
         super(whole, LINE_COMMENT);
     }
 
-    /** What follows a COPY FROM STDIN. */
+    /** Takes the rows that follow a COPY FROM STDIN. */
     String takeRows() {
         int start = text.indexOf('\n', at) < 0 ? text.length() : text.indexOf('\n', at) + 1;
         Matcher end = END_OF_ROWS.matcher(text);
@@ -51,7 +57,7 @@ public final class PostgresScript extends Script {
             depth += step;
             end += step == 0 ? 1 : 2;
         }
-        // One that never ends goes to the server, which says so.
+        // A comment that is never closed is sent to the server, which reports the error.
         boolean found = depth == 0 && end > at;
         at = found ? end : at;
         return found;

@@ -4,9 +4,9 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
 import dev.accrete.gate.Observer;
-import dev.accrete.gate.Script;
 import dev.accrete.gate.Session;
 import dev.accrete.gate.SqlFile;
+import dev.accrete.gate.SqlScript;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.util.ArrayList;
@@ -32,7 +32,10 @@ final class PostgresSession implements Session {
 
     private static final Pattern COPY = Pattern.compile("(?is)COPY\\b.*\\bFROM\\s+STDIN\\b.*");
 
-    /** A query before these would fix the transaction's snapshot, or they have no effect on a table. */
+    /**
+     * Statements that get no note in the WAL: they change no table, and writing one would fix the transaction's
+     * snapshot too early.
+     */
     private static final Pattern PRELIMINARY = Pattern.compile("(?is)(BEGIN|START|SET)\\b.*");
 
     private final PostgresConnection connection;
@@ -50,17 +53,19 @@ final class PostgresSession implements Session {
     }
 
     @Override
-    public List<Script.Comment> run(SqlFile file, Consumer<Script.Statement> ran) {
+    public List<SqlScript.Comment> run(SqlFile file, Consumer<SqlScript.Statement> ran) {
         return run(file, ran, (statement, refusal) -> {
             throw Session.refused(file, statement, refusal);
         });
     }
 
-    private List<Script.Comment> run(
-            SqlFile file, Consumer<Script.Statement> ran, BiConsumer<Script.Statement, SqlConnection.Refused> failed) {
+    private List<SqlScript.Comment> run(
+            SqlFile file,
+            Consumer<SqlScript.Statement> ran,
+            BiConsumer<SqlScript.Statement, SqlConnection.Refused> failed) {
         PostgresScript script = new PostgresScript(file.text());
-        for (Optional<Script.Statement> next = next(script); next.isPresent(); next = next(script)) {
-            Script.Statement statement = next.get();
+        for (Optional<SqlScript.Statement> next = next(script); next.isPresent(); next = next(script)) {
+            SqlScript.Statement statement = next.get();
             try {
                 execute(statement, COPY.matcher(statement.sql()).matches() ? script.takeRows() : null);
                 ran.accept(statement);
@@ -69,7 +74,7 @@ final class PostgresSession implements Session {
             }
         }
         if (isInTransaction()) {
-            execute(new Script.Statement("COMMIT", 1, List.of()), null);
+            execute(new SqlScript.Statement("COMMIT", 1, List.of()), null);
         }
         reset();
         return script.takeComments();
@@ -77,7 +82,7 @@ final class PostgresSession implements Session {
 
     /** A statement that names what does not exist yet is run again after the others. */
     @Override
-    public void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, Script.Statement> ran) {
+    public void runInAnyOrder(List<SqlFile> files, BiConsumer<SqlFile, SqlScript.Statement> ran) {
         for (List<SqlFile> left = files; !left.isEmpty(); ) {
             List<SqlFile> later = new ArrayList<>();
             List<AccreteException> failures = new ArrayList<>();
@@ -102,11 +107,11 @@ final class PostgresSession implements Session {
         }
     }
 
-    private Optional<Script.Statement> next(Script script) {
+    private Optional<SqlScript.Statement> next(SqlScript script) {
         return script.next("off".equals(connection.driver().getParameterStatus("standard_conforming_strings")));
     }
 
-    private void execute(Script.Statement statement, @Nullable String rows) {
+    private void execute(SqlScript.Statement statement, @Nullable String rows) {
         if (SKIPPED.matcher(statement.sql()).matches()) {
             return;
         }
@@ -126,9 +131,9 @@ final class PostgresSession implements Session {
             work.run();
             uncommitted.add(work);
         } catch (SqlConnection.Refused e) {
-            Matcher role = MISSING_ROLE.matcher(e.words());
-            boolean harmless = (e.state().equals("42P06") && e.words().contains('"' + schema + '"'))
-                    || (e.words().contains("unrecognized configuration parameter")
+            Matcher role = MISSING_ROLE.matcher(e.serverMessage());
+            boolean harmless = (e.state().equals("42P06") && e.serverMessage().contains('"' + schema + '"'))
+                    || (e.serverMessage().contains("unrecognized configuration parameter")
                             && statement.sql().startsWith("SET "));
             if (role.find()) {
                 // The owners and grantees in a dump belong to its cluster, not to its database.

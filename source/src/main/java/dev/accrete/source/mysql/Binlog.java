@@ -49,7 +49,7 @@ public final class Binlog {
                 .get(0);
     }
 
-    /** Empty if the server no longer has that part of its log. */
+    /** The file and offset of a position. Empty if the server no longer has that part of its log. */
     public Optional<Place> find(Position position) {
         return server.query("SHOW BINARY LOGS", row -> new Place(row.getString(1), row.getLong(2))).stream()
                 .filter(file -> Place.number(file.file()) == position.file() && file.offset() >= position.offset())
@@ -57,7 +57,7 @@ public final class Binlog {
                 .findFirst();
     }
 
-    /** The transactions in the files before this place's. Empty if the server has no GTIDs. */
+    /** The GTIDs of the transactions in all files before this place's file. Empty if the server has no GTIDs. */
     public Optional<String> gtidsBefore(Place place) {
         return !server.variable("gtid_mode").equals("ON")
                 ? Optional.empty()
@@ -72,7 +72,10 @@ public final class Binlog {
                         .findFirst();
     }
 
-    /** On a promoted replica: the start of the last file before which it has only these transactions. Empty unless it has them all, and all others in its log. */
+    /**
+     * Where to resume on a promoted replica: the start of the last file that only the given transactions precede. Empty
+     * if the replica lacks one of them, or has purged any other.
+     */
     public Optional<Place> after(String gtids) {
         if (!server.variable("gtid_mode").equals("ON") || !server.awaitGtids(gtids, Duration.ofSeconds(10))) {
             return Optional.empty();
@@ -98,7 +101,7 @@ public final class Binlog {
         try {
             Place before = end();
             Shape shape = catalog.describe(table).orElse(null);
-            // Nothing keeps a missing table from being created meanwhile, so its absence dates from before.
+            // No lock stops a missing table from being created, so its absence is only certain at the earlier place.
             return new Sighting(shape == null ? before : end(), shape);
         } finally {
             server.execute("COMMIT");

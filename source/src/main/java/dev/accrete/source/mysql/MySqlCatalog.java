@@ -21,9 +21,12 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Table shapes as the server's catalog has them now. */
 public final class MySqlCatalog {
+    private static final Logger LOG = LoggerFactory.getLogger(MySqlCatalog.class);
     private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
     private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
@@ -58,7 +61,7 @@ public final class MySqlCatalog {
 
     public Optional<Shape> describe(TableName table) {
         try {
-            // The catalog leaves out, without a word, the columns that the account may not read.
+            // The catalog silently omits columns that the account may not read, so this query tests the grant.
             server.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");
         } catch (SqlConnection.Refused e) {
             if (e.lacksGrant()) {
@@ -148,7 +151,10 @@ public final class MySqlCatalog {
         return columns.stream().map(column -> withTrueLabels(table, column)).toList();
     }
 
-    /** The catalog shows an emoji in a label as '?'. Only a column of the type can tell the two apart. */
+    /**
+     * The catalog shows an emoji in a label as '?', so such labels are read from a temporary table with the same
+     * column.
+     */
     private Column withTrueLabels(TableName table, Column column) {
         if (!(MySqlTypes.parse(column.type()) instanceof MySqlType.Labels type)
                 || !CharacterSets.reachesPastBasicPlane(type.characterSet())
@@ -160,6 +166,7 @@ public final class MySqlCatalog {
             server.execute("CREATE TEMPORARY TABLE " + probe + " (n INT PRIMARY KEY DEFAULT 0) SELECT "
                     + Names.backticks(column.name()) + " AS label FROM " + table.quoted() + " LIMIT 0");
         } catch (SqlConnection.Refused e) {
+            LOG.debug("The server refused a temporary table for the labels of {}", table, e);
             throw AccreteException.usage(
                     table + "." + column.name()
                             + " has a label that the catalog shows with a '?', and it takes a temporary table to read it",
@@ -196,7 +203,7 @@ public final class MySqlCatalog {
         if (logsCascades()) {
             return List.of();
         }
-        // information_schema.referential_constraints hides them from an account that has only SELECT.
+        // information_schema.referential_constraints hides foreign keys from an account that has only SELECT.
         String definition = server.query("SHOW CREATE TABLE " + table.quoted(), row -> row.getString(2))
                 .get(0);
         return Pattern.compile(

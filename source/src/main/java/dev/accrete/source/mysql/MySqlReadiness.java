@@ -6,16 +6,19 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.text.Names;
 import dev.accrete.core.text.Span;
+import dev.accrete.source.ReadinessProblem;
 import dev.accrete.source.SqlConnection;
-import dev.accrete.source.Unready;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Whether a server and an account are fit for capture. */
 final class MySqlReadiness {
-    /** A weekend has to fit. */
+    private static final Logger LOG = LoggerFactory.getLogger(MySqlReadiness.class);
+    /** The log should outlast an outage over a weekend. */
     private static final Duration SHORT_RETENTION = Duration.ofDays(3);
 
     private MySqlReadiness() {}
@@ -27,6 +30,7 @@ final class MySqlReadiness {
                 server.string("SELECT TIDB_CURRENT_TSO()");
                 return;
             } catch (SqlConnection.Refused e) {
+                LOG.debug("The server refused TIDB_CURRENT_TSO()", e);
                 throw AccreteException.usage(
                         server.endpoint() + " is version " + version + ", and has no TIDB_CURRENT_TSO()",
                         "use TiDB 7.5 or later, or mysql:// for MySQL");
@@ -41,9 +45,9 @@ final class MySqlReadiness {
             throw AccreteException.usage(
                     server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or later");
         }
-        List<Unready> problems = new ArrayList<>();
+        List<ReadinessProblem> problems = new ArrayList<>();
         if (!server.variable("log_bin").equals("ON")) {
-            problems.add(new Unready(
+            problems.add(new ReadinessProblem(
                     "the binary log is off (log_bin)",
                     "restart the server with --log-bin, and without --skip-log-bin"));
         } else {
@@ -55,11 +59,11 @@ final class MySqlReadiness {
         if (server.variable("read_only").equals("ON")
                 && List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
                         .contains("OFF")) {
-            problems.add(new Unready(
+            problems.add(new ReadinessProblem(
                     "it is a replica that does not log what it applies", "restart it with --log-replica-updates"));
         }
         grants(server, problems);
-        Unready.refuse(server.endpoint(), problems);
+        ReadinessProblem.failIfAny(server.endpoint(), problems);
     }
 
     static List<String> warnings(MySqlConnection server) {
@@ -80,22 +84,22 @@ final class MySqlReadiness {
         return warnings;
     }
 
-    private static void setting(MySqlConnection server, String name, String needed, List<Unready> problems) {
+    private static void setting(MySqlConnection server, String name, String needed, List<ReadinessProblem> problems) {
         String value = server.variable(name);
         if (!value.equals(needed) && !value.isEmpty()) {
-            problems.add(new Unready(
+            problems.add(new ReadinessProblem(
                     name + " is " + value + ", not " + (needed.isEmpty() ? "empty" : needed),
                     "SET PERSIST " + name + " = '" + needed + "';"));
         }
     }
 
-    private static void filters(MySqlConnection server, List<Unready> problems) {
+    private static void filters(MySqlConnection server, List<ReadinessProblem> problems) {
         try {
             String filters = server.query(Binlog.statusStatement(server), row -> row.getString(3) + row.getString(4))
                     .get(0);
             if (!filters.isEmpty()) {
-                // They go by a session's current database, so they can hide DDL on any table.
-                problems.add(new Unready(
+                // These filters go by a session's current database, so they can hide DDL on any table.
+                problems.add(new ReadinessProblem(
                         "the binary log is filtered by database",
                         "restart the server without --binlog-do-db and --binlog-ignore-db"));
             }
@@ -103,11 +107,13 @@ final class MySqlReadiness {
             if (!e.lacksGrant()) {
                 throw e;
             }
+            LOG.debug(
+                    "The binary log's filters cannot be read until the missing grant is given: {}", e.serverMessage());
         }
     }
 
     /** SHOW GRANTS includes what the active roles give. */
-    private static void grants(MySqlConnection server, List<Unready> problems) {
+    private static void grants(MySqlConnection server, List<ReadinessProblem> problems) {
         List<String> grants = server.strings("SHOW GRANTS").stream()
                 .filter(grant -> grant.startsWith("GRANT "))
                 .toList();
@@ -118,13 +124,13 @@ final class MySqlReadiness {
             if (grants.stream()
                     .noneMatch(grant ->
                             grant.matches("GRANT .*(ALL PRIVILEGES|" + privilege + ")\\b.* ON \\*\\.\\* TO .*"))) {
-                problems.add(new Unready(
+                problems.add(new ReadinessProblem(
                         "the account lacks " + privilege, "GRANT " + privilege + " ON *.* TO " + account + ";"));
             }
         }
         if (grants.stream().noneMatch(grant -> grant.matches("GRANT .*\\b(ALL PRIVILEGES|SELECT)\\b.* ON .*"))) {
-            problems.add(
-                    new Unready("the account lacks SELECT", "GRANT SELECT ON your_database.* TO " + account + ";"));
+            problems.add(new ReadinessProblem(
+                    "the account lacks SELECT", "GRANT SELECT ON your_database.* TO " + account + ";"));
         }
     }
 }

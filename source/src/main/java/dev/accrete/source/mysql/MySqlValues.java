@@ -10,7 +10,7 @@ import java.util.Base64;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** The one spelling of each kind of value, whether it came from the log or from a SELECT. */
+/** Spells each kind of value in one way, whether it came from the log or from a SELECT. */
 public final class MySqlValues {
     private MySqlValues() {}
 
@@ -40,7 +40,7 @@ public final class MySqlValues {
         return text.toString();
     }
 
-    /** Without trailing zeros in the fraction, so that more digits in the type change no value. */
+    /** Drops trailing zeros from a time's fraction, so that widening the type's precision changes no value. */
     public static String time(String text) {
         if (text.indexOf('.') < 0) {
             return text;

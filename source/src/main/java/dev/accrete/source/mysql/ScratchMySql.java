@@ -64,7 +64,7 @@ public final class ScratchMySql implements ScratchServer {
                 Stream.concat(server.stream(), more.stream()).toList());
     }
 
-    /** Whether one is installed, or can be. */
+    /** Whether a MySQL server is installed, or can be. */
     public static boolean isAvailable() {
         return MySqlInstallation.isAvailable();
     }

@@ -34,7 +34,7 @@ public final class ShardedDatabase implements SourceDatabase {
         }
     }
 
-    /** It has only the shards whose names are {@code wanted}. */
+    /** Leaves out the shards whose names are not {@code wanted}. */
     public ShardedDatabase(Servers servers, Predicate<String> wanted) {
         this.servers = servers;
         this.wanted = wanted;

@@ -32,7 +32,7 @@ final class ShardedReader implements TableReader {
 
     @Override
     public long estimatedRows() {
-        // One shard stands for all, since there can be thousands.
+        // Only one shard is asked, since there can be thousands.
         return parts.isEmpty()
                 ? 0
                 : parts.size() * reader(parts.firstEntry().getValue(), whole).estimatedRows();

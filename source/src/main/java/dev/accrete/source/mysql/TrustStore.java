@@ -17,16 +17,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** MySQL's Java clients take their certificate authorities only from a key store, and people have them as PEM. */
+/** Converts a PEM file to a key store, the only form in which MySQL's Java clients take certificate authorities. */
 public final class TrustStore {
-    /** The format needs one. The store has only public certificates. */
+    /** The key store's format needs a password. It is no secret, as the store has only public certificates. */
     public static final String PASSWORD = "public";
 
     private static final Map<String, Path> STORES = new ConcurrentHashMap<>();
 
     private TrustStore() {}
 
-    /** Empty if no authority is named. */
+    /** The key store's path. Empty if the URL names no certificate authority. */
     public static Optional<Path> of(Tls tls) {
         return tls.authority().isEmpty()
                 ? Optional.empty()

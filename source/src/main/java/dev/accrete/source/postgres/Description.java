@@ -20,7 +20,7 @@ public record Description(
         List<Field> columns,
         List<Key> keys,
         List<Relation.Leaf> leaves) {
-    /** {@code labels} are absent unless it is an enum. */
+    /** A column. {@code labels} are absent unless its type is an enum. */
     public record Field(
             int number,
             String name,

@@ -20,10 +20,10 @@ public sealed interface LogMessage {
 
     record Commit(long end) implements LogMessage {}
 
-    /** Comes before a table's first row, and again after any change to it. */
+    /** A table's columns, which the server sends before its first row and again after any change to the table. */
     record Columns(long table, List<Field> fields) implements LogMessage {}
 
-    /** {@code identity} tells whether an old image has its value. */
+    /** A column. {@code identity} tells whether the old row of an update or a delete has its value. */
     record Field(String name, boolean identity, long type, int modifier) {
         public String declared() {
             return type + "/" + modifier;
@@ -43,7 +43,7 @@ public sealed interface LogMessage {
     /** What pg_logical_emit_message wrote inside a transaction. */
     record Note(String prefix, String content) implements LogMessage {}
 
-    /** Empty for the kinds that do not matter here. */
+    /** Decodes one message. Empty for the kinds of message that Accrete does not use. */
     static Optional<LogMessage> read(ByteBuffer bytes) {
         byte kind = bytes.get();
         return Optional.ofNullable(

@@ -25,7 +25,7 @@ public final class PostgresCatalog {
         this.server = server;
     }
 
-    /** The query that describes the tables {@code c} which a condition after it chooses. */
+    /** The query that describes tables. The caller appends a condition on {@code c}, their row in pg_class. */
     static String describing(String publication) {
         return resource("describe.sql").replace("{name}", publication);
     }
@@ -38,7 +38,7 @@ public final class PostgresCatalog {
         }
     }
 
-    /** A partition is no table of its own. */
+    /** Lists the tables. A partition counts as part of its parent, and is not listed. */
     public List<TableName> tables() {
         return server.query(
                 "SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p') AND NOT relispartition"
@@ -46,7 +46,7 @@ public final class PostgresCatalog {
                 row -> new TableName(row.getString(1), row.getString(2)));
     }
 
-    /** Those of the tables that exist, all as of one moment. */
+    /** The shapes of those tables that exist, all read at one moment. */
     public Map<TableName, Shape> describe(Collection<TableName> tables) {
         return server
                 .query(

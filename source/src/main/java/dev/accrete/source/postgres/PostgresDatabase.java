@@ -4,9 +4,9 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
+import dev.accrete.source.ReadinessProblem;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
-import dev.accrete.source.Unready;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,54 +33,54 @@ public final class PostgresDatabase implements SourceDatabase {
     public void checkReady() {
         String name = server.endpoint().slot();
         String user = Names.doubleQuotes(server.endpoint().user());
-        List<Unready> problems = new ArrayList<>();
-        BiConsumer<String, Unready> need = (condition, problem) -> {
+        List<ReadinessProblem> problems = new ArrayList<>();
+        BiConsumer<String, ReadinessProblem> need = (condition, problem) -> {
             if (!server.isTrue("SELECT " + condition)) {
                 problems.add(problem);
             }
         };
         need.accept(
                 "current_setting('wal_level') = 'logical'",
-                new Unready(
+                new ReadinessProblem(
                         "wal_level is not logical", "ALTER SYSTEM SET wal_level = logical; and restart the server"));
         need.accept(
                 "NOT pg_is_in_recovery()",
-                new Unready(
+                new ReadinessProblem(
                         "it is a standby",
                         "name the primary in the URL, and the standby as `replica` in accrete.yaml"));
         need.accept(
                 "bool_or(rolname = current_user AND (rolsuper OR rolreplication) OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')) FROM pg_roles",
-                new Unready("the account lacks REPLICATION", "ALTER ROLE " + user + " REPLICATION;"));
+                new ReadinessProblem("the account lacks REPLICATION", "ALTER ROLE " + user + " REPLICATION;"));
         need.accept(
                 "count(*) < current_setting('max_replication_slots')::int FROM pg_replication_slots WHERE slot_name <> '"
                         + name + "'",
-                new Unready(
+                new ReadinessProblem(
                         "every replication slot is taken",
                         "raise max_replication_slots and restart the server, or drop a slot that nothing reads"));
         need.accept(
                 "count(*) = 0 FROM pg_replication_slots WHERE slot_name = '" + name
                         + "' AND (plugin, database) IS DISTINCT FROM ('pgoutput', current_database())",
-                new Unready(
+                new ReadinessProblem(
                         "the slot " + name + " is for another database or plugin",
                         "choose another `slot` in accrete.yaml"));
         if (replication.hasPublication()) {
             need.accept(
                     "pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot FROM pg_publication WHERE pubname = '"
                             + name + "'",
-                    new Unready(
+                    new ReadinessProblem(
                             "the publication " + name + " leaves changes out",
                             "ALTER PUBLICATION " + name
                                     + " SET (publish = 'insert, update, delete, truncate', publish_via_partition_root = false);"));
         } else {
             need.accept(
                     "has_database_privilege(current_database(), 'CREATE')",
-                    new Unready(
+                    new ReadinessProblem(
                             "the account may not create a publication",
                             "GRANT CREATE ON DATABASE "
                                     + Names.doubleQuotes(server.endpoint().database()) + " TO " + user
                                     + "; or run what `accrete init URL --print-sql` prints"));
         }
-        Unready.refuse(server.endpoint(), problems);
+        ReadinessProblem.failIfAny(server.endpoint(), problems);
     }
 
     @Override

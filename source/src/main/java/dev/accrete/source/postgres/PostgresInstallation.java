@@ -23,7 +23,7 @@ final class PostgresInstallation {
 
     /** The folder with initdb and postgres. {@code spare} is where they are unpacked if none is installed. */
     static Path programs(Path spare) throws IOException {
-        // Where Debian, Red Hat and Homebrew keep them off the PATH.
+        // Debian, Red Hat and Homebrew keep the programs in these folders, off the PATH.
         List<String> usual = IntStream.iterate(25, major -> major >= 14, major -> major - 1)
                 .boxed()
                 .flatMap(major -> Stream.of(

@@ -12,9 +12,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The publication, the slot and the DDL trigger that capture needs in a database. All have the source's slot name. */
 public final class Replication {
+    private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
     private static final List<String> EVENTS = List.of("ddl_command_end", "sql_drop", "table_rewrite");
 
     private final PostgresConnection server;
@@ -28,7 +31,7 @@ public final class Replication {
         name = server.endpoint().slot();
     }
 
-    /** All that an administrator can do in Accrete's place. */
+    /** The SQL by which an administrator sets up capture, so that Accrete's account needs fewer privileges. */
     public static String script(Endpoint endpoint) {
         String name = endpoint.slot();
         String user = Names.doubleQuotes(endpoint.user());
@@ -81,6 +84,7 @@ public final class Replication {
                 if (!e.lacksGrant()) {
                     throw e;
                 }
+                LOG.info("Going on without the DDL trigger, which the account may not create: {}", e.serverMessage());
             }
         }
         return missing;
@@ -90,7 +94,7 @@ public final class Replication {
         return server.isTrue("SELECT true FROM pg_publication WHERE pubname = ?", name);
     }
 
-    /** Changes whenever the trigger is touched. Empty unless it is there and fires. */
+    /** A text that changes whenever the DDL trigger is altered. Empty unless the trigger exists and is enabled. */
     public String triggerState() {
         return server.string(
                 "SELECT CASE WHEN count(*) = 3 THEN string_agg(e.xmin || '/' || p.xmin, ',' ORDER BY evtname) END FROM pg_event_trigger e"
@@ -98,7 +102,10 @@ public final class Replication {
                 name);
     }
 
-    /** Positions from one log mean nothing in another: that of another cluster, timeline or publication. */
+    /**
+     * Identifies the log by its cluster, timeline and publication, since positions from one log mean nothing in
+     * another.
+     */
     public String logIdentity() {
         return server.string(
                 "SELECT concat_ws('/', system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8), p.oid) FROM pg_control_system(), pg_publication p WHERE pubname = ?",
@@ -129,7 +136,7 @@ public final class Replication {
         notices.accept("created the replication slot " + name);
     }
 
-    /** The server takes a moment to see that a reader has gone. */
+    /** Waits until no reader has the slot, since the server takes a moment to see that one has gone. */
     public void awaitIdleSlot() {
         Instant deadline = Instant.now().plusSeconds(30);
         while (slot().filter(Slot::active).isPresent()) {
@@ -155,7 +162,7 @@ public final class Replication {
         } catch (SqlConnection.Refused e) {
             throw new AccreteException(
                     e.lacksGrant() ? AccreteException.Kind.USAGE : AccreteException.Kind.BROKEN,
-                    table + " cannot be published: " + e.words(),
+                    table + " cannot be published: " + e.serverMessage(),
                     "have the owner of the table and of the publication run this, with no row filter or column list:\n"
                             + sql + ";");
         }
@@ -201,8 +208,8 @@ public final class Replication {
             server.execute(sql);
             notices.accept("removed " + what);
         } catch (SqlConnection.Refused e) {
-            notices.accept(
-                    "warning: could not remove " + what + " (" + e.words() + "). Have its owner run: " + sql + ";");
+            notices.accept("warning: could not remove " + what + " (" + e.serverMessage() + "). Have its owner run: "
+                    + sql + ";");
         }
     }
 }

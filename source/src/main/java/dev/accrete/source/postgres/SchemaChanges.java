@@ -14,9 +14,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gathers what the DDL trigger and TRUNCATE say of the followed tables, until their transaction ends. */
 public final class SchemaChanges {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaChanges.class);
     private static final int REWRITE_FOR_TYPE = 4;
 
     private final Supplier<Map<TableName, Shape>> followed;
@@ -37,12 +40,16 @@ public final class SchemaChanges {
         this.followed = followed;
     }
 
-    /** Returns the tables that it describes, followed or not; nothing if the trigger failed and so may have missed a change. */
+    /**
+     * Takes in one report of the trigger, and returns all the tables that it describes. Empty if the trigger failed,
+     * and so may have missed a change.
+     */
     public Optional<List<Description>> report(String json) {
         Report report;
         try {
             report = Json.read(json, Report.class);
         } catch (UncheckedIOException e) {
+            LOG.warn("A report of the DDL trigger cannot be read, so a change may have been missed", e);
             return Optional.empty();
         }
         if (report.version != 1) {
@@ -71,7 +78,7 @@ public final class SchemaChanges {
                 .forEach(table -> of(table).truncated(leaves));
     }
 
-    /** The followed tables that have this one's rows. */
+    /** The followed tables whose rows include those of this table or partition. */
     public List<TableName> owners(long leaf) {
         return followed.get().entrySet().stream()
                 .filter(table -> TableHistory.relation(shapeOf(table.getKey()))
@@ -88,7 +95,7 @@ public final class SchemaChanges {
                 .toList();
     }
 
-    /** As the transaction has left it so far. */
+    /** The table's shape at this point of the transaction. */
     public Shape shapeOf(TableName table) {
         return histories.containsKey(table)
                 ? of(table).shape()
@@ -101,7 +108,9 @@ public final class SchemaChanges {
                 name -> new TableHistory(name, requireNonNull(followed.get().get(name))));
     }
 
-    /** Of the tables that something has happened to. Whoever ends the transaction clears it. */
+    /**
+     * The history of each table that the transaction has touched. The caller clears this map when the transaction ends.
+     */
     public Map<TableName, TableHistory> histories() {
         return histories;
     }

@@ -24,24 +24,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableHistory {
     private final TableName name;
-    private final Shape opening;
+    private final Shape initial;
     private final Set<Effect> effects = new LinkedHashSet<>();
     private final Set<Integer> filled = new HashSet<>();
     private final Set<String> statements = new LinkedHashSet<>();
     private TableName currentName;
     private Shape shape;
     private boolean rewriting;
-    private boolean lost;
+    private boolean shapeUnknown;
     private boolean wroteUnderOtherNames;
 
-    TableHistory(TableName name, Shape opening) {
+    TableHistory(TableName name, Shape initial) {
         this.name = name;
-        this.opening = opening;
+        this.initial = initial;
         currentName = name;
-        shape = opening;
+        shape = initial;
     }
 
-    /** As of the last step, even if the table has another name for the moment. */
+    /** The shape after the last step, even if the table has another name for the moment. */
     public Shape shape() {
         return shape;
     }
@@ -50,7 +50,7 @@ public final class TableHistory {
         return statements.isEmpty() ? "(read from the catalog)" : String.join(";\n", statements);
     }
 
-    /** The server is about to write every row again, for a new type or else for a new column. */
+    /** Notes that the server is about to rewrite every row, for a new type or else for a new column. */
     void rewriting(boolean forType) {
         rewriting = true;
         if (forType) {
@@ -58,7 +58,10 @@ public final class TableHistory {
         }
     }
 
-    /** The trigger's word after a statement. {@code empty} are the partitions that it knows to have no rows. */
+    /**
+     * Takes in the trigger's description after a statement. {@code empty} are the partitions that are known to have no
+     * rows.
+     */
     void described(Description description, Set<Long> empty, String statement) {
         Shape next = description.shape();
         if (rewriting || !next.equals(shape) || !currentName.equals(description.name())) {
@@ -71,7 +74,9 @@ public final class TableHistory {
         step(next, false, false);
     }
 
-    /** The catalog's word. Unless a trigger has {@code watched} the table, anything may lie behind a new file.
+    /**
+     * Takes in the catalog's shape. Unless a trigger {@code watched} the table, a new data file may hide changed
+     * values.
      *
      * @param admitted whether capture has just made sure that the log has all of the table's changes from now on
      */
@@ -100,7 +105,7 @@ public final class TableHistory {
                 .filter(leaf -> relation(shape).leaf(leaf.oid()).isEmpty());
     }
 
-    private void step(Shape next, boolean unseen, boolean admitted) {
+    private void step(Shape next, boolean fromCatalog, boolean admitted) {
         Relation before = relation(shape);
         Relation after = relation(next);
         before.leaves().stream()
@@ -111,7 +116,7 @@ public final class TableHistory {
             Optional<String> old = before.nameOf(attribute.number());
             // Rows that were published under a new column's first name would not be found under its last.
             if (old.isEmpty()
-                    ? unseen
+                    ? fromCatalog
                             || rewriting
                             || attribute.fills()
                             || before.omitted().contains(column)
@@ -122,10 +127,10 @@ public final class TableHistory {
         if (!before.membership().equals(after.membership())) {
             effects.add(Effect.onTable(
                     Kind.LOG_INCOMPLETE, "the table was outside the publication, or the publication was altered"));
-            lost |= !admitted;
+            shapeUnknown |= !admitted;
         }
-        // Its shape counts as unknown, so that capture publishes it before anything is read.
-        lost |= after.membership().isEmpty() && after.canBePublished();
+        // A table outside the publication counts as unknown, so that capture adds it before any row is read.
+        shapeUnknown |= after.membership().isEmpty() && after.canBePublished();
         rewriting = false;
         shape = next;
     }
@@ -133,7 +138,7 @@ public final class TableHistory {
     void dropped(String statement) {
         statements.add(statement);
         effects.add(Effect.onTable(Kind.TABLE_DROPPED, ""));
-        lost = true;
+        shapeUnknown = true;
     }
 
     void truncated(Set<Long> leaves) {
@@ -145,7 +150,7 @@ public final class TableHistory {
                         : Effect.onTable(Kind.ROWS_REMOVED, "TRUNCATE of a partition"));
     }
 
-    /** The table's rows must be shown to equal the source's. */
+    /** Notes that rows may have changed with no events, so the lake table must be compared with the source. */
     public void doubt(String why) {
         if (effects.stream().noneMatch(effect -> effect.kind() == Kind.TABLE_REWRITTEN)) {
             effects.add(Effect.onTable(Kind.TABLE_REWRITTEN, why));
@@ -156,20 +161,23 @@ public final class TableHistory {
         effects.add(Effect.onTable(Kind.LOG_INCOMPLETE, why));
     }
 
-    /** A row is being published, which a merge can follow only under the names and the key that the table had. */
+    /**
+     * Notes that a row is written. A merge can apply it only if the table still has the column names and the key that
+     * it began with.
+     */
     public void writing() {
-        if (!opening.key().equals(shape.key())) {
+        if (!initial.key().equals(shape.key())) {
             doubt("rows were written while the table had another key");
         }
         wroteUnderOtherNames |= !sinceOpening().renames().isEmpty();
     }
 
-    /** Up to the last step, as if the table were still there. */
+    /** The change from the first shape to the latest, ignoring whether the table was since dropped or renamed. */
     public Change sinceOpening() {
         List<Effect> all = new ArrayList<>(effects);
-        Relation before = relation(opening);
+        Relation before = relation(initial);
         Relation after = relation(shape);
-        for (String column : opening.names()) {
+        for (String column : initial.names()) {
             Relation.Attribute old = requireNonNull(before.attributes().get(column));
             Optional<String> now = after.nameOf(old.number());
             if (now.isEmpty()) {
@@ -195,25 +203,26 @@ public final class TableHistory {
                 .filter(number -> before.nameOf(number).isEmpty())
                 .flatMap(number -> after.nameOf(number).stream())
                 .forEach(column -> all.add(new Effect(Kind.COLUMN_FILLED, column, "")));
-        Change change = new Change(opening, shape, all);
-        // A rename that stays, with rows in its transaction, has the table read again anyway.
+        Change change = new Change(initial, shape, all);
+        // A lasting rename with rows in its transaction makes the table be read again anyway, so only an undone one is
+        // noted.
         return wroteUnderOtherNames && change.renames().isEmpty() && !change.has(Kind.TABLE_REWRITTEN)
                 ? change.with(Effect.onTable(Kind.TABLE_REWRITTEN, "rows were written while columns had other names"))
                 : change;
     }
 
-    /** Empty if it all came to nothing. */
+    /** The change that all the steps add up to. Empty if the table ends as it began. */
     public Optional<Change> result() {
         Change change = sinceOpening();
-        if (!lost && currentName.equals(name)) {
-            return change.effects().isEmpty() && opening.equals(shape) ? Optional.empty() : Optional.of(change);
+        if (!shapeUnknown && currentName.equals(name)) {
+            return change.effects().isEmpty() && initial.equals(shape) ? Optional.empty() : Optional.of(change);
         }
         Effect why = change.has(Kind.TABLE_DROPPED)
                 ? Effect.onTable(Kind.TABLE_DROPPED, "")
                 : !currentName.equals(name)
                         ? Effect.onTable(Kind.TABLE_RENAMED, currentName.toString())
                         : Effect.onTable(Kind.LOG_INCOMPLETE, "the table is outside the publication");
-        return Optional.of(new Change(opening, null, List.of(why)));
+        return Optional.of(new Change(initial, null, List.of(why)));
     }
 
     static Relation relation(Shape shape) {

@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as CREATE TABLE or ALTER TABLE declares it.
  *
- * @param hasDefault whether it has one other than NULL
+ * @param hasDefault whether the column has a default other than NULL
  */
 record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boolean unique) {
     /** @param converted the character set of a CONVERT TO in the same statement, which overrules the column's own */
     static ColumnDeclaration of(
-            Syntax syntax,
+            StatementSyntax syntax,
             String name,
             FieldDefinitionContext field,
             String tableCharacterSet,
@@ -64,7 +64,7 @@ record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boo
             } else if (attribute.KEY_SYMBOL() != null) {
                 primary = true;
             } else if (attribute.COMMENT_SYMBOL() != null) {
-                List<String> parts = Syntax.all(attribute, MySqlParser.TextStringLiteralContext.class)
+                List<String> parts = StatementSyntax.all(attribute, MySqlParser.TextStringLiteralContext.class)
                         .map(syntax::text)
                         .toList();
                 comment = parts.isEmpty() ? attribute.textLiteral().getText() : String.join("", parts);

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's unique keys and cascading foreign keys, while a statement changes them. */
 final class Constraints {
-    private final Syntax syntax;
+    private final StatementSyntax syntax;
     private final TableName table;
     private final List<UniqueKey> keys;
     private final List<String> cascades;
 
-    Constraints(Syntax syntax, TableName table, List<UniqueKey> keys, List<String> cascades) {
+    Constraints(StatementSyntax syntax, TableName table, List<UniqueKey> keys, List<String> cascades) {
         this.syntax = syntax;
         this.table = table;
         this.keys = new ArrayList<>(keys);
@@ -82,7 +82,10 @@ final class Constraints {
         }
     }
 
-    /** The server's choice, unless a constraint that is not followed here has that name. The drift scan then corrects it. */
+    /**
+     * The name that the server gives an unnamed constraint. If an untracked constraint has that name, this is wrong
+     * until the next drift scan.
+     */
     private String unused(IntFunction<String> candidates) {
         List<String> taken = Stream.concat(keys.stream().map(UniqueKey::name), cascades.stream())
                 .toList();
@@ -105,7 +108,7 @@ final class Constraints {
         keys.replaceAll(key -> key.name().equalsIgnoreCase(from) ? new UniqueKey(to, key.columns()) : key);
     }
 
-    /** A key loses its dropped columns, and goes with the last of them. */
+    /** Applies drops and renames of columns to the keys. A key is dropped with its last column. */
     void follow(Set<String> dropped, Map<String, String> renamed) {
         keys.replaceAll(key -> new UniqueKey(
                 key.name(),
@@ -140,7 +143,7 @@ final class Constraints {
     }
 
     private @Nullable String firstName(@Nullable ParseTree clause) {
-        return Syntax.all(clause, MySqlParser.IdentifierContext.class)
+        return StatementSyntax.all(clause, MySqlParser.IdentifierContext.class)
                 .findFirst()
                 .map(syntax::name)
                 .orElse(null);

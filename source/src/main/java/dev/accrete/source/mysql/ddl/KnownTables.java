@@ -16,10 +16,10 @@ public interface KnownTables {
 
     boolean ignoresCase();
 
-    /** As it is now, which may be later than the statement. */
+    /** The catalog as it is now, which may be later than the statement. */
     MySqlCatalog catalog();
 
-    /** The name as it is followed, on a server that ignores the case of table names. */
+    /** The followed table that a written name means, which can differ in case on a server that ignores case. */
     default TableName resolve(TableName written) {
         return !ignoresCase() || shapeOf(written) != null
                 ? written

@@ -14,20 +14,27 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The tables that a write may have changed when it is in the log as a statement, not as rows. */
 final class LoggedWrites {
+    private static final Logger LOG = LoggerFactory.getLogger(LoggedWrites.class);
     private static final int LONGEST_PARSED = 100_000;
 
     private LoggedWrites() {}
 
-    static Map<TableName, Change> of(Syntax syntax) {
+    static Map<TableName, Change> of(StatementSyntax syntax) {
         KnownTables known = syntax.known();
         LoggedStatement statement = syntax.statement();
         Predicate<TableName> written;
         try {
             written = written(syntax);
         } catch (RuntimeException | StackOverflowError e) {
+            // Only the class is logged, since a parser's message can quote the values of masked columns.
+            LOG.info(
+                    "A logged write cannot be followed ({}), so it counts against every table that it could reach",
+                    e.getClass().getSimpleName());
             written = table -> statement.databases() == null
                     || statement.databases().stream().anyMatch(table.database()::equalsIgnoreCase);
         }
@@ -43,14 +50,14 @@ final class LoggedWrites {
         return changes;
     }
 
-    /** Throws if the targets cannot be told. */
-    private static Predicate<TableName> written(Syntax syntax) {
+    /** Tests whether the statement may write to a table. Throws if its targets cannot be worked out. */
+    private static Predicate<TableName> written(StatementSyntax syntax) {
         LoggedStatement logged = syntax.statement();
         if (logged.sql().length() > LONGEST_PARSED || logged.databases() == null) {
             throw new IllegalArgumentException("too large to follow");
         }
         MySqlParser.SimpleStatementContext statement = syntax.parse();
-        List<TableName> named = Syntax.all(statement, MySqlParser.TableRefContext.class)
+        List<TableName> named = StatementSyntax.all(statement, MySqlParser.TableRefContext.class)
                 .map(syntax::table)
                 .toList();
         List<TableName> targets = statement.insertStatement() != null || statement.replaceStatement() != null
@@ -74,7 +81,7 @@ final class LoggedWrites {
 
     /** The grammar cannot tell a stored function from a built-in one, so all but those of checksum tools count. */
     private static boolean callsStoredFunction(ParseTree statement) {
-        return Syntax.all(statement, MySqlParser.FunctionCallContext.class)
+        return StatementSyntax.all(statement, MySqlParser.FunctionCallContext.class)
                 .anyMatch(call -> !call.getChild(0)
                                 .getText()
                                 .matches(

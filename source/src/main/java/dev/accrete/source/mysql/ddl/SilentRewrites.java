@@ -22,7 +22,7 @@ import java.util.TreeSet;
 final class SilentRewrites {
     private SilentRewrites() {}
 
-    static List<Effect> of(Syntax syntax, Change change) {
+    static List<Effect> of(StatementSyntax syntax, Change change) {
         Shape before = requireNonNull(change.before());
         Shape after = requireNonNull(change.after());
         Map<Column, Column> kept = new LinkedHashMap<>();
@@ -57,7 +57,7 @@ final class SilentRewrites {
         return effects;
     }
 
-    private static Optional<String> rewrite(Syntax syntax, Column old, Column now, Set<String> unsteady) {
+    private static Optional<String> rewrite(StatementSyntax syntax, Column old, Column now, Set<String> unsteady) {
         if (now.identity() && !old.identity()) {
             return Optional.of("AUTO_INCREMENT gives a new number to any row that holds zero or null");
         }
@@ -85,7 +85,7 @@ final class SilentRewrites {
                         && e.characterSet().equals(f.characterSet()));
     }
 
-    private static boolean checksNulls(Syntax syntax, Column column) {
+    private static boolean checksNulls(StatementSyntax syntax, Column column) {
         boolean strict = syntax.statement().has(Mode.STRICT_TRANS_TABLES)
                 || syntax.statement().has(Mode.STRICT_ALL_TABLES);
         return strict && !column.identity() && !ColumnDeclaration.isTimestamp(MySqlTypes.parse(column.type()));

@@ -22,25 +22,28 @@ import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Works out what a logged statement did to each table. What it cannot follow is said to be unknown, never skipped. */
 public final class StatementInterpreter {
+    private static final Logger LOG = LoggerFactory.getLogger(StatementInterpreter.class);
     private static final Pattern TABLE_DDL = Pattern.compile(
             "(ALTER (ONLINE |OFFLINE )?TABLE|CREATE TABLE|CREATE UNIQUE|DROP (TABLES?|INDEX|DATABASE|SCHEMA)|RENAME TABLES?|TRUNCATE) .*");
     private static final Pattern HARMLESS = Pattern.compile(
             "((CREATE|ALTER|DROP|RENAME|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE|REPAIR|INSTALL|UNINSTALL|SAVEPOINT|RELEASE) .*)? ?");
 
-    private final Syntax syntax;
+    private final StatementSyntax syntax;
     private final KnownTables known;
     private final Map<TableName, Change> changes = new LinkedHashMap<>();
 
-    private StatementInterpreter(Syntax syntax) {
+    private StatementInterpreter(StatementSyntax syntax) {
         this.syntax = syntax;
         this.known = syntax.known();
     }
 
     public static Map<TableName, Change> interpret(LoggedStatement statement, KnownTables known) {
-        Syntax syntax = new Syntax(statement, known);
+        StatementSyntax syntax = new StatementSyntax(statement, known);
         String opening = syntax.tokens()
                 .limit(3)
                 .map(token -> token.getText().toUpperCase(Locale.ROOT) + " ")
@@ -53,6 +56,7 @@ public final class StatementInterpreter {
         try {
             interpreter.read(syntax.parse());
         } catch (RuntimeException | StackOverflowError e) {
+            LOG.debug("A DDL statement cannot be followed, so the tables that it names become unknown", e);
             interpreter.giveUp(e instanceof IllegalArgumentException ? e.getMessage() : "it cannot be parsed");
         }
         return interpreter.changes;
@@ -61,7 +65,7 @@ public final class StatementInterpreter {
     private void giveUp(@Nullable String why) {
         changes.clear();
         Set<String> words = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        syntax.tokens().map(Token::getText).map(Syntax::unquote).forEach(words::add);
+        syntax.tokens().map(Token::getText).map(StatementSyntax::unquote).forEach(words::add);
         for (TableName table : known.followed()) {
             boolean inDatabase = words.contains(table.database())
                     || table.database().equalsIgnoreCase(syntax.statement().database());
@@ -95,11 +99,12 @@ public final class StatementInterpreter {
         TableName table = syntax.table(alter.tableRef());
         List<Effect> effects = storageEffects(alter);
         // EXCHANGE PARTITION replaces the rows of the other table as well.
-        Syntax.all(alter, MySqlParser.AlterPartitionContext.class)
+        StatementSyntax.all(alter, MySqlParser.AlterPartitionContext.class)
                 .filter(partition -> partition.EXCHANGE_SYMBOL() != null)
                 .forEach(partition -> keepShape(syntax.table(partition.tableRef()), effects.get(0)));
-        List<MySqlParser.AlterListItemContext> items =
-                Syntax.all(alter, MySqlParser.AlterListItemContext.class).toList();
+        List<MySqlParser.AlterListItemContext> items = StatementSyntax.all(
+                        alter, MySqlParser.AlterListItemContext.class)
+                .toList();
         Shape before = known.shapeOf(table);
         if (before != null) {
             TableAlteration alteration = new TableAlteration(syntax, table, before, alter);
@@ -116,21 +121,23 @@ public final class StatementInterpreter {
 
     private List<Effect> storageEffects(ParseTree alter) {
         List<Effect> effects = new ArrayList<>();
-        Syntax.all(alter, MySqlParser.StandaloneAlterCommandsContext.class).forEach(command -> {
-            String verb = command.getStart().getText().toUpperCase(Locale.ROOT);
-            // A row whose value is in none of the new lists is deleted.
-            boolean relists = verb.equals("REORGANIZE")
-                    && Syntax.all(command, MySqlParser.PartitionValuesInContext.class)
-                            .findAny()
-                            .isPresent();
-            if (relists
-                    || Set.of("DROP", "TRUNCATE", "EXCHANGE", "DISCARD", "IMPORT")
-                            .contains(verb)) {
-                effects.add(Effect.onTable(
-                        Kind.ROWS_REMOVED, verb + (command.alterPartition() != null ? " PARTITION" : " TABLESPACE")));
-            }
-        });
-        Syntax.all(alter, MySqlParser.EngineRefContext.class)
+        StatementSyntax.all(alter, MySqlParser.StandaloneAlterCommandsContext.class)
+                .forEach(command -> {
+                    String verb = command.getStart().getText().toUpperCase(Locale.ROOT);
+                    // A row whose value is in none of the new lists is deleted.
+                    boolean relists = verb.equals("REORGANIZE")
+                            && StatementSyntax.all(command, MySqlParser.PartitionValuesInContext.class)
+                                    .findAny()
+                                    .isPresent();
+                    if (relists
+                            || Set.of("DROP", "TRUNCATE", "EXCHANGE", "DISCARD", "IMPORT")
+                                    .contains(verb)) {
+                        effects.add(Effect.onTable(
+                                Kind.ROWS_REMOVED,
+                                verb + (command.alterPartition() != null ? " PARTITION" : " TABLESPACE")));
+                    }
+                });
+        StatementSyntax.all(alter, MySqlParser.EngineRefContext.class)
                 .map(syntax::name)
                 .filter(engine -> !engine.equalsIgnoreCase("InnoDB") && !engine.equalsIgnoreCase("MyISAM"))
                 .forEach(engine -> effects.add(
@@ -159,7 +166,7 @@ public final class StatementInterpreter {
             shape = model == null
                     ? null
                     : new Shape(model.columns(), model.uniqueKeys(), List.of(), model.characterSet());
-        } else if (Syntax.all(create, MySqlParser.DuplicateAsQeContext.class)
+        } else if (StatementSyntax.all(create, MySqlParser.DuplicateAsQeContext.class)
                 .findAny()
                 .isEmpty()) {
             Shape empty =
@@ -188,7 +195,7 @@ public final class StatementInterpreter {
         }
     }
 
-    /** What counts is where each table ends up, since a swap goes through a third name. */
+    /** Applies the renames of one statement by where each table ends up, since a swap goes through a third name. */
     private void rename(List<Map.Entry<TableName, TableName>> pairs) {
         Map<TableName, TableName> origins = new LinkedHashMap<>();
         Set<TableName> named = new LinkedHashSet<>();

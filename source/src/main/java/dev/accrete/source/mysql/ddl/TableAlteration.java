@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * name before the statement, while AFTER goes by the names after it. CREATE TABLE is the same, on an empty table.
  */
 final class TableAlteration {
-    private final Syntax syntax;
+    private final StatementSyntax syntax;
     private final Shape before;
     private final Constraints constraints;
     private final String characterSet;
@@ -43,11 +43,11 @@ final class TableAlteration {
     /** A column that is new, or that moves. */
     private record Placement(Column column, boolean isNew, MySqlParser.@Nullable PlaceContext place) {}
 
-    TableAlteration(Syntax syntax, TableName table, Shape before, ParseTree statement) {
+    TableAlteration(StatementSyntax syntax, TableName table, Shape before, ParseTree statement) {
         this.syntax = syntax;
         this.before = before;
         constraints = new Constraints(syntax, table, before.uniqueKeys(), before.cascades());
-        converted = Syntax.all(statement, AlterListItemContext.class)
+        converted = StatementSyntax.all(statement, AlterListItemContext.class)
                 .filter(item -> item.CONVERT_SYMBOL() != null)
                 .map(item -> item.charsetName() == null
                                 || item.charsetName().getText().equalsIgnoreCase("default")
@@ -56,9 +56,9 @@ final class TableAlteration {
                 .findFirst()
                 .orElse(null);
         characterSet = Stream.concat(
-                        Syntax.all(statement, MySqlParser.DefaultCharsetContext.class)
+                        StatementSyntax.all(statement, MySqlParser.DefaultCharsetContext.class)
                                 .map(option -> CharacterSets.canonical(syntax.name(option.charsetName()))),
-                        Syntax.all(statement, MySqlParser.DefaultCollationContext.class)
+                        StatementSyntax.all(statement, MySqlParser.DefaultCollationContext.class)
                                 .map(option -> CharacterSets.ofCollation(syntax.name(option.collationName()))))
                 .findFirst()
                 .orElse(requireNonNullElse(converted, before.characterSet()));

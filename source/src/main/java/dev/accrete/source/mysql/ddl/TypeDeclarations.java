@@ -24,7 +24,7 @@ final class TypeDeclarations {
     private TypeDeclarations() {}
 
     /** The character set that the declaration itself names, if any. */
-    static Optional<String> characterSet(Syntax syntax, DataTypeContext type) {
+    static Optional<String> characterSet(StatementSyntax syntax, DataTypeContext type) {
         if (type.nchar() != null
                 || type.NATIONAL_SYMBOL() != null
                 || type.NVARCHAR_SYMBOL() != null
@@ -43,7 +43,7 @@ final class TypeDeclarations {
                 : Optional.ofNullable(clause.charsetName()).map(name -> CharacterSets.canonical(syntax.name(name)));
     }
 
-    static MySqlType of(Syntax syntax, DataTypeContext type, String characterSet) {
+    static MySqlType of(StatementSyntax syntax, DataTypeContext type, String characterSet) {
         List<Long> numbers = Stream.of(
                         type.fieldLength(), type.precision(), type.floatOptions(), type.typeDatetimePrecision())
                 .filter(Objects::nonNull)
@@ -108,7 +108,10 @@ final class TypeDeclarations {
         return type instanceof MySqlType.Labels labels ? labels(labels.several(), labels.labels(), characterSet) : type;
     }
 
-    /** Beside CONVERT TO, the server sizes a TEXT by the column that it replaces, whatever size was declared. */
+    /**
+     * In a statement that also has CONVERT TO, the server sizes a TEXT by the column that it replaces, whatever size
+     * was declared.
+     */
     static MySqlType redefinedUnderConvert(MySqlType old, MySqlType declared) {
         return declared instanceof MySqlType.Text text && text.size() != Size.LONG
                 ? textAsLongAs(old, text.characterSet())
@@ -147,7 +150,7 @@ final class TypeDeclarations {
         return MySqlTypes.parse(new MySqlType.Labels(several, labels, characterSet).sql());
     }
 
-    private static String label(Syntax syntax, MySqlParser.TextStringContext label) {
+    private static String label(StatementSyntax syntax, MySqlParser.TextStringContext label) {
         if (label.textStringLiteral() == null) {
             throw new IllegalArgumentException("a label is given in bytes");
         }

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits a file into statements as its database's own client does. */
-public abstract class Script {
+public abstract class SqlScript {
     /** Where goose, sql-migrate and dbmate start the part of a file that undoes it. */
     private static final Pattern DOWN = Pattern.compile("(?im)^--\\s*(\\+goose down|\\+migrate down|migrate:down)\\b");
 
@@ -25,7 +25,7 @@ public abstract class Script {
 
     /** A statement, with the line comments above it and in it. */
     public record Statement(String sql, int line, List<Comment> comments) {
-        /** A file that has only this, on the same lines. */
+        /** The text of a file that has only this statement and its comments, with their line numbers kept. */
         public String inPlace() {
             String[] above = new String[line - 1];
             Arrays.fill(above, "\n");
@@ -36,13 +36,13 @@ public abstract class Script {
         }
     }
 
-    protected Script(String whole, Pattern lineComment) {
+    protected SqlScript(String whole, Pattern lineComment) {
         Matcher down = DOWN.matcher(whole);
         text = down.find() ? whole.substring(0, down.start()) : whole;
         this.lineComment = lineComment;
     }
 
-    /** Each of these moves past what it names, if that comes next. */
+    /** This and the next two methods move past what they name if it comes next, and return whether it did. */
     protected abstract boolean skipDelimiter();
 
     protected abstract boolean skipBlockComment();
@@ -51,7 +51,7 @@ public abstract class Script {
 
     protected abstract void skipToken(boolean backslashEscapes);
 
-    /** One at a time, since a statement can change how the next is read. */
+    /** Reads the next statement. They are read one at a time, since one can change the quoting rules for the next. */
     public final Optional<Statement> next(boolean backslashEscapes) {
         int start = -1;
         int firstLine = 0;
@@ -76,7 +76,7 @@ public abstract class Script {
                 : Optional.of(new Statement(text.substring(start), firstLine, takeComments()));
     }
 
-    /** Those that no statement has taken. */
+    /** Returns the comments that no statement has taken yet, and forgets them. */
     public final List<Comment> takeComments() {
         List<Comment> taken = List.copyOf(comments);
         comments.clear();
@@ -93,7 +93,7 @@ public abstract class Script {
         return Optional.of(match);
     }
 
-    /** From just after an opening quote to just after the closing one. */
+    /** Moves from just after an opening quote to just after the closing one. */
     protected final void skipQuoted(char quote, boolean backslashEscapes) {
         while (at < text.length() && text.charAt(at) != quote) {
             at += text.charAt(at) == '\\' && backslashEscapes ? 2 : 1;

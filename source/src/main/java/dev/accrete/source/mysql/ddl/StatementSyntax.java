@@ -25,7 +25,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
 /** One statement read with Debezium's MySQL grammar, under the modes of the session that ran it. */
-final class Syntax {
+final class StatementSyntax {
     private static final Set<String> INTRODUCERS = Stream.of(
                     "armscii8 ascii big5 binary cp1250 cp1251 cp1256 cp1257 cp850 cp852 cp866 cp932 dec8 eucjpms euckr gb18030",
                     "gb2312 gbk geostd8 greek hebrew hp8 keybcs2 koi8r koi8u latin1 latin2 latin5 latin7 macce macroman sjis",
@@ -38,7 +38,7 @@ final class Syntax {
     private final KnownTables known;
     private final Set<SqlMode> modes = EnumSet.noneOf(SqlMode.class);
 
-    Syntax(LoggedStatement statement, KnownTables known) {
+    StatementSyntax(LoggedStatement statement, KnownTables known) {
         this.statement = statement;
         this.known = known;
         Map.of(
@@ -61,7 +61,7 @@ final class Syntax {
         return known;
     }
 
-    /** Lazily, so that a look at the first words of a huge statement is cheap. */
+    /** The statement's tokens, read lazily so that a look at the first words of a huge statement is cheap. */
     Stream<Token> tokens() {
         return tokens(statement.sql());
     }

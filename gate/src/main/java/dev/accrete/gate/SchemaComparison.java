@@ -27,19 +27,19 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Judges schemas that are given as they are to be, with no statement that leads there. */
-public final class EndStates {
-    private EndStates() {}
+/** Checks a change that is given as two finished schemas, with no migration that leads from one to the other. */
+public final class SchemaComparison {
+    private SchemaComparison() {}
 
     /** Where a table is declared. */
-    private record Place(String file, Script.Statement statement) {}
+    private record Place(String file, SqlScript.Statement statement) {}
 
     /** The tables that a folder of CREATE TABLE files gives, with their columns that have a default. */
     private record Loaded(
             Map<TableName, Shape> shapes, Map<TableName, Place> places, Map<TableName, List<String>> defaults) {}
 
     /** Compares the tables that two sets of CREATE TABLE files make. */
-    public static Outcome declared(
+    public static CheckResult declared(
             Scratch scratch, String database, List<SqlFile> before, List<SqlFile> now, Scope scope) {
         Loaded old = load(scratch, database, before);
         scratch.clear();
@@ -47,10 +47,10 @@ public final class EndStates {
         List<TableName> added = current.shapes.keySet().stream()
                 .filter(table -> !old.shapes.containsKey(table))
                 .toList();
-        Outcome outcome = new Outcome(new ArrayList<>(), new TreeMap<>());
-        for (TableName table : new TreeSet<>(scope.among(old.shapes.keySet()))) {
+        CheckResult outcome = new CheckResult(new ArrayList<>(), new TreeMap<>());
+        for (TableName table : new TreeSet<>(scope.checkedAmong(old.shapes.keySet()))) {
             Place place = current.places.getOrDefault(table, old.places.get(table));
-            Script.Statement statement = requireNonNull(place).statement;
+            SqlScript.Statement statement = requireNonNull(place).statement;
             Waivers waivers =
                     new Waivers(place.file, current.places.containsKey(table) ? statement.comments() : List.of());
             Change change = change(
@@ -79,9 +79,9 @@ public final class EndStates {
      * @param contracts by the path of each one's file
      * @param database what the contracts' database is called on this server, if it has another name there
      */
-    public static Outcome database(
+    public static CheckResult database(
             Endpoint endpoint, @Nullable String database, Map<String, Contract> contracts, Scope scope) {
-        Outcome outcome = new Outcome(new ArrayList<>(), new TreeMap<>());
+        CheckResult outcome = new CheckResult(new ArrayList<>(), new TreeMap<>());
         try (SourceDatabase server = SourceDatabase.open(endpoint)) {
             contracts.forEach((file, contract) -> {
                 TableName there = new TableName(requireNonNullElse(database, contract.database()), contract.table());
@@ -133,8 +133,11 @@ public final class EndStates {
         }
     }
 
-    /** A contract does not say how its columns are computed, so that is compared only between {@code whole} MySQL shapes. */
-    private static Change change(Shape before, @Nullable Shape after, List<String> defaults, boolean whole) {
+    /**
+     * The change between two shapes. Contracts lack generated columns' expressions, so those are compared only if both
+     * shapes come from a server.
+     */
+    private static Change change(Shape before, @Nullable Shape after, List<String> defaults, boolean bothFromServer) {
         if (after == null) {
             return new Change(before, null, List.of(Effect.onTable(Effect.Kind.TABLE_DROPPED, "")));
         }
@@ -144,7 +147,7 @@ public final class EndStates {
             if (old.isEmpty() && defaults.contains(column.name())) {
                 effects.add(new Effect(Effect.Kind.COLUMN_FILLED, column.name(), ""));
             }
-            old.filter(was -> whole
+            old.filter(was -> bothFromServer
                             && after.relation() == null
                             && ((column.expression() != null
                                             && !column.expression().equals(was.expression()))

@@ -6,5 +6,5 @@ import dev.accrete.core.schema.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** What a check found, and the shapes that the tables which count have after the change. */
-public record Outcome(List<CheckFinding> findings, Map<TableName, Shape> shapes) {}
+/** What a check found, and the shape of each checked table after the change. */
+public record CheckResult(List<CheckFinding> findings, Map<TableName, Shape> shapes) {}

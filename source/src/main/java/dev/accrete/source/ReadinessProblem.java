@@ -7,9 +7,9 @@ import dev.accrete.core.settings.Endpoint;
 import java.util.List;
 
 /** A server setting or a grant that capture needs and does not have. */
-public record Unready(String what, String remedy) {
-    /** Fails with all of them, if there are any. */
-    public static void refuse(Endpoint endpoint, List<Unready> problems) {
+public record ReadinessProblem(String what, String remedy) {
+    /** Throws one error that lists every problem with its remedy, if there are any. */
+    public static void failIfAny(Endpoint endpoint, List<ReadinessProblem> problems) {
         if (!problems.isEmpty()) {
             throw AccreteException.usage(
                     endpoint + " is not ready for capture:"
@@ -17,7 +17,7 @@ public record Unready(String what, String remedy) {
                                     .map(problem -> "\n  - " + problem.what)
                                     .collect(joining()),
                     "have an administrator do this, then try again:\n"
-                            + problems.stream().map(Unready::remedy).collect(joining("\n")));
+                            + problems.stream().map(ReadinessProblem::remedy).collect(joining("\n")));
         }
     }
 }

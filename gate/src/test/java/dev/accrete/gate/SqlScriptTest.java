@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-class ScriptTest {
+class SqlScriptTest {
     private static final List<String> PIECES = List.of(
             "'",
             "\"",
@@ -43,7 +43,7 @@ class ScriptTest {
             "é",
             "word ");
 
-    private static List<String> statements(Script script, boolean escapes) {
+    private static List<String> statements(SqlScript script, boolean escapes) {
         return Stream.generate(() -> script.next(escapes))
                 .takeWhile(Optional::isPresent)
                 .limit(100)
@@ -58,7 +58,7 @@ class ScriptTest {
                 + random.ints(random.nextInt(40), 0, PIECES.size())
                         .mapToObj(PIECES::get)
                         .collect(Collectors.joining());
-        for (Script script : List.of(new MySqlScript(text), new PostgresScript(text))) {
+        for (SqlScript script : List.of(new MySqlScript(text), new PostgresScript(text))) {
             List<String> statements = statements(script, escapes);
             assertThat(statements).as(text).startsWith("first").doesNotContain("");
             int from = 0;
@@ -77,7 +77,7 @@ class ScriptTest {
                 .mapToObj(PIECES::get)
                 .collect(Collectors.joining());
         String first = "SELECT '" + inside.replace("'", "''") + "'";
-        for (Script script :
+        for (SqlScript script :
                 List.of(new MySqlScript(first + "; DROP TABLE t"), new PostgresScript(first + "; DROP TABLE t"))) {
             assertThat(statements(script, false)).containsExactly(first, "DROP TABLE t");
         }
