@@ -32,26 +32,30 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a source's transactions, in commit order, into row events, schema events and marks. The log's thread, a
- * timer and the controller's requests all work on it, each {@link #exclusively}.
+ * Turns a source's transactions, in commit order, into row events, schema events and marks. A mark is the
+ * journal's checkpoint: it commits all that was published before it, and says where to resume. The log's thread, a
+ * timer and the controller's requests all use the stream, each {@link #exclusively}.
  */
-public final class ChangeStream implements Feed {
+public final class ChangeStream implements ChangeSink {
+    // How often a mark is written, by what the stream is doing.
     private static final Duration MARK_WITH_ROWS = Duration.ofMillis(100);
     private static final Duration MARK_IN_BACKLOG = Duration.ofSeconds(2);
-    private static final Duration BACKLOG = Duration.ofSeconds(10);
     private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(2);
     private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
 
+    /** The stream has a backlog when it is this far behind the source's clock. */
+    private static final Duration BACKLOG = Duration.ofSeconds(10);
+
     private final ReentrantLock lock = new ReentrantLock(true);
-    private final Condition boundary = lock.newCondition();
+    private final Condition atBoundary = lock.newCondition();
     private final Publisher publisher;
     private final FollowedTables tables;
-    private final List<SchemaEvent> unended = new ArrayList<>();
+    private final List<SchemaEvent> pendingSchemaEvents = new ArrayList<>();
     private final Set<TableName> touched = new HashSet<>();
     private final List<Sighting> sightings = new ArrayList<>();
-    private final List<Map.Entry<Position, CompletableFuture<Long>>> waiting = new ArrayList<>();
+    private final List<Map.Entry<Position, CompletableFuture<Long>>> markRequests = new ArrayList<>();
 
-    private @Nullable List<CaptureSettings> newSettings;
+    private @Nullable List<CaptureSettings> pendingSettings;
     private volatile Mark mark;
     private long markedAt = System.nanoTime();
     private String server;
@@ -70,7 +74,7 @@ public final class ChangeStream implements Feed {
         position = mark.position();
         resume = mark.resume();
         time = mark.time();
-        newSettings = settings;
+        pendingSettings = settings;
         settings.forEach(tables::add);
     }
 
@@ -79,12 +83,12 @@ public final class ChangeStream implements Feed {
         when(() -> true, work);
     }
 
-    /** Waits for a condition that the end of a transaction brings about, and works on the stream while it holds. */
+    /** Runs the work under the stream's lock once the condition holds, which is checked again after each transaction. */
     public void when(BooleanSupplier condition, Runnable work) {
         lock.lock();
         try {
             while (!condition.getAsBoolean()) {
-                boundary.awaitUninterruptibly();
+                atBoundary.awaitUninterruptibly();
             }
             work.run();
         } finally {
@@ -144,7 +148,7 @@ public final class ChangeStream implements Feed {
         end(start, start);
     }
 
-    /** The rows of a transaction that is half published cannot be matched with those in another log. */
+    /** Holds the tables of a half-published transaction, whose rows cannot be matched with those in another log. */
     public void abandonTransaction() {
         tables.attached().stream()
                 .filter(table -> table.hasPublishedPast(position))
@@ -176,7 +180,7 @@ public final class ChangeStream implements Feed {
                     "a row is larger than " + (BrokerRequests.LARGEST_EVENT >> 20)
                             + " MiB as an event; exclude its large column");
         }
-        // Kafka's transactions have a time limit, which the source's do not.
+        // A Kafka transaction has a time limit, so a long source transaction is committed to Kafka in parts.
         if (sinceMark().compareTo(MARK_INSIDE_TRANSACTION) > 0) {
             mark();
         }
@@ -198,9 +202,9 @@ public final class ChangeStream implements Feed {
         FollowedTable table = tables.get(name);
         if (table == null) {
             tables.shadow(name, change.after());
-        } else if (unended.stream()
+        } else if (pendingSchemaEvents.stream()
                 .noneMatch(event -> event.table().equals(name) && event.change().equals(change))) {
-            unended.add(table.apply(change, statement, position, time));
+            pendingSchemaEvents.add(table.apply(change, statement, position, time));
         }
     }
 
@@ -226,9 +230,10 @@ public final class ChangeStream implements Feed {
 
     void follow(List<CaptureSettings> settings) {
         settings.forEach(tables::add);
-        newSettings = settings;
+        pendingSettings = settings;
     }
 
+    /** The tables whose shapes have to be read from the catalog. */
     public List<TableName> unknownTables() {
         List<TableName> unknown = new ArrayList<>();
         exclusively(() -> {
@@ -245,21 +250,22 @@ public final class ChangeStream implements Feed {
         sightings.add(sighting);
     }
 
+    /** Completes the future with the serial of the first mark at or past the target. */
     void markAt(Position target, CompletableFuture<Long> serial) {
-        waiting.add(Map.entry(target, serial));
+        markRequests.add(Map.entry(target, serial));
     }
 
-    /** Does what has to wait for a boundary. */
+    /** Between transactions: publishes schema events, applies new settings and sightings, and writes a mark if due. */
     public void settle() {
         if (inTransaction) {
             return;
         }
-        boundary.signalAll();
+        atBoundary.signalAll();
         publishSchemaEvents();
-        if (newSettings != null
+        if (pendingSettings != null
                 && tables.all().values().stream().noneMatch(table -> table.hasPublishedPast(position))) {
-            reconfigure(newSettings);
-            newSettings = null;
+            reconfigure(pendingSettings);
+            pendingSettings = null;
         }
         sightings.stream()
                 .filter(sighting -> !sighting.position().isAfter(position))
@@ -267,26 +273,27 @@ public final class ChangeStream implements Feed {
         sightings.removeIf(sighting -> !sighting.position().isAfter(position));
         publishSchemaEvents();
 
-        boolean awaited = waiting.stream().anyMatch(waiter -> !waiter.getKey().isAfter(position));
+        boolean awaited =
+                markRequests.stream().anyMatch(request -> !request.getKey().isAfter(position));
         boolean moved = !position.equals(mark.position()) || time != mark.time();
         if (awaited
                 || (publisher.hasUnmarked()
                         ? sinceMark().compareTo(isBehind() ? MARK_IN_BACKLOG : MARK_WITH_ROWS) > 0
                         : moved && sinceMark().compareTo(MARK_WITHOUT_ROWS) > 0)) {
             mark();
-            waiting.removeIf(waiter ->
-                    !waiter.getKey().isAfter(position) && waiter.getValue().complete(mark.serial()));
+            markRequests.removeIf(request ->
+                    !request.getKey().isAfter(position) && request.getValue().complete(mark.serial()));
         }
     }
 
-    /** A mark costs Kafka as much as thousands of rows, and brings little while the rows are old anyway. */
+    /** Marks are rarer in a backlog, since each costs Kafka as much as thousands of rows. */
     private boolean isBehind() {
         return System.currentTimeMillis() - time > BACKLOG.toMillis();
     }
 
     private void publishSchemaEvents() {
-        unended.forEach(event -> publisher.send(event.endingAt(position)));
-        unended.clear();
+        pendingSchemaEvents.forEach(event -> publisher.send(event.endingAt(position)));
+        pendingSchemaEvents.clear();
     }
 
     private void reconfigure(List<CaptureSettings> settings) {
@@ -297,7 +304,7 @@ public final class ChangeStream implements Feed {
         for (CaptureSettings next : settings) {
             FollowedTable table = requireNonNull(tables.all().get(next.table()));
             if (table.reconfigure(next)) {
-                unended.add(table.apply(
+                pendingSchemaEvents.add(table.apply(
                         new Change(table.shape(), table.shape(), List.of()), "(new capture settings)", position, time));
             }
         }
@@ -307,7 +314,8 @@ public final class ChangeStream implements Feed {
         FollowedTable table = tables.all().get(sighting.table());
         if (table != null) {
             Drift.between(table.shape(), sighting.shape(), table.needsSighting())
-                    .ifPresent(change -> unended.add(table.apply(change, "(read from the catalog)", position, time)));
+                    .ifPresent(change ->
+                            pendingSchemaEvents.add(table.apply(change, "(read from the catalog)", position, time)));
             tables.shadow(table.name(), null);
         }
     }

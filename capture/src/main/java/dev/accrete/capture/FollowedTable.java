@@ -28,7 +28,7 @@ import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One table at the place that the stream has reached: its shape, and how far its topic is written. */
+/** Publishes one table's rows, and knows its shape at the stream's position and how far its topic is written. */
 public final class FollowedTable {
     /** In a row's image, stands for a column that the log does not have. */
     public static final Object ABSENT = new Object();
@@ -46,9 +46,9 @@ public final class FollowedTable {
     private @Nullable SchemaEvent latest;
     private boolean gone;
     private long nextNumber;
-    private final Journal.TableLog earlier;
-    private Position published;
-    private Position counted = Position.START;
+    private final Journal.TableLog initialLog;
+    private Position lastPublished;
+    private Position lastNumbered = Position.START;
 
     /** The last shape that was known, with its layout, so that masks outlast a statement that could not be followed. */
     private @Nullable SchemaEvent lastKnown;
@@ -62,12 +62,12 @@ public final class FollowedTable {
         maskKeyId = maskKey == null ? "" : redactor.keyId();
         partitions = publisher.partitions(settings.topic());
         tail = new HashMap<>(log.tail().partitions());
-        published = log.tail().last();
+        lastPublished = log.tail().last();
         nextNumber = log.nextNumber();
-        earlier = log;
+        initialLog = log;
         log.events().stream()
                 .filter(event -> event.number() > log.detachedAfter())
-                .forEach(this::become);
+                .forEach(this::adopt);
     }
 
     public TableName name() {
@@ -88,27 +88,27 @@ public final class FollowedTable {
         return shape == null && !gone;
     }
 
-    /** As much of the table's journal as it takes to follow it again. All its rows must be marked. */
+    /** The part of the journal that is needed to follow the table again. All its rows must have been committed. */
     Journal.TableLog release() {
-        return latest == null ? earlier : new Journal.TableLog(List.of(latest), new Tail(name(), tail), 0);
+        return latest == null ? initialLog : new Journal.TableLog(List.of(latest), new Tail(name(), tail), 0);
     }
 
-    /** Whether new settings change what is published from this boundary on. */
+    /** Takes new settings, and returns whether they change what is published. */
     boolean reconfigure(CaptureSettings other) {
         settings = other;
         return shape != null && !layout.equals(settings.layout(shape, layout.inherited(), maskKeyId));
     }
 
-    /** After a restart inside a large transaction, whose first rows are in Kafka already. */
+    /** True after a restart inside a large transaction, whose first rows are in Kafka already. */
     boolean hasPublishedPast(Position boundary) {
-        return published.isAfter(boundary);
+        return lastPublished.isAfter(boundary);
     }
 
-    /** Takes on the shape after a change. The event's end is not known until its transaction's is. */
+    /** Moves to the shape after a change. The caller sets the event's end once the transaction has ended. */
     SchemaEvent apply(Change change, String statement, Position start, long time) {
         SchemaEvent event =
                 new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, layoutAfter(change));
-        become(event);
+        adopt(event);
         return event;
     }
 
@@ -136,12 +136,12 @@ public final class FollowedTable {
         return layout.treatment(column).needsValue();
     }
 
-    /** Whether a column that cannot be told for certain might be one whose values must stay out of Kafka. */
+    /** Whether any column may be masked or excluded, so that a value of an unidentified column must not be published. */
     public boolean withholds() {
         return settings.withholds();
     }
 
-    private void become(SchemaEvent event) {
+    private void adopt(SchemaEvent event) {
         shape = event.change().after();
         layout = event.layout();
         latest = event;
@@ -150,7 +150,8 @@ public final class FollowedTable {
     }
 
     /**
-     * Publishes a change to one row, whose images have a value for each column of the shape, or else {@link #ABSENT} or {@link RowEvent#UNCHANGED}.
+     * Publishes a change to one row. For each column of the shape, an image has a value, {@link #ABSENT} or
+     * {@link RowEvent#UNCHANGED}.
      *
      * @return false if the row is too large for Kafka, and was published without its values
      */
@@ -159,7 +160,7 @@ public final class FollowedTable {
             long time,
             @Nullable Object @Nullable [] before,
             @Nullable Object @Nullable [] after) {
-        Position position = next(transaction);
+        Position position = nextPosition(transaction);
         if (after == null || before == null) {
             Operation operation = after == null ? Operation.DELETE : Operation.INSERT;
             return send(
@@ -181,18 +182,18 @@ public final class FollowedTable {
         return send(Operation.UPDATE, position, time, layout.fingerprint(), row, changed);
     }
 
-    /** Publishes a part of the log that cannot be read as whole rows, as its bytes. Those might hold what is masked. */
+    /** Publishes log bytes that cannot be read as rows. They are left out if they might hold a masked value. */
     void publishOpaque(Position transaction, long time, Operation operation, byte[] logged) {
         Map<String, @Nullable Object> row = settings.withholds()
                 ? Map.of()
                 : Map.of("@log", Base64.getEncoder().encodeToString(logged));
-        send(operation, next(transaction), time, Layout.UNKNOWN.fingerprint(), row, Map.of());
+        send(operation, nextPosition(transaction), time, Layout.UNKNOWN.fingerprint(), row, Map.of());
     }
 
-    /** Two numbers to a row, since a change of key is two events, and a replay must count alike under any settings. */
-    private Position next(Position transaction) {
-        counted = transaction.atRow(counted.isAfter(transaction) ? counted.row() + 2 : 2);
-        return counted;
+    /** Every row takes two numbers, as a change of key needs, so that a replay numbers rows alike under any key. */
+    private Position nextPosition(Position transaction) {
+        lastNumbered = transaction.atRow(lastNumbered.isAfter(transaction) ? lastNumbered.row() + 2 : 2);
+        return lastNumbered;
     }
 
     private RowValues row(@Nullable Object[] image) {
@@ -229,7 +230,8 @@ public final class FollowedTable {
         }
         byte[] event = new RowEvent(operation, position, previous, time, schema, row, old, unchanged).encode();
         boolean fits = event.length <= BrokerRequests.LARGEST_EVENT;
-        if (position.isAfter(published)) {
+        // A replay after a restart skips the rows that Kafka has already.
+        if (position.isAfter(lastPublished)) {
             byte[] value = fits
                     ? event
                     : new RowEvent(
@@ -242,7 +244,7 @@ public final class FollowedTable {
                                     Map.of())
                             .encode();
             unmarked.put(partition, new Sent(position, publisher.send(settings.topic(), partition, null, value)));
-            published = position;
+            lastPublished = position;
         }
         return fits;
     }

@@ -17,28 +17,31 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of a source as of the place that the stream has reached. */
+/**
+ * The tables of a source at the stream's position. A shadow is a table that is not copied, but whose shape is tracked
+ * because it may be renamed into the place of one that is, as an online schema change does.
+ */
 public final class FollowedTables {
     private final Publisher publisher;
     private final @Nullable String maskKey;
     private final Map<TableName, FollowedTable> followed = new LinkedHashMap<>();
-    private final Map<TableName, Journal.TableLog> idle;
+    private final Map<TableName, Journal.TableLog> released;
     private final Map<TableName, Shape> shadows;
 
     FollowedTables(Publisher publisher, Journal journal, @Nullable String maskKey) {
         this.publisher = publisher;
         this.maskKey = maskKey;
-        idle = new HashMap<>(journal.tables());
+        released = new HashMap<>(journal.tables());
         shadows = new HashMap<>(journal.shadows());
     }
 
-    /** Null unless its rows are being published. */
+    /** Null unless the table's rows are being published. */
     public @Nullable FollowedTable get(TableName name) {
         FollowedTable table = followed.get(name);
         return table != null && table.isAttached() ? table : null;
     }
 
-    /** Those that are published, and those that may be renamed into their place. */
+    /** The published tables and the shadows. */
     public Set<TableName> known() {
         return Stream.concat(attached().stream().map(FollowedTable::name), shadows.keySet().stream())
                 .collect(Collectors.toSet());
@@ -49,7 +52,7 @@ public final class FollowedTables {
         return table != null ? table.shape() : shadows.get(name);
     }
 
-    /** Attached or not. */
+    /** The tables that capture was asked to follow, including those whose shapes it has yet to read. */
     public List<TableName> wanted() {
         return List.copyOf(followed.keySet());
     }
@@ -68,7 +71,7 @@ public final class FollowedTables {
                 name -> new FollowedTable(
                         publisher,
                         settings,
-                        requireNonNullElse(idle.remove(name), Journal.EMPTY.table(name)),
+                        requireNonNullElse(released.remove(name), Journal.EMPTY.table(name)),
                         maskKey));
     }
 
@@ -77,10 +80,10 @@ public final class FollowedTables {
         for (FollowedTable table : List.copyOf(followed.values())) {
             if (!wanted.contains(table.name())) {
                 followed.remove(table.name());
-                idle.put(table.name(), table.release());
+                released.put(table.name(), table.release());
             }
         }
-        idle.replaceAll((name, log) -> {
+        released.replaceAll((name, log) -> {
             if (log.detachedAfter() < log.nextNumber() - 1) {
                 publisher.send(new JournalEntry.Detached(name, log.nextNumber() - 1));
             }
@@ -88,11 +91,11 @@ public final class FollowedTables {
         });
     }
 
-    /** Keeps up with a table that is not copied, if it stands beside one that is. */
+    /** Tracks a table that is not copied, if its database has one that is. */
     void shadow(TableName name, @Nullable Shape shape) {
-        boolean beside =
+        boolean inFollowedDatabase =
                 followed.keySet().stream().anyMatch(table -> table.database().equals(name.database()));
-        if (shadows.containsKey(name) || (beside && shape != null)) {
+        if (shadows.containsKey(name) || (inFollowedDatabase && shape != null)) {
             keepShadow(name, shape);
         }
     }

@@ -33,7 +33,7 @@ final class BinaryJson {
     }
 
     static String text(byte[] document) {
-        // What a NOT NULL column holds when it was never given a value.
+        // A NOT NULL column that was never given a value holds an empty document.
         if (document.length == 0) {
             return "null";
         }
@@ -53,13 +53,13 @@ final class BinaryJson {
             case 9 -> text.append(bytes.getLong(at));
             case 10 -> text.append(Long.toUnsignedString(bytes.getLong(at)));
             case 11 -> number(bytes.getDouble(at));
-            case 12 -> string(new String(sized(at), UTF_8));
-            case 15 -> opaque(Byte.toUnsignedInt(bytes.get(at)), sized(at + 1));
+            case 12 -> string(new String(lengthPrefixed(at), UTF_8));
+            case 15 -> opaque(Byte.toUnsignedInt(bytes.get(at)), lengthPrefixed(at + 1));
             default -> throw new IllegalArgumentException("JSON type " + type);
         }
     }
 
-    /** A count and a size, an entry for each key, then one for each value. Offsets count from {@code start}. */
+    /** A container has a count and a size, an entry for each key, then one for each value. Offsets count from {@code start}. */
     private void container(boolean isObject, int width, int start) {
         int count = index(start, width);
         int keys = start + 2 * width;
@@ -84,8 +84,8 @@ final class BinaryJson {
         return width == 2 ? Short.toUnsignedInt(bytes.getShort(at)) : bytes.getInt(at);
     }
 
-    /** Bytes after a length of seven bits to the byte. */
-    private byte[] sized(int start) {
+    /** Reads bytes that follow their length, which is a varint. */
+    private byte[] lengthPrefixed(int start) {
         int length = 0;
         int at = start;
         do {
@@ -94,7 +94,7 @@ final class BinaryJson {
         return Arrays.copyOfRange(bytes.array(), at, at + length);
     }
 
-    /** The shortest digits that read back the same, with an exponent only far from one. */
+    /** Prints the shortest digits that read back as the same double, with an exponent only if it is very large or small. */
     private void number(double value) {
         BigDecimal exact = new BigDecimal(WireValues.text(Math.abs(value))).stripTrailingZeros();
         // Java always prints two digits, where one is enough for the smallest doubles.
@@ -126,7 +126,7 @@ final class BinaryJson {
         text.append('"');
     }
 
-    /** A value of an SQL type. */
+    /** Prints a value of an SQL type that JSON lacks, such as a decimal or a date. */
     private void opaque(int code, byte[] value) {
         ColumnType type = ColumnType.byCode(code);
         if (type == ColumnType.NEWDECIMAL) {

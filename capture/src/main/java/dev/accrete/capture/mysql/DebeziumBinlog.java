@@ -3,6 +3,7 @@ package dev.accrete.capture.mysql;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import dev.accrete.capture.SilenceTimer;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
@@ -42,21 +43,22 @@ import java.util.function.Consumer;
  * one table's DDL or partial row can have stopped them all.
  */
 final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
-    /** The server sends a heartbeat each second, so this much silence is a dead connection. */
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
-
     private final Consumer<Event> events;
     private final CountDownLatch connected = new CountDownLatch(1);
-    private volatile Instant waitingSince = Instant.now();
+    private final SilenceTimer silence;
 
     private DebeziumBinlog(
-            MySqlConnectorConfig config, MySqlTaskContext task, BinaryLogClient client, Consumer<Event> events) {
+            MySqlConnectorConfig config,
+            MySqlTaskContext task,
+            BinaryLogClient client,
+            SilenceTimer silence,
+            Consumer<Event> events) {
         super(
                 config,
                 new MySqlConnection(
                         new MySqlConnectionConfiguration(config.getConfig()), MySqlFieldReaderResolver.resolve(config)),
                 null,
-                new Fatal(config),
+                new ExitOnError(config),
                 Clock.system(),
                 task,
                 emptySchema(config, task),
@@ -64,11 +66,16 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
                         task, emptyQueue(), new BinlogEventMetadataProvider(), List::of, client),
                 null,
                 client);
+        this.silence = silence;
         this.events = events;
     }
 
     static void start(String source, Endpoint endpoint, Binlog.Place from, Consumer<Event> events)
             throws InterruptedException {
+        // The timer covers Debezium's logins too, which have no time limit.
+        SilenceTimer silence = new SilenceTimer(SilenceTimer.LOG_LIMIT);
+        silence.restart();
+        silence.endCaptureOnExpiry(endpoint + " has sent nothing of its binary log for a minute, not even a heartbeat");
         Configuration.Builder secured = Configuration.create()
                 .with("database.ssl.mode", endpoint.tls().mode().mySqlName().toLowerCase(Locale.ROOT));
         TrustStore.of(endpoint.tls())
@@ -85,20 +92,22 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
                 .with("database.server.id", ThreadLocalRandom.current().nextLong(1L << 30, 1L << 31))
                 // A reconnection in the middle of a transaction is not safe. The process starts again instead.
                 .with("connect.keep.alive", false)
+                // Debezium asks for a heartbeat at four fifths of this interval, so each second.
                 .with("connect.keep.alive.interval.ms", 1250)
                 .with("gtid.ignore.on.recovery", true)
                 .with("binlog.net.write.timeout", 600)
                 .with("schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory")
                 .build();
         MySqlConnectorConfig config = new MySqlConnectorConfig(settings);
-        BinaryLogClient client = new SecuredClient(endpoint);
-        DebeziumBinlog binlog = new DebeziumBinlog(config, new MySqlTaskContext(settings, config), client, events);
+        BinaryLogClient client = new TlsBinlogClient(endpoint);
+        DebeziumBinlog binlog =
+                new DebeziumBinlog(config, new MySqlTaskContext(settings, config), client, silence, events);
         MySqlOffsetContext offset = MySqlOffsetContext.initial(config);
         offset.setBinlogStartPoint(from.file(), from.offset());
         binlog.init(offset);
         Threads.start("binlog", () -> {
             try {
-                binlog.execute(binlog.new Running(), new MySqlPartition(source, ""), offset);
+                binlog.execute(binlog.new WhileConnected(), new MySqlPartition(source, ""), offset);
                 throw new IllegalStateException("the connection to " + endpoint + " was lost");
             } catch (InterruptedException | RuntimeException e) {
                 EngineProcess.die(e);
@@ -125,14 +134,14 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
     @Override
     protected void handleEvent(
             MySqlPartition partition, MySqlOffsetContext offset, ChangeEventSourceContext context, Event event) {
-        waitingSince = Instant.MAX;
+        silence.stop();
         try {
             events.accept(event);
         } catch (RuntimeException e) {
             // The client would log it and go on to the next event.
             EngineProcess.die(e);
         }
-        waitingSince = Instant.now();
+        silence.restart();
         connected.countDown();
     }
 
@@ -163,8 +172,8 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
                 .build();
     }
 
-    private static final class Fatal extends ErrorHandler {
-        Fatal(MySqlConnectorConfig config) {
+    private static final class ExitOnError extends ErrorHandler {
+        ExitOnError(MySqlConnectorConfig config) {
             super(MySqlConnector.class, config, emptyQueue(), null);
         }
 
@@ -174,11 +183,10 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
         }
     }
 
-    private final class Running implements ChangeEventSourceContext {
+    private final class WhileConnected implements ChangeEventSourceContext {
         @Override
         public boolean isRunning() {
-            boolean dropped = connected.getCount() == 0 && !getBinaryLogClient().isConnected();
-            return !dropped && Instant.now().minus(LONGEST_SILENCE).isBefore(waitingSince);
+            return connected.getCount() > 0 || getBinaryLogClient().isConnected();
         }
 
         @Override

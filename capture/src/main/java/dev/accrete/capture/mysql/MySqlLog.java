@@ -1,6 +1,6 @@
 package dev.accrete.capture.mysql;
 
-import dev.accrete.capture.Feed;
+import dev.accrete.capture.ChangeSink;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.capture.SourceLog.Sighting;
 import dev.accrete.core.event.JournalEntry.Mark;
@@ -20,13 +20,13 @@ import java.util.Optional;
 public final class MySqlLog implements SourceLog {
     private final String source;
     private final Endpoint endpoint;
-    private final Feed stream;
+    private final ChangeSink stream;
     private final MySqlConnection connection;
     private final MySqlCatalog catalog;
     private final Binlog binlog;
     private long epoch;
 
-    public MySqlLog(String source, Endpoint endpoint, Feed stream) {
+    public MySqlLog(String source, Endpoint endpoint, ChangeSink stream) {
         this.stream = stream;
         this.source = source;
         this.endpoint = endpoint;
@@ -48,9 +48,9 @@ public final class MySqlLog implements SourceLog {
         Binlog.Place from = resumed.or(() -> promoted).orElseGet(binlog::end);
         epoch = resumed.isPresent() ? mark.position().epoch() : mark.nextEpoch(Instant.now());
         Position marked = resumed.isPresent() ? mark.position() : from.in(epoch);
-        String read = resumed.isPresent() || promoted.isPresent() ? mark.state() : null;
+        String readGtids = resumed.isPresent() || promoted.isPresent() ? mark.state() : null;
         stream.exclusively(() -> {
-            stream.remember(() -> read);
+            stream.remember(() -> readGtids);
             if (promoted.isPresent()) {
                 stream.failOver(server, marked);
             } else if (resumed.isEmpty()) {
@@ -64,15 +64,16 @@ public final class MySqlLog implements SourceLog {
                                         : "the source is another server now, which lacks transactions that were read, or has purged some that were not");
             }
         });
-        // The status that names a place need not name the same transactions, so they are counted from the file's start.
-        Optional<String> earlier = read == null ? binlog.gtidsBefore(from) : Optional.empty();
+        // The server's status may give an offset and a GTID set that disagree, so GTIDs are counted from the file's
+        // start.
+        Optional<String> earlier = readGtids == null ? binlog.gtidsBefore(from) : Optional.empty();
         Binlog.Place start = earlier.isPresent() ? from.fileStart() : from;
         TextDecoders texts = new TextDecoders(connection);
-        Transactions transactions = new Transactions(
+        BinlogTransactions transactions = new BinlogTransactions(
                 stream,
                 new Statements(stream, connection, catalog, texts),
                 new RowEvents(stream, texts),
-                new Gtids(earlier.orElse(read)),
+                new GtidTracker(earlier.orElse(readGtids)),
                 start.in(epoch),
                 marked);
         DebeziumBinlog.start(source, endpoint, start, event -> stream.exclusively(() -> transactions.accept(event)));
@@ -89,9 +90,14 @@ public final class MySqlLog implements SourceLog {
 
     @Override
     public List<Unreadable> sight(List<TableName> tables) {
-        return SourceLog.oneByOne(tables, stream, table -> {
+        List<Unreadable> unreadable = SourceLog.oneByOne(tables, stream, table -> {
             Binlog.Sighting sighting = binlog.sight(table);
             return new Sighting(table, sighting.place().in(epoch), sighting.shape());
         });
+        if (!unreadable.isEmpty()) {
+            // If the connection is at fault and not the table, this query ends capture.
+            end();
+        }
+        return unreadable;
     }
 }

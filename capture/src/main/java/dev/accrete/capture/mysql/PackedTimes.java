@@ -39,7 +39,7 @@ final class PackedTimes {
                 .toString();
     }
 
-    /** In UTC. */
+    /** A TIMESTAMP is stored as epoch seconds, and printed in UTC. */
     static String timestamp(byte[] stored) {
         long seconds = bigEndian(stored, 0, 4);
         long packed = 0;
@@ -64,7 +64,7 @@ final class PackedTimes {
         return digits(text, day, 2);
     }
 
-    /** Each byte holds two digits. */
+    /** Each byte of a stored fraction stands for two decimal digits. */
     private static long micros(long fraction, int bytes) {
         return fraction * (bytes == 1 ? 10_000 : bytes == 2 ? 100 : 1);
     }

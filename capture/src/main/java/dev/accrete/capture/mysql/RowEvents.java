@@ -5,7 +5,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
-import dev.accrete.capture.Feed;
+import dev.accrete.capture.ChangeSink;
 import dev.accrete.core.event.RowEvent.Operation;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
@@ -15,35 +15,39 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Publishes the rows of followed tables. Those of other tables are never decoded. */
 final class RowEvents {
+    private static final Logger LOG = LoggerFactory.getLogger(RowEvents.class);
 
-    private final Feed stream;
+    private final ChangeSink stream;
     private final TextDecoders texts;
-    private final Map<Long, Mapped> byId = new HashMap<>();
+    private final Map<Long, MappedTable> byId = new HashMap<>();
     private final Map<TableName, RowImages> readers = new HashMap<>();
 
-    private record Mapped(TableName table, TableMapEventData map) {}
+    private record MappedTable(TableName table, TableMapEventData map) {}
 
-    RowEvents(Feed stream, TextDecoders texts) {
+    RowEvents(ChangeSink stream, TextDecoders texts) {
         this.stream = stream;
         this.texts = texts;
     }
 
-    /** Each statement's rows come after a description of their table, which shows DDL that the log did not. */
+    /** Takes the table map that precedes a statement's rows. One that differs from the shape reveals unlogged DDL. */
     void map(TableMapEventData map, UnaryOperator<TableName> resolve) {
         TableName table = resolve.apply(new TableName(map.getDatabase(), map.getTable()));
         if (!stream.publishes(table)) {
             byId.remove(map.getTableId());
             return;
         }
-        byId.put(map.getTableId(), new Mapped(table, map));
+        byId.put(map.getTableId(), new MappedTable(table, map));
         Shape shape = stream.shapeOf(table);
         if (shape != null
                 && !TableMaps.describes(map, shape, images(table, shape).types())) {
@@ -52,6 +56,11 @@ final class RowEvents {
                     "rows arrived with other columns than the log's DDL gave, as after sql_log_bin=0");
             stream.change(table, new Change(shape, null, List.of(effect)), "(rows of another shape)");
         }
+    }
+
+    /** A table id holds only within its transaction, and the server gives a table a new one whenever it reopens it. */
+    void endTransaction() {
+        byId.clear();
     }
 
     /** Ignores any event that has no rows. */
@@ -68,7 +77,7 @@ final class RowEvents {
         // The JDK's stream would take a lock for each byte.
         try (ByteArrayInputStream in =
                 new ByteArrayInputStream(new ByteBufferBackedInputStream(ByteBuffer.wrap(bytes)))) {
-            Mapped mapped = byId.get(in.readLong(6));
+            MappedTable mapped = byId.get(in.readLong(6));
             if (mapped == null) {
                 return;
             }
@@ -89,7 +98,7 @@ final class RowEvents {
     }
 
     private void publishRows(
-            Mapped mapped, RowImages images, Operation operation, ByteArrayInputStream in, byte[] bytes)
+            MappedTable mapped, RowImages images, Operation operation, ByteArrayInputStream in, byte[] bytes)
             throws IOException {
         while (in.available() > 0) {
             @Nullable Object[] before;
@@ -98,7 +107,12 @@ final class RowEvents {
                 before = operation == Operation.INSERT ? null : images.read(mapped.map, in);
                 after = operation == Operation.DELETE ? null : images.read(mapped.map, in);
             } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException | BufferUnderflowException e) {
-                // One table's strange value must not stop the others.
+                // One table's strange value must not stop the others. The exception's text may quote a masked value.
+                LOG.warn(
+                        "a row of {} could not be decoded: {} at {}",
+                        mapped.table,
+                        e.getClass().getName(),
+                        Arrays.toString(e.getStackTrace()));
                 stream.opaque(mapped.table, operation, bytes);
                 stream.incomplete(
                         mapped.table,
@@ -109,7 +123,7 @@ final class RowEvents {
         }
     }
 
-    /** Reads the rest of the event's header. */
+    /** Reads the rest of the event's header, and returns whether its row images have every column. */
     private static boolean hasWholeRows(EventType type, Operation operation, ByteArrayInputStream in)
             throws IOException {
         in.fastSkip(2);
@@ -128,6 +142,7 @@ final class RowEvents {
         RowImages images = readers.get(table);
         if (images == null || !images.shape().equals(shape)) {
             images = new RowImages(shape, texts);
+            readers.keySet().removeIf(other -> !stream.publishes(other));
             readers.put(table, images);
         }
         return images;

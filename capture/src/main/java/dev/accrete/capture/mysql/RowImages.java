@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes the row images of one shape to the very values that a SELECT gives. */
+/** Decodes the row images of one shape to exactly the values that a SELECT gives. */
 final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
     private static final long ANY_ID = 0;
 
@@ -65,7 +65,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         return values;
     }
 
-    /** The library's own reading of these goes through java.util.Date and the platform's character set. */
+    /** The library's own reading of these types goes through java.util.Date and the platform's character set. */
     @Override
     protected Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
             throws IOException {

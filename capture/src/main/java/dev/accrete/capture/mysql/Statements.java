@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
-import dev.accrete.capture.Feed;
+import dev.accrete.capture.ChangeSink;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -24,21 +24,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the log's statements with the settings of their sessions, and passes on what they did to tables. */
 public final class Statements implements KnownTables {
-    private static final int LONGEST_KEPT = 20_000;
+    private static final int LONGEST_STORED_TEXT = 20_000;
     private static final int TOO_MANY_DATABASES = 254;
 
-    private final Feed stream;
+    private final ChangeSink stream;
     private final MySqlCatalog catalog;
     private final TextDecoders texts;
     private final int version;
     private final boolean ignoresCase;
 
-    public Statements(Feed stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
+    public Statements(ChangeSink stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
+        this(
+                stream,
+                catalog,
+                texts,
+                server.version(),
+                !server.variable("lower_case_table_names").equals("0"));
+    }
+
+    Statements(ChangeSink stream, MySqlCatalog catalog, TextDecoders texts, int version, boolean ignoresCase) {
         this.stream = stream;
         this.catalog = catalog;
         this.texts = texts;
-        version = server.version();
-        ignoresCase = !server.variable("lower_case_table_names").equals("0");
+        this.version = version;
+        this.ignoresCase = ignoresCase;
     }
 
     void apply(Event event) {
@@ -51,7 +60,10 @@ public final class Statements implements KnownTables {
             String sql = change.has(Effect.Kind.LOG_INCOMPLETE)
                     ? "(a write that was logged as a statement)"
                     : statement.sql();
-            stream.change(table, change, sql.length() > LONGEST_KEPT ? sql.substring(0, LONGEST_KEPT) + "..." : sql);
+            stream.change(
+                    table,
+                    change,
+                    sql.length() > LONGEST_STORED_TEXT ? sql.substring(0, LONGEST_STORED_TEXT) + "..." : sql);
         });
     }
 
@@ -85,7 +97,7 @@ public final class Statements implements KnownTables {
                 case 7, 8 -> skip(status, 2);
                 case 9 -> skip(status, 8);
                 case 13 -> skip(status, 3);
-                // They come in the order of their age, and the newer ones do not matter here.
+                // Status variables come in the order in which MySQL added them, and the later ones do not matter here.
                 default -> skip(status, status.remaining());
             }
         }

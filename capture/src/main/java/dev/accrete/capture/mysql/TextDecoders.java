@@ -10,7 +10,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -18,17 +20,26 @@ import java.util.function.Function;
  * server is asked about each such character, once.
  */
 public final class TextDecoders {
-    private final MySqlConnection server;
+    private final BiFunction<String, byte[], String> askServer;
     private final Map<Integer, String> collations = new HashMap<>();
     private final Map<String, Function<byte[], String>> decoders = new HashMap<>();
 
     public TextDecoders(MySqlConnection server) {
-        this.server = server;
-        server.query(
+        this(
+                server.query(
                         "SELECT id, character_set_name FROM information_schema.collations",
-                        row -> Map.entry(row.getInt(1), row.getString(2)))
-                .forEach(
-                        collation -> collations.put(collation.getKey(), CharacterSets.canonical(collation.getValue())));
+                        row -> Map.entry(row.getInt(1), row.getString(2))),
+                (characterSet, character) -> server.string(
+                        "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)",
+                        HexFormat.of().formatHex(character)));
+    }
+
+    /** {@code askServer} decodes one character of the named character set. */
+    TextDecoders(
+            List<Map.Entry<Integer, String>> characterSetsByCollation, BiFunction<String, byte[], String> askServer) {
+        this.askServer = askServer;
+        characterSetsByCollation.forEach(
+                collation -> collations.put(collation.getKey(), CharacterSets.canonical(collation.getValue())));
         Map.of(
                         "utf8mb4",
                         UTF_8,
@@ -57,12 +68,12 @@ public final class TextDecoders {
 
     Function<byte[], String> of(String characterSet) {
         return decoders.computeIfAbsent(characterSet, name -> {
-            Map<Integer, String> learnt = new HashMap<>();
-            return bytes -> decode(name, bytes, learnt);
+            Map<Integer, String> cache = new HashMap<>();
+            return bytes -> decode(name, bytes, cache);
         });
     }
 
-    private String decode(String characterSet, byte[] bytes, Map<Integer, String> learnt) {
+    private String decode(String characterSet, byte[] bytes, Map<Integer, String> cache) {
         StringBuilder text = new StringBuilder(bytes.length);
         int at = 0;
         while (at < bytes.length) {
@@ -72,18 +83,13 @@ public final class TextDecoders {
             while (at < end) {
                 character = (character << 8) | (bytes[at++] & 0xFF);
             }
-            text.append(learnt.computeIfAbsent(
-                    character, unknown -> ask(characterSet, Arrays.copyOfRange(bytes, start, end))));
+            text.append(cache.computeIfAbsent(
+                    character, unknown -> askServer.apply(characterSet, Arrays.copyOfRange(bytes, start, end))));
         }
         return text.toString();
     }
 
-    private String ask(String characterSet, byte[] character) {
-        return server.string(
-                "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)",
-                HexFormat.of().formatHex(character));
-    }
-
+    /** The number of bytes in the character that starts at this index. */
     private static int width(String characterSet, byte[] bytes, int at) {
         int lead = bytes[at] & 0xFF;
         if (lead <= 0x80) {

@@ -22,6 +22,7 @@ final class UndecodedEvents {
     private UndecodedEvents() {}
 
     static EventDeserializer deserializer() {
+        // This constructor bounds the library's own cache of table maps, to the last 10,000.
         EventDeserializer deserializer = new EventDeserializer();
         for (EventType type : EventType.values()) {
             if (EventType.isRowMutation(type)

@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 
 /** A PostgreSQL database's logical replication slot. */
 public final class PostgresLog implements SourceLog {
+    private static final int MOST_DROPPED_RELATIONS = 100;
     private static final Duration WAIT_FOR_WRITERS = Duration.ofSeconds(30);
 
     private final ChangeStream stream;
@@ -39,8 +40,9 @@ public final class PostgresLog implements SourceLog {
     private final PostgresConnection server;
     private final PostgresCatalog catalog;
     private final Replication replication;
-    private final Horizons horizons;
-    private final Transactions transactions;
+    private final CatalogSnapshots snapshots;
+    private final WalTransactions transactions;
+    private int liveRelations;
 
     public PostgresLog(Endpoint endpoint, ChangeStream stream, Consumer<String> notices) {
         this.stream = stream;
@@ -48,10 +50,10 @@ public final class PostgresLog implements SourceLog {
         server = new PostgresConnection(endpoint);
         catalog = new PostgresCatalog(server);
         replication = new Replication(server);
-        horizons = new Horizons(server);
-        // A connection of its own, since the other may be waiting for the stream.
-        transactions = new Transactions(
-                stream, endpoint.slot(), horizons, new PostgresCatalog(new PostgresConnection(endpoint)));
+        snapshots = new CatalogSnapshots(server);
+        // The log's thread gets a connection of its own, since the user of the other may be waiting for that thread.
+        transactions = new WalTransactions(
+                stream, endpoint.slot(), snapshots, new PostgresCatalog(new PostgresConnection(endpoint)));
     }
 
     @Override
@@ -87,12 +89,12 @@ public final class PostgresLog implements SourceLog {
             notices.accept(
                     "there is no DDL trigger, so the catalog is compared instead; docs/postgres.md says what that cannot see");
         }
-        Wal.follow(server.endpoint(), from, stream, transactions);
+        WalReader.follow(server.endpoint(), from, stream, transactions);
     }
 
     @Override
     public synchronized Position end() {
-        return look(List.of());
+        return compareWithCatalog(List.of());
     }
 
     @Override
@@ -106,7 +108,7 @@ public final class PostgresLog implements SourceLog {
             try {
                 admit(table, requireNonNull(shape.relation()));
             } catch (RuntimeException e) {
-                unreadable.add(Unreadable.of(table, e));
+                unreadable.add(SourceLog.unreadable(table, e));
                 // A table that is followed must still hear that it has left the publication.
                 if (stream.reading(() -> Optional.ofNullable(stream.tables().shapeOf(table)))
                         .isEmpty()) {
@@ -114,7 +116,7 @@ public final class PostgresLog implements SourceLog {
                 }
             }
         });
-        look(ready);
+        compareWithCatalog(ready);
         return unreadable;
     }
 
@@ -123,12 +125,29 @@ public final class PostgresLog implements SourceLog {
         sight(Stream.concat(unknown.stream(), transactions.takeReappeared().stream())
                 .distinct()
                 .toList());
-        if (!transactions.isWatchedBy(EngineProcess.orDie(replication::triggerState))) {
-            look(List.of());
+        if (!transactions.trustsTrigger(EngineProcess.orDie(replication::triggerState))) {
+            compareWithCatalog(List.of());
         }
+        forgetDroppedRelations();
     }
 
-    /** Has the log carry all of the table's changes from now on, unless that would make the application's writes fail. */
+    /** Partitions come and go for ever, and each leaves its description behind. */
+    private void forgetDroppedRelations() {
+        Set<Long> known = stream.reading(transactions.rows()::relations);
+        if (known.size() < liveRelations + MOST_DROPPED_RELATIONS) {
+            return;
+        }
+        List<Long> dropped = EngineProcess.orDie(() -> server.query(
+                "SELECT id FROM unnest(?::int8[]) id WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = id::oid)",
+                row -> row.getLong(1),
+                known.stream().map(String::valueOf).collect(joining(",", "{", "}"))));
+        // The stream may lag behind the catalog, so it must first pass the last rows of the dropped relations.
+        compareWithCatalog(List.of());
+        stream.exclusively(() -> transactions.rows().forgetRelations(dropped));
+        liveRelations = known.size() - dropped.size();
+    }
+
+    /** Adds the table to the publication, unless that would make the application's writes fail. */
     private void admit(TableName table, Relation relation) {
         if (!relation.canBePublished()) {
             return;
@@ -147,7 +166,7 @@ public final class PostgresLog implements SourceLog {
         }
     }
 
-    /** What a transaction wrote before the table was published is in no event, so it has to end before any read. */
+    /** Waits for transactions that wrote to the table before it was published, since only a later read can see those rows. */
     private void awaitWriters(TableName table, Relation relation) {
         String leaves = relation.leaves().stream()
                 .map(leaf -> Long.toString(leaf.oid()))
@@ -170,14 +189,14 @@ public final class PostgresLog implements SourceLog {
     }
 
     /** Returns once the stream has compared these tables with the catalog, and all of them if no trigger watches. */
-    private Position look(List<TableName> tables) {
+    private Position compareWithCatalog(List<TableName> tables) {
         while (true) {
-            boolean all = !transactions.isWatchedBy(EngineProcess.orDie(replication::triggerState));
+            boolean all = !transactions.trustsTrigger(EngineProcess.orDie(replication::triggerState));
             Set<TableName> seen = new HashSet<>(tables);
             if (all) {
                 seen.addAll(stream.reading(() -> transactions.shapes().keySet()));
             }
-            Optional<Position> reached = EngineProcess.orDie(() -> horizons.draw(seen, Set.copyOf(tables)))
+            Optional<Position> reached = EngineProcess.orDie(() -> snapshots.create(seen, Set.copyOf(tables)))
                     .join();
             if (reached.isPresent()) {
                 return reached.get();

@@ -15,6 +15,7 @@ import dev.accrete.source.postgres.LogMessage;
 import dev.accrete.source.postgres.PostgresCatalog;
 import dev.accrete.source.postgres.SchemaChanges;
 import dev.accrete.source.postgres.TableHistory;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ final class RowEvents {
     private final ChangeStream stream;
     private final SchemaChanges changes;
     private final PostgresCatalog catalog;
-    private final Runnable distrust;
+    private final Runnable distrustTrigger;
     private final Map<Long, LogMessage.Columns> described = new HashMap<>();
     private final Map<Long, List<Reader>> readers = new HashMap<>();
 
@@ -40,12 +41,12 @@ final class RowEvents {
             List<Function<String, Object>> values,
             List<Column> columns) {}
 
-    /** {@code distrust} is run when rows show DDL that no trigger has told of. */
-    RowEvents(ChangeStream stream, SchemaChanges changes, PostgresCatalog catalog, Runnable distrust) {
+    /** {@code distrustTrigger} is run when rows reveal DDL that the trigger did not report. */
+    RowEvents(ChangeStream stream, SchemaChanges changes, PostgresCatalog catalog, Runnable distrustTrigger) {
         this.stream = stream;
         this.changes = changes;
         this.catalog = catalog;
-        this.distrust = distrust;
+        this.distrustTrigger = distrustTrigger;
     }
 
     void describe(LogMessage.Columns columns) {
@@ -53,7 +54,18 @@ final class RowEvents {
         readers.remove(columns.table());
     }
 
-    /** After anything that may have changed a shape, or which tables are followed. */
+    /** The oids of the tables and partitions that the log has described. */
+    Set<Long> relations() {
+        return Set.copyOf(described.keySet());
+    }
+
+    /** The log describes a relation only once, so only one that can have no more rows may be forgotten. */
+    void forgetRelations(Collection<Long> dropped) {
+        dropped.forEach(described::remove);
+        dropped.forEach(readers::remove);
+    }
+
+    /** Must be called after anything that may have changed a shape, or which tables are followed. */
     void forgetReaders() {
         readers.clear();
     }
@@ -147,7 +159,7 @@ final class RowEvents {
         if (same && relation.leaf(logged.table()).isPresent() && known.equals(table.shape())) {
             return reader(name, known, fields, names);
         }
-        distrust.run();
+        distrustTrigger.run();
         TableHistory history = changes.of(name);
         boolean appended = logged.table() == relation.oid()
                 ? Collections.indexOfSubList(names, known.names()) == 0
@@ -163,7 +175,7 @@ final class RowEvents {
         Shape guessed = new Shape(columns, known.uniqueKeys(), List.of(), "", relation, List.of());
         Change soFar = history.sinceOpening();
         table.preview(new Change(soFar.before(), guessed, soFar.effects()));
-        // The table's other partitions are read by the shape that it had.
+        // The readers of the table's other partitions were made for its old shape.
         readers.values()
                 .removeIf(others ->
                         others.stream().anyMatch(other -> other.table.equals(name) && !other.columns.equals(columns)));

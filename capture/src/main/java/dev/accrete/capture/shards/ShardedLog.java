@@ -21,34 +21,34 @@ import java.util.TreeSet;
 public final class ShardedLog implements SourceLog {
     private final ChangeStream stream;
     private final ShardedTables tables;
-    private final Turns turns;
-    private final Map<ShardFeed, MySqlLog> logs = new LinkedHashMap<>();
+    private final ShardTurns turns;
+    private final Map<ShardSink, MySqlLog> logs = new LinkedHashMap<>();
 
     public ShardedLog(String source, Servers servers, ChangeStream stream) {
         this.stream = stream;
         tables = new ShardedTables(servers, stream);
-        turns = new Turns(stream, servers.all().keySet());
+        turns = new ShardTurns(stream, servers.all().keySet());
         servers.all().forEach((name, endpoint) -> {
-            ShardFeed feed = new ShardFeed(name, stream, tables, turns);
-            logs.put(feed, new MySqlLog(source + "_" + name, endpoint, feed));
+            ShardSink sink = new ShardSink(name, stream, tables, turns);
+            logs.put(sink, new MySqlLog(source + "_" + name, endpoint, sink));
         });
     }
 
     @Override
     public void start() throws InterruptedException {
         // A transaction that is half published comes first, and the others wait for it.
-        for (ShardFeed feed : logs.keySet().stream()
-                .sorted(Comparator.comparing(feed -> !turns.isWith(feed.server())))
+        for (ShardSink sink : logs.keySet().stream()
+                .sorted(Comparator.comparing(sink -> !turns.isTurnOf(sink.server())))
                 .toList()) {
-            requireNonNull(logs.get(feed)).start();
+            requireNonNull(logs.get(sink)).start();
         }
     }
 
     @Override
     public Position end() {
-        Map<ShardFeed, Position> ends = new HashMap<>();
-        logs.forEach((feed, log) -> ends.put(feed, log.end()));
-        ends.forEach((feed, end) -> stream.when(() -> feed.hasReached(end), () -> {}));
+        Map<ShardSink, Position> ends = new HashMap<>();
+        logs.forEach((sink, log) -> ends.put(sink, log.end()));
+        ends.forEach((sink, end) -> stream.when(() -> sink.hasReached(end), () -> {}));
         return stream.reading(stream::position);
     }
 
@@ -58,9 +58,9 @@ public final class ShardedLog implements SourceLog {
             return List.of();
         }
         Map<TableName, Unreadable> unreadable = new HashMap<>();
-        logs.forEach((feed, log) -> {
+        logs.forEach((sink, log) -> {
             Set<TableName> parts = new TreeSet<>(log.tables());
-            parts.addAll(feed.reading(feed::known));
+            parts.addAll(sink.reading(sink::known));
             parts.removeIf(part -> !wholes.contains(tables.whole(part)));
             log.sight(List.copyOf(parts))
                     .forEach(part -> unreadable.put(
@@ -68,12 +68,12 @@ public final class ShardedLog implements SourceLog {
                             new Unreadable(tables.whole(part.table()), part.message(), part.help())));
         });
         end();
-        turns.take(Turns.NO_SERVER, () -> {
-            turns.begin(Turns.NO_SERVER, System.currentTimeMillis());
+        turns.inTurn(ShardTurns.NO_SERVER, () -> {
+            turns.begin(ShardTurns.NO_SERVER, System.currentTimeMillis());
             tables.forgetServersOtherThan(
-                    logs.keySet().stream().map(ShardFeed::server).toList());
+                    logs.keySet().stream().map(ShardSink::server).toList());
             turns.end();
-            wholes.stream().filter(whole -> !unreadable.containsKey(whole)).forEach(tables::show);
+            wholes.stream().filter(whole -> !unreadable.containsKey(whole)).forEach(tables::sightJoinedShape);
             stream.settle();
         });
         return List.copyOf(unreadable.values());

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Each shard's own shape, and what a change to one of them is for the table that they make up. */
+/** Tracks the shape of each shard (a part), and turns its rows and changes into those of the logical table (the whole). */
 final class ShardedTables {
     /** A shard that exists, and whose columns are not known. */
     private static final Shape UNKNOWN = Shape.of(List.of(), List.of());
@@ -33,9 +33,10 @@ final class ShardedTables {
     private final Servers servers;
     private final ChangeStream stream;
 
-    /** By server. The journal has them as shadows, with the server's name in front of the database's. */
+    /** The shards' shapes by server. The journal stores them as shadows, with the server's name in front of the database's. */
     private final Map<String, Map<TableName, Shape>> parts = new HashMap<>();
 
+    /** The logical table of each shard that exists, cached because every row needs it. */
     private final Map<TableName, TableName> wholes = new ConcurrentHashMap<>();
 
     ShardedTables(Servers servers, ChangeStream stream) {
@@ -44,7 +45,7 @@ final class ShardedTables {
         stream.tables().shadows().forEach((name, shape) -> {
             String[] place = name.database().split(":", 2);
             if (place.length == 2) {
-                of(place[0]).put(new TableName(place[1], name.table()), shape);
+                store(place[0], new TableName(place[1], name.table()), shape);
             }
         });
     }
@@ -53,8 +54,19 @@ final class ShardedTables {
         return parts.computeIfAbsent(server, first -> new HashMap<>());
     }
 
+    /** A null shape means that the shard is gone. */
+    private void store(String server, TableName part, @Nullable Shape shape) {
+        of(server).compute(part, (same, old) -> shape);
+        if (parts.values().stream().anyMatch(tables -> tables.containsKey(part))) {
+            wholes.computeIfAbsent(part, servers::whole);
+        } else {
+            wholes.remove(part);
+        }
+    }
+
     TableName whole(TableName part) {
-        return wholes.computeIfAbsent(part, servers::whole);
+        TableName cached = wholes.get(part);
+        return cached != null ? cached : servers.whole(part);
     }
 
     Set<TableName> on(String server) {
@@ -91,6 +103,7 @@ final class ShardedTables {
         }
     }
 
+    /** Puts a shard's values in the logical table's column order, with the shard's name last. */
     private static @Nullable Object @Nullable [] widened(
             @Nullable Object @Nullable [] image, List<String> own, Shape whole, String shard) {
         if (image == null) {
@@ -116,7 +129,7 @@ final class ShardedTables {
         }
         boolean gone = own.has(Kind.TABLE_DROPPED) || own.has(Kind.TABLE_RENAMED);
         Shape kept = gone ? null : own.after() == null ? UNKNOWN : own.after();
-        of(server).compute(part, (same, old) -> kept);
+        store(server, part, kept);
         stream.tables().keepShadow(new TableName(server + ":" + part.database(), part.table()), kept);
         Shape before = stream.shapeOf(whole);
         if (!stream.publishes(whole) || before == null || (gone && !existed)) {
@@ -134,7 +147,7 @@ final class ShardedTables {
                             ? own.effects()
                             : List.of(Effect.onTable(Kind.ROWS_REMOVED, "the loss of the shard " + shard)));
         } else if (!existed) {
-            // One that is created in the log is empty, and all its rows will be in the log too.
+            // A shard that is created in the log is empty, and all its rows will be in the log too.
             change = new Change(
                     before,
                     after,
@@ -147,7 +160,7 @@ final class ShardedTables {
         stream.change(whole, change, statement);
     }
 
-    /** The catalog's word on one shard. */
+    /** Compares one shard's followed shape with what its catalog says. */
     void compare(String server, TableName part, @Nullable Shape found) {
         Shape followed = shapeOf(server, part);
         Drift.between(followed, found, has(server, part))
@@ -167,7 +180,7 @@ final class ShardedTables {
     }
 
     /** Gives the stream a table's shape, once every shard has been compared with its catalog. */
-    void show(TableName whole) {
+    void sightJoinedShape(TableName whole) {
         Map<String, Shape> shards = shards(whole);
         if (!shards.containsValue(UNKNOWN)) {
             stream.expect(new SourceLog.Sighting(whole, Position.START, joined(shards)));

@@ -21,7 +21,7 @@ final class Backlog {
                     message -> message instanceof CanalMessage.Row row
                             ? (row.operation() == RowEvent.Operation.DELETE ? 0 : 1)
                             : 2)
-            // Any order that a restart repeats will do for the rest, but for statements, which keep theirs.
+            // Other rows need only an order that a restart repeats. Statements keep the order they came in.
             .thenComparing(message ->
                     message instanceof CanalMessage.Row row ? row.values().toString() : "");
 
@@ -66,7 +66,7 @@ final class Backlog {
         }
     }
 
-    /** The lowest of the partitions', which alone says what is complete. */
+    /** The lowest watermark of any partition. Every transaction before it is complete. */
     long watermark() {
         return partitions.values().stream()
                 .mapToLong(partition -> partition.watermark)
@@ -93,7 +93,7 @@ final class Backlog {
         }
     }
 
-    /** Where to read from to get all that is not passed. */
+    /** The offsets to resume from, so that every message that is not yet passed is read again. */
     Map<Integer, Long> offsets() {
         Map<Integer, Long> offsets = new TreeMap<>();
         partitions.forEach((number, partition) ->

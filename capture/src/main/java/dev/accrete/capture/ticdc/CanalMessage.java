@@ -14,8 +14,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** A message of TiCDC's canal-json protocol, with the TiDB extension. Two that are equal are one, sent twice. */
+/** A message of TiCDC's canal-json protocol, with the TiDB extension. Equal messages are duplicates. */
 sealed interface CanalMessage {
     /** TiDB's timestamp, which has epoch milliseconds in all but its last 18 bits. */
     long time();
@@ -34,7 +35,7 @@ sealed interface CanalMessage {
             long time, TableName table, RowEvent.Operation operation, JsonNode values, JsonNode old, Set<String> binary)
             implements CanalMessage {}
 
-    /** No table means that it could have been about any. */
+    /** A message that cannot be used. A null table means that it could have been about any. */
     record Unusable(long time, @Nullable TableName table, String why) implements CanalMessage {}
 
     /** A message that does not say when it happened counts at {@code earliest}. */
@@ -43,6 +44,9 @@ sealed interface CanalMessage {
         try {
             message = Json.MAPPER.readTree(requireNonNullElse(bytes, new byte[0]));
         } catch (IOException e) {
+            // The exception's text quotes the message, which may hold masked values.
+            LoggerFactory.getLogger(CanalMessage.class)
+                    .warn("a message of TiCDC is not JSON: {}", e.getClass().getName());
             return List.of(new Unusable(earliest, null, "a message in TiCDC's topic is not JSON"));
         }
         JsonNode extension = message.path("_tidb");

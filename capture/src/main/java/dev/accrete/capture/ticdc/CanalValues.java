@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** From the strings of a canal-json message to the very values that a SELECT gives. */
+/** Converts the strings of a canal-json message to exactly the values that a SELECT gives. */
 final class CanalValues {
     private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 

@@ -40,6 +40,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 /** The Kafka topic that a TiCDC changefeed writes. Positions are TiDB's timestamps. */
 public final class ChangefeedLog implements SourceLog {
     private static final int MOST_HELD = 50_000;
+    private static final Duration BETWEEN_PROBES = Duration.ofSeconds(15);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
     private final ChangeStream stream;
@@ -48,6 +49,7 @@ public final class ChangefeedLog implements SourceLog {
     private final MySqlCatalog catalog;
     private final Map<String, Object> kafka = new HashMap<>();
     private long epoch;
+    private long describedAt = System.nanoTime();
     private volatile Instant advancedAt = Instant.now();
 
     private record State(Map<Integer, Long> offsets) {}
@@ -111,7 +113,7 @@ public final class ChangefeedLog implements SourceLog {
             stream.exclusively(() -> stream.startOver(identity, Position.of(epoch, from), why));
         }
         partitions.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition.partition()))));
-        Messages messages = new Messages(
+        CanalPublisher messages = new CanalPublisher(
                 stream,
                 new Statements(stream, server, catalog, new TextDecoders(server)),
                 ZoneId.of(changefeed.timeZone()));
@@ -136,15 +138,20 @@ public final class ChangefeedLog implements SourceLog {
         }
     }
 
-    private void poll(Admin admin, KafkaConsumer<byte[], byte[]> consumer, Backlog backlog, Messages messages) {
+    private void poll(Admin admin, KafkaConsumer<byte[], byte[]> consumer, Backlog backlog, CanalPublisher messages) {
         var records = consumer.poll(Duration.ofMillis(500));
         long before = backlog.watermark();
         stream.exclusively(
                 () -> records.forEach(record -> backlog.add(record.partition(), record.offset(), record.value())));
-        if (backlog.watermark() > before) {
+        boolean advanced = backlog.watermark() > before;
+        // A poll of a frozen broker merely returns nothing, whereas describing the topic fails.
+        if (advanced || System.nanoTime() - describedAt > BETWEEN_PROBES.toNanos()) {
             if (describe(admin).partitions().size() != consumer.assignment().size()) {
                 throw new IllegalStateException("TiCDC's topic has gained partitions, whose watermarks count too");
             }
+            describedAt = System.nanoTime();
+        }
+        if (advanced) {
             advancedAt = Instant.now();
             stream.exclusively(() -> publish(backlog, messages));
         }
@@ -154,7 +161,7 @@ public final class ChangefeedLog implements SourceLog {
                 .toList());
     }
 
-    private void publish(Backlog backlog, Messages messages) {
+    private void publish(Backlog backlog, CanalPublisher messages) {
         for (List<CanalMessage> transaction = backlog.first(); !transaction.isEmpty(); transaction = backlog.first()) {
             long time = transaction.get(0).time();
             // A sighting from before this transaction is compared first.

@@ -46,7 +46,8 @@ final class PostgresSession implements Session {
 
     PostgresSession(Endpoint endpoint, String schema) {
         this.schema = schema;
-        admin = new PostgresConnection(endpoint);
+        // Decoding the log of a large migration is one query, which may need longer than the usual limit.
+        admin = new PostgresConnection(endpoint, Map.of("socketTimeout", "3600"));
         connection = new PostgresConnection(endpoint, Map.of("preferQueryMode", "simple"));
         admin.execute("CREATE SCHEMA IF NOT EXISTS " + Names.doubleQuotes(schema));
         reset();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.jdbc.Driver;
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.SqlConnection;
+import dev.accrete.source.WatchedConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,7 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A connection to MySQL, whose reads do not depend on the server's defaults. */
-public final class MySqlConnection extends SqlConnection {
+public final class MySqlConnection extends WatchedConnection {
+    private static final long SECONDS_PER_WAIT = 10;
     private static final int ACCESS_DENIED = 1045;
     private static final Set<Integer> NOT_GRANTED = Set.of(1044, 1142, 1143, 1227);
 
@@ -24,6 +25,19 @@ public final class MySqlConnection extends SqlConnection {
     }
 
     private static Connection connect(Endpoint endpoint) {
+        try {
+            return logIn(endpoint);
+        } catch (SQLException e) {
+            throw e.getErrorCode() == ACCESS_DENIED ? wrongPassword(endpoint) : loginFailure(endpoint, e);
+        }
+    }
+
+    @Override
+    protected Connection logInAgain() throws SQLException {
+        return logIn(endpoint());
+    }
+
+    private static Connection logIn(Endpoint endpoint) throws SQLException {
         Properties options = new Properties();
         options.putAll(Map.of(
                 "user",
@@ -49,6 +63,7 @@ public final class MySqlConnection extends SqlConnection {
                         + "transaction_isolation='REPEATABLE-READ',lock_wait_timeout=10",
                 "jdbcCompliantTruncation",
                 "false"));
+        options.put("socketTimeout", Long.toString(ANSWER_LIMIT.toMillis()));
         options.put("sslMode", endpoint.tls().mode().mySqlName());
         TrustStore.of(endpoint.tls())
                 .ifPresent(store -> options.putAll(Map.of(
@@ -58,12 +73,8 @@ public final class MySqlConnection extends SqlConnection {
                         "PKCS12",
                         "trustCertificateKeyStorePassword",
                         TrustStore.PASSWORD)));
-        try {
-            return requireNonNull(
-                    new Driver().connect("jdbc:mysql://" + endpoint.host() + ":" + endpoint.port() + "/", options));
-        } catch (SQLException e) {
-            throw e.getErrorCode() == ACCESS_DENIED ? wrongPassword(endpoint) : unreachable(endpoint, e);
-        }
+        return requireNonNull(
+                new Driver().connect("jdbc:mysql://" + endpoint.host() + ":" + endpoint.port() + "/", options));
     }
 
     @Override
@@ -81,15 +92,21 @@ public final class MySqlConnection extends SqlConnection {
                 : 0;
     }
 
-    /** Zero for no limit. */
+    /** How long the server keeps its binary log, or zero for no limit. */
     public Duration logRetention() {
         return Duration.ofSeconds(Long.parseLong(variable("binlog_expire_logs_seconds")));
     }
 
     /** Whether the server has these transactions, or gets them in time. */
     boolean awaitGtids(String gtids, Duration limit) {
-        return string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", gtids, limit.toSeconds())
-                .equals("0");
+        // The wait is cut into parts, each of which is answered well within the limit for a query.
+        for (long left = limit.toSeconds(); left > 0; left -= SECONDS_PER_WAIT) {
+            if (string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", gtids, Math.min(left, SECONDS_PER_WAIT))
+                    .equals("0")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Empty if this server has no such variable. */

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Ranges come from walking the key's index, so they are even however the keys are spread. */
+/** Reads a table in ranges of its key. It finds them by walking the key's index, so skewed keys give equal ranges. */
 final class MySqlTableReader implements TableReader {
     /** The fetch size at which the driver streams. */
     private static final int ONE_AT_A_TIME = Integer.MIN_VALUE;

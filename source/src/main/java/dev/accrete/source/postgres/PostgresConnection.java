@@ -7,7 +7,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
-import dev.accrete.source.SqlConnection;
+import dev.accrete.source.WatchedConnection;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -21,7 +21,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /** A connection to PostgreSQL, which prints every value in one way whatever the server's defaults are. */
-public final class PostgresConnection extends SqlConnection {
+public final class PostgresConnection extends WatchedConnection {
     private static final String SETTINGS =
             "SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;"
                     + " SET bytea_output = hex; SET search_path = pg_catalog; SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET jit = off;"
@@ -32,7 +32,7 @@ public final class PostgresConnection extends SqlConnection {
         this(endpoint, Map.of());
     }
 
-    /** With more of the driver's options. */
+    /** {@code options} are the driver's, and override the usual ones. */
     public PostgresConnection(Endpoint endpoint, Map<String, String> options) {
         super(endpoint, connect(endpoint, options));
         int major = Integer.parseInt(string("SHOW server_version_num")) / 10_000;
@@ -40,10 +40,35 @@ public final class PostgresConnection extends SqlConnection {
             close();
             throw AccreteException.usage(endpoint + " is version " + major, "Accrete needs PostgreSQL 14 or later");
         }
-        execute(SETTINGS);
+        executeShort(SETTINGS);
     }
 
     private static Connection connect(Endpoint endpoint, Map<String, String> more) {
+        try {
+            return logIn(endpoint, more);
+        } catch (SQLException e) {
+            throw switch (requireNonNullElse(e.getSQLState(), "")) {
+                case "28P01" -> wrongPassword(endpoint);
+                case "08004" ->
+                    endpoint.password().isEmpty()
+                                    && String.valueOf(e.getMessage()).contains("password")
+                            ? wrongPassword(endpoint)
+                            : unreachable(endpoint, e);
+                case "28000", "3D000", "42501" ->
+                    AccreteException.usage(
+                            endpoint + ": " + e.getMessage(),
+                            "check the user and the database in the URL, and the server's pg_hba.conf");
+                default -> loginFailure(endpoint, e);
+            };
+        }
+    }
+
+    @Override
+    protected Connection logInAgain() throws SQLException {
+        return logIn(endpoint(), Map.of());
+    }
+
+    private static Connection logIn(Endpoint endpoint, Map<String, String> more) throws SQLException {
         Properties options = new Properties();
         options.putAll(Map.of(
                 "user",
@@ -67,28 +92,13 @@ public final class PostgresConnection extends SqlConnection {
         } else if (endpoint.tls().verifies()) {
             options.put("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
         }
+        options.put("socketTimeout", Long.toString(ANSWER_LIMIT.toSeconds()));
         options.putAll(more);
-        try {
-            return requireNonNull(new Driver()
-                    .connect(
-                            "jdbc:postgresql://" + endpoint.host() + ":" + endpoint.port() + "/"
-                                    + Endpoint.encode(endpoint.database()),
-                            options));
-        } catch (SQLException e) {
-            throw switch (requireNonNullElse(e.getSQLState(), "")) {
-                case "28P01" -> wrongPassword(endpoint);
-                case "08004" ->
-                    endpoint.password().isEmpty()
-                                    && String.valueOf(e.getMessage()).contains("password")
-                            ? wrongPassword(endpoint)
-                            : unreachable(endpoint, e);
-                case "28000", "3D000", "42501" ->
-                    AccreteException.usage(
-                            endpoint + ": " + e.getMessage(),
-                            "check the user and the database in the URL, and the server's pg_hba.conf");
-                default -> unreachable(endpoint, e);
-            };
-        }
+        return requireNonNull(new Driver()
+                .connect(
+                        "jdbc:postgresql://" + endpoint.host() + ":" + endpoint.port() + "/"
+                                + Endpoint.encode(endpoint.database()),
+                        options));
     }
 
     @Override
@@ -110,13 +120,15 @@ public final class PostgresConnection extends SqlConnection {
 
     /** Runs a COPY FROM STDIN. */
     public void copy(String sql, String rows) {
-        try {
-            driver().getCopyAPI().copyIn(sql, new StringReader(rows));
-        } catch (SQLException e) {
-            throw failure(e);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        runLong(() -> {
+            try {
+                driver().getCopyAPI().copyIn(sql, new StringReader(rows));
+            } catch (SQLException e) {
+                throw failure(e);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     /** The driver fetches a result in parts only inside a transaction. */
@@ -132,7 +144,7 @@ public final class PostgresConnection extends SqlConnection {
         return Names.doubleQuotes(table.database()) + "." + Names.doubleQuotes(table.table());
     }
 
-    /** The server logs a connection that is dropped without a word. */
+    /** Closes politely, since the server logs every connection that is merely dropped. */
     @Override
     public void close() {
         try {

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Ranges come from walking the key's index, so they are even however the keys are spread. */
+/** Reads a table in ranges of its key. It finds them by walking the key's index, so skewed keys give equal ranges. */
 final class PostgresTableReader implements TableReader {
     private static final int ROWS_A_FETCH = 500;
 

@@ -12,16 +12,16 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the servers' transactions in one order, one whole after another, and numbers them. */
-final class Turns {
-    /** No server can have this name. */
+/** Lets the shards' servers take turns, a whole transaction each, and numbers the transactions in that order. */
+final class ShardTurns {
+    /** The name under which capture takes a turn for its own work. No server can have it. */
     static final String NO_SERVER = "-";
 
     private static final String IDENTITY = "shards";
 
     private final ChangeStream stream;
     private final Map<String, Mark> marks = new HashMap<>();
-    private final Map<String, Supplier<Mark>> places = new TreeMap<>();
+    private final Map<String, Supplier<Mark>> currentMarks = new TreeMap<>();
     private final Map<String, Boolean> idle = new HashMap<>();
     private volatile @Nullable String open;
 
@@ -29,14 +29,14 @@ final class Turns {
     private record State(
             Map<String, Mark> servers, @Nullable String open) {}
 
-    Turns(ChangeStream stream, Set<String> servers) {
+    ShardTurns(ChangeStream stream, Set<String> servers) {
         this.stream = stream;
         servers.forEach(server -> idle.put(server, false));
         Mark mark = stream.lastMark();
         State state =
                 mark.server().equals(IDENTITY) && mark.state() != null ? Json.read(mark.state(), State.class) : null;
         stream.remember(() -> {
-            places.forEach((server, place) -> marks.put(server, place.get()));
+            currentMarks.forEach((server, currentMark) -> marks.put(server, currentMark.get()));
             return Json.write(new State(marks, open));
         });
         if (state == null || (state.open != null && !servers.contains(state.open))) {
@@ -58,18 +58,18 @@ final class Turns {
         return marks.getOrDefault(server, Mark.NONE);
     }
 
-    /** {@code place} says so for the marks to come. */
-    void join(String server, Supplier<Mark> place) {
-        places.put(server, place);
+    /** Registers the supplier of the server's position, which is stored in each mark. */
+    void register(String server, Supplier<Mark> currentMark) {
+        currentMarks.put(server, currentMark);
     }
 
-    boolean isWith(String server) {
+    boolean isTurnOf(String server) {
         return server.equals(open);
     }
 
     /** Runs the work once no other server is in a transaction. */
-    void take(String server, Runnable work) {
-        stream.when(() -> open == null || isWith(server), work);
+    void inTurn(String server, Runnable work) {
+        stream.when(() -> open == null || isTurnOf(server), work);
     }
 
     void begin(String server, long time) {

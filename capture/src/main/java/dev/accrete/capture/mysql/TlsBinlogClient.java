@@ -12,11 +12,11 @@ import java.security.GeneralSecurityException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
-/** The binlog client would match a certificate with the name that a reverse look-up gives, not with the one in the URL. */
-final class SecuredClient extends BinaryLogClient {
+/** A binlog client that checks the certificate against the URL's host. The library's would use a reverse look-up. */
+final class TlsBinlogClient extends BinaryLogClient {
     private final Endpoint endpoint;
 
-    SecuredClient(Endpoint endpoint) {
+    TlsBinlogClient(Endpoint endpoint) {
         super(endpoint.host(), endpoint.port(), endpoint.user(), endpoint.password());
         this.endpoint = endpoint;
     }
@@ -30,9 +30,9 @@ final class SecuredClient extends BinaryLogClient {
     }
 
     @Override
-    public void setSslSocketFactory(SSLSocketFactory debeziums) {
+    public void setSslSocketFactory(SSLSocketFactory debeziumFactory) {
         if (!endpoint.tls().verifies()) {
-            super.setSslSocketFactory(debeziums);
+            super.setSslSocketFactory(debeziumFactory);
         }
     }
 

@@ -7,7 +7,7 @@ import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
-import dev.accrete.capture.Feed;
+import dev.accrete.capture.ChangeSink;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.Binlog;
@@ -19,25 +19,34 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the transactions in a run of binlog events. An XA transaction's rows wait for its commit, and count there. */
-final class Transactions {
-    private final Feed stream;
+final class BinlogTransactions {
+    private final ChangeSink stream;
     private final Statements statements;
     private final RowEvents rows;
-    private final Gtids gtids;
-    private final Map<String, Branch> prepared = new HashMap<>();
+    private final GtidTracker gtids;
+    private final Map<String, XaBranch> prepared = new HashMap<>();
 
-    /** Up to here all is published, and is read again only to find the XA transactions that are undecided. */
+    /** The last mark. The log before it is published, and is read again only to find undecided XA transactions. */
     private final Position marked;
 
     private Position boundary;
     private long offset;
-    private boolean open;
+    private boolean inTransaction;
+
+    /** Whether the transaction began with BEGIN or XA START. Any other ends with its first statement. */
     private boolean explicit;
-    private @Nullable Branch branch;
 
-    private record Branch(String id, Position start, List<Event> events) {}
+    private @Nullable XaBranch branch;
 
-    Transactions(Feed stream, Statements statements, RowEvents rows, Gtids gtids, Position from, Position marked) {
+    private record XaBranch(String id, Position start, List<Event> events) {}
+
+    BinlogTransactions(
+            ChangeSink stream,
+            Statements statements,
+            RowEvents rows,
+            GtidTracker gtids,
+            Position from,
+            Position marked) {
         this.gtids = gtids;
         this.stream = stream;
         this.statements = statements;
@@ -56,32 +65,33 @@ final class Transactions {
         if (header.getEventType() == EventType.ROTATE) {
             RotateEventData next = event.getData();
             offset = next.getBinlogPosition();
-            reach(Binlog.Place.number(next.getBinlogFilename()));
+            reachBoundary(Binlog.Place.number(next.getBinlogFilename()));
             return;
         }
-        // Zero marks an event that the server made up for this connection. The header's 32 bits can wrap.
+        // An event with position zero is not in the file. Only 32 bits of the position are sent, so they can wrap.
         if (header.getNextPosition() != 0) {
             offset += (header.getNextPosition() - offset) & 0xFFFF_FFFFL;
         }
         read(event);
-        if (!open) {
-            reach(boundary.file());
+        if (!inTransaction) {
+            reachBoundary(boundary.file());
         }
     }
 
-    private void reach(long file) {
+    private void reachBoundary(long file) {
         boundary = new Position(boundary.epoch(), file, offset, 0);
         gtids.end();
+        rows.endTransaction();
         if (!marked.isAfter(boundary)) {
             stream.remember(gtids::text);
-            stream.end(boundary, prepared.values().stream().map(Branch::start).reduce(boundary, Position::min));
+            stream.end(boundary, prepared.values().stream().map(XaBranch::start).reduce(boundary, Position::min));
         }
     }
 
     private void read(Event event) {
         switch (event.getHeader().getEventType()) {
             case GTID, GTID_TAGGED, ANONYMOUS_GTID -> {
-                open = true;
+                inTransaction = true;
                 explicit = false;
                 gtids.begin(event);
                 if (isNew()) {
@@ -90,22 +100,22 @@ final class Transactions {
             }
             case TRANSACTION_PAYLOAD -> UndecodedEvents.unpack(event, this::read);
             case QUERY, EXECUTE_LOAD_QUERY -> statement(event);
-            case XID -> open = false;
+            case XID -> inTransaction = false;
             case XA_PREPARE -> {
-                Branch ended = requireNonNull(branch);
+                XaBranch ended = requireNonNull(branch);
                 branch = null;
-                open = false;
+                inTransaction = false;
                 if (event.<XAPrepareEventData>getData().isOnePhase()) {
-                    ended.events.forEach(this::content);
+                    ended.events.forEach(this::process);
                 } else {
                     prepared.put(ended.id, ended);
                 }
             }
             case INCIDENT -> {
                 incomplete(stream.published(), "the server logged that it could not log some changes");
-                open = false;
+                inTransaction = false;
             }
-            default -> content(event);
+            default -> process(event);
         }
     }
 
@@ -114,33 +124,33 @@ final class Transactions {
         if (sql.equals("BEGIN")) {
             explicit = true;
         } else if (sql.equals("COMMIT")) {
-            open = false;
+            inTransaction = false;
         } else if (sql.startsWith("ROLLBACK")) {
-            // Logged only if the transaction also wrote to a table that cannot roll back.
+            // A rollback is logged only if the transaction also wrote to a table that cannot roll back.
             incomplete(branch == null ? stream.touched() : stream.published(), "rows were logged and then rolled back");
-            open = sql.startsWith("ROLLBACK TO");
+            inTransaction = sql.startsWith("ROLLBACK TO");
         } else if (sql.startsWith("XA START ")) {
             explicit = true;
-            branch = new Branch(sql.substring("XA START ".length()), boundary, new ArrayList<>());
+            branch = new XaBranch(sql.substring("XA START ".length()), boundary, new ArrayList<>());
         } else if (sql.startsWith("XA COMMIT ")) {
-            Branch committed = prepared.remove(sql.substring("XA COMMIT ".length()));
+            XaBranch committed = prepared.remove(sql.substring("XA COMMIT ".length()));
             if (committed != null) {
-                committed.events.forEach(this::content);
+                committed.events.forEach(this::process);
             } else {
                 incomplete(
                         stream.published(), "an XA transaction that was prepared before capture began has committed");
             }
-            open = false;
+            inTransaction = false;
         } else if (sql.startsWith("XA ROLLBACK ")) {
             prepared.remove(sql.substring("XA ROLLBACK ".length()));
-            open = false;
+            inTransaction = false;
         } else if (!sql.startsWith("XA END ")) {
-            content(event);
-            open = explicit;
+            process(event);
+            inTransaction = explicit;
         }
     }
 
-    private void content(Event event) {
+    private void process(Event event) {
         if (branch != null) {
             branch.events.add(event);
         } else if (isNew()) {

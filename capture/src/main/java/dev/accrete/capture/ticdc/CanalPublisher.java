@@ -24,9 +24,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Puts TiCDC's messages into the stream, as the binary log's events would go. */
-final class Messages {
+final class CanalPublisher {
+    private static final Logger LOG = LoggerFactory.getLogger(CanalPublisher.class);
     /** TiDB's own clauses that change no row, and that MySQL's grammar lacks. */
     private static final Pattern HARMLESS = Pattern.compile(
             "(?is)ALTER TABLE (`([^`]|``)+`\\.)?`([^`]|``)+` (SET TIFLASH REPLICA \\d+|NOCACHE|CACHE|(AUTO_ID_CACHE|SHARD_ROW_ID_BITS|AUTO_RANDOM_BASE) ?= ?\\d+)");
@@ -36,7 +39,7 @@ final class Messages {
     private final ZoneId zone;
     private final Map<String, MySqlType> types = new HashMap<>();
 
-    Messages(ChangeStream stream, Statements statements, ZoneId zone) {
+    CanalPublisher(ChangeStream stream, Statements statements, ZoneId zone) {
         this.stream = stream;
         this.statements = statements;
         this.zone = zone;
@@ -45,6 +48,8 @@ final class Messages {
     void publish(CanalMessage message) {
         if (message instanceof CanalMessage.Statement statement
                 && !HARMLESS.matcher(statement.sql()).matches()) {
+            // The statement may retire a column type, which would otherwise stay cached for ever.
+            types.clear();
             // TiCDC writes each statement out again, with backticks, and does not tell the session's sql_mode.
             statements.apply(new LoggedStatement(statement.sql(), statement.database(), 0, true, null));
         } else if (message instanceof CanalMessage.Unusable unusable) {
@@ -112,7 +117,12 @@ final class Messages {
                         row.binary().contains(column.name()),
                         zone);
             } catch (ArithmeticException | DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
-                // Not with the cause, whose words have the value in them.
+                // The exception's text quotes the value, which may be a masked one.
+                LOG.warn(
+                        "a value of {}.{} could not be read: {}",
+                        table,
+                        column.name(),
+                        e.getClass().getName());
                 throw AccreteException.broken(
                         "TiCDC sent a value of " + column.name() + " that is no " + column.type() + " for certain", "");
             }

@@ -8,13 +8,13 @@ import com.github.shyiko.mysql.binlog.event.GtidTaggedEventData;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions that capture has read, by which it finds its place in the log of a promoted replica. */
-final class Gtids {
+final class GtidTracker {
     private @Nullable GtidSet read;
     private @Nullable String open;
     private boolean repeated;
 
-    /** Null if they are not known. */
-    Gtids(@Nullable String read) {
+    /** {@code read} is the GTID set that was read so far, or null if that is not known. */
+    GtidTracker(@Nullable String read) {
         this.read = read == null ? null : new GtidSet(read);
     }
 
@@ -27,7 +27,7 @@ final class Gtids {
                         ? tagged.getMySqlGtid().toString()
                         : null;
         if (open == null || event.getHeader().getEventType() == EventType.ANONYMOUS_GTID) {
-            // No other server could tell whether it has this one.
+            // No other server could tell whether it has an anonymous transaction, so the set is no longer of use.
             read = null;
             open = null;
         }

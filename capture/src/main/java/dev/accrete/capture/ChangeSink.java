@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * Where the reader of one MySQL-like log puts what it finds, under that server's own names and positions: the stream
  * itself, or one server's part in a stream of shards. All calls are made {@link #exclusively}.
  */
-public interface Feed {
+public interface ChangeSink {
     void exclusively(Runnable work);
 
-    /** The same, for work with a result. */
+    /** Like {@link #exclusively}, for work with a result. */
     default <T> T reading(Supplier<T> work) {
         AtomicReference<T> result = new AtomicReference<>();
         exclusively(() -> result.set(work.get()));
@@ -31,7 +31,7 @@ public interface Feed {
 
     Mark lastMark();
 
-    /** What the log's reader needs to resume. It is asked for at each mark. */
+    /** Sets the supplier of what else the log's reader needs to resume, which is stored in each mark. */
     void remember(Supplier<@Nullable String> state);
 
     /** The tables whose rows are published. */
@@ -39,10 +39,10 @@ public interface Feed {
 
     boolean publishes(TableName table);
 
-    /** Those, and the tables that may be renamed into their place. */
+    /** The published tables, and those that may be renamed into their place. */
     Set<TableName> known();
 
-    /** Null while it is not known, or there is no such table. */
+    /** Null while the shape is not known, or if there is no such table. */
     @Nullable
     Shape shapeOf(TableName table);
 
@@ -57,7 +57,7 @@ public interface Feed {
     /** The images have a value for each column of the table's shape. */
     void row(TableName table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after);
 
-    /** A part of the log that cannot be read as whole rows. */
+    /** Publishes a part of the log that cannot be read as whole rows. */
     void opaque(TableName table, RowEvent.Operation operation, byte[] logged);
 
     /** The tables that have rows in the open transaction. */
@@ -65,6 +65,7 @@ public interface Feed {
 
     void change(TableName table, Change change, String statement);
 
+    /** Records that the log lacks some of the table's changes, which holds the table. */
     default void incomplete(TableName table, String why) {
         change(
                 table,
@@ -72,12 +73,12 @@ public interface Feed {
                 "(" + why + ")");
     }
 
-    /** The log is at a boundary. After a restart it must be read from {@code resumeAt}, which can be earlier. */
+    /** Ends a transaction at this boundary. After a restart it must be read from {@code resumeAt}, which can be earlier. */
     void end(Position boundary, Position resumeAt);
 
     /** The source says that it has nothing more to send. */
     void idle();
 
-    /** To be compared with the followed shape when the log gets there, never before. */
+    /** Queues a sighting, to be compared with the followed shape when the log reaches its position and never before. */
     void expect(SourceLog.Sighting sighting);
 }

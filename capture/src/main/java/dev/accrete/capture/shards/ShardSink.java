@@ -1,7 +1,7 @@
 package dev.accrete.capture.shards;
 
+import dev.accrete.capture.ChangeSink;
 import dev.accrete.capture.ChangeStream;
-import dev.accrete.capture.Feed;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
@@ -18,12 +18,12 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One server's part in the stream of a source's shards. */
-final class ShardFeed implements Feed {
+/** Takes one server's log, under its own names and positions, into the stream that all of a source's shards share. */
+final class ShardSink implements ChangeSink {
     private final String server;
     private final ChangeStream stream;
     private final ShardedTables tables;
-    private final Turns turns;
+    private final ShardTurns turns;
     private final Set<TableName> touched = new HashSet<>();
     private final List<SourceLog.Sighting> sightings = new ArrayList<>();
     private final Mark resumed;
@@ -32,7 +32,7 @@ final class ShardFeed implements Feed {
     private Position position;
     private Position resume;
 
-    ShardFeed(String server, ChangeStream stream, ShardedTables tables, Turns turns) {
+    ShardSink(String server, ChangeStream stream, ShardedTables tables, ShardTurns turns) {
         this.server = server;
         this.stream = stream;
         this.tables = tables;
@@ -42,7 +42,7 @@ final class ShardFeed implements Feed {
         position = resumed.position();
         resume = resumed.resume();
         state = resumed::state;
-        turns.join(server, () -> new Mark(0, position, resume, identity, 0, state.get()));
+        turns.register(server, () -> new Mark(0, position, resume, identity, 0, state.get()));
     }
 
     String server() {
@@ -56,7 +56,7 @@ final class ShardFeed implements Feed {
 
     @Override
     public void exclusively(Runnable work) {
-        turns.take(server, work);
+        turns.inTurn(server, work);
     }
 
     @Override
@@ -104,7 +104,7 @@ final class ShardFeed implements Feed {
 
     @Override
     public void failOver(String newIdentity, Position start) {
-        if (turns.isWith(server)) {
+        if (turns.isTurnOf(server)) {
             stream.abandonTransaction();
         }
         identity = newIdentity;
@@ -136,7 +136,7 @@ final class ShardFeed implements Feed {
     @Override
     public void change(TableName table, Change change, String statement) {
         // An incident is logged outside any transaction.
-        if (!turns.isWith(server)) {
+        if (!turns.isTurnOf(server)) {
             begin(System.currentTimeMillis());
         }
         tables.change(server, table, change, statement);
@@ -148,7 +148,7 @@ final class ShardFeed implements Feed {
         position = boundary;
         resume = resumeAt;
         // After a restart inside a transaction, the log first comes up to its start again.
-        if (moved && turns.isWith(server)) {
+        if (moved && turns.isTurnOf(server)) {
             touched.clear();
             turns.end();
         }
@@ -170,7 +170,7 @@ final class ShardFeed implements Feed {
         List<SourceLog.Sighting> due = sightings.stream()
                 .filter(sighting -> !sighting.position().isAfter(position))
                 .toList();
-        if (!due.isEmpty() && !turns.isWith(server)) {
+        if (!due.isEmpty() && !turns.isTurnOf(server)) {
             sightings.removeAll(due);
             begin(System.currentTimeMillis());
             due.forEach(sighting -> tables.compare(server, sighting.table(), sighting.shape()));

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.SourceLog;
-import dev.accrete.capture.postgres.Horizons.Horizon;
+import dev.accrete.capture.postgres.CatalogSnapshots.Snapshot;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Relation;
@@ -24,42 +24,42 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns pgoutput's messages into the stream's transactions. While no trigger watches the DDL, only a horizon shows a
- * place in the log to be good, so all that lies between two of them counts as one transaction.
+ * Turns pgoutput's messages into the stream's transactions. While no trigger watches the DDL, only a snapshot of
+ * the catalog proves that no DDL was missed, so all that lies between two snapshots counts as one transaction.
  */
-final class Transactions {
+final class WalTransactions {
     private final ChangeStream stream;
     private final String prefix;
-    private final Horizons horizons;
+    private final CatalogSnapshots snapshots;
     private final SchemaChanges changes = new SchemaChanges(this::shapes);
     private final RowEvents rows;
     private final Set<TableName> reappeared = ConcurrentHashMap.newKeySet();
     private long epoch;
 
-    /** The state of the trigger that has seen all DDL since the last horizon; empty if none has. */
+    /** The state of the trigger that has seen all DDL since the last snapshot; empty if none has. */
     private volatile String trigger = "";
 
-    private @Nullable Horizon horizon;
+    private @Nullable Snapshot snapshot;
     private @Nullable Map<TableName, Shape> shapes;
 
-    Transactions(ChangeStream stream, String prefix, Horizons horizons, PostgresCatalog catalog) {
+    WalTransactions(ChangeStream stream, String prefix, CatalogSnapshots snapshots, PostgresCatalog catalog) {
         this.stream = stream;
         this.prefix = prefix;
-        this.horizons = horizons;
-        rows = new RowEvents(stream, changes, catalog, () -> trust(""));
+        this.snapshots = snapshots;
+        rows = new RowEvents(stream, changes, catalog, () -> setTrustedTrigger(""));
     }
 
     void resume(long logEpoch, String triggerState) {
         epoch = logEpoch;
-        trust(triggerState);
+        setTrustedTrigger(triggerState);
     }
 
-    private void trust(String triggerState) {
+    private void setTrustedTrigger(String triggerState) {
         trigger = triggerState;
         stream.remember(() -> triggerState);
     }
 
-    boolean isWatchedBy(String triggerState) {
+    boolean trustsTrigger(String triggerState) {
         return !trigger.isEmpty() && trigger.equals(triggerState);
     }
 
@@ -70,7 +70,7 @@ final class Transactions {
         return taken;
     }
 
-    /** Of the followed tables, as they were before the open transaction. */
+    /** The shapes of the followed tables, as they were before the open transaction. */
     Map<TableName, Shape> shapes() {
         if (shapes == null || !stream.isInTransaction()) {
             Map<TableName, Shape> known = new HashMap<>();
@@ -78,6 +78,10 @@ final class Transactions {
             shapes = known;
         }
         return shapes;
+    }
+
+    RowEvents rows() {
+        return rows;
     }
 
     void idle(long address) {
@@ -110,8 +114,8 @@ final class Transactions {
     }
 
     private void note(LogMessage.Note note) {
-        if (note.prefix().equals(Horizons.PREFIX)) {
-            horizon = horizons.take(note.content()).orElse(null);
+        if (note.prefix().equals(CatalogSnapshots.PREFIX)) {
+            snapshot = snapshots.claim(note.content()).orElse(null);
         } else if (note.prefix().equals(prefix)) {
             changes.report(note.content())
                     .ifPresentOrElse(
@@ -122,7 +126,7 @@ final class Transactions {
                                                     .filter(known -> known.oid() == table.oid())
                                                     .isEmpty())
                                     .forEach(table -> reappeared.add(table.name())),
-                            () -> trust(""));
+                            () -> setTrustedTrigger(""));
             changes.histories()
                     .forEach((table, history) ->
                             requireNonNull(stream.tables().get(table)).preview(history.sinceOpening()));
@@ -131,20 +135,20 @@ final class Transactions {
     }
 
     private void commit(Position end) {
-        Horizon seen = horizon;
-        horizon = null;
+        Snapshot seen = snapshot;
+        snapshot = null;
         if (seen != null) {
-            trust(isWatchedBy(seen.trigger()) ? trigger : "");
+            setTrustedTrigger(trustsTrigger(seen.trigger()) ? trigger : "");
             if (trigger.isEmpty() && !seen.tables().containsAll(shapes().keySet())) {
                 seen.reached().complete(Optional.empty());
                 return;
             }
             compare(seen, end);
-            trust(seen.trigger());
+            setTrustedTrigger(seen.trigger());
         } else if (trigger.isEmpty()) {
             return;
         }
-        changes.histories().forEach(this::conclude);
+        changes.histories().forEach(this::publishChange);
         if (seen != null || !changes.histories().isEmpty()) {
             rows.forgetReaders();
         }
@@ -155,11 +159,11 @@ final class Transactions {
         }
     }
 
-    private void compare(Horizon seen, Position end) {
+    private void compare(Snapshot seen, Position end) {
         for (TableName table : seen.tables()) {
             Shape found = seen.shapes().get(table);
             Relation relation = found == null ? null : found.relation();
-            boolean unlogged = relation != null && relation.membership().isEmpty() && relation.canBePublished();
+            boolean unpublished = relation != null && relation.membership().isEmpty() && relation.canBePublished();
             if (shapes().containsKey(table)) {
                 changes.of(table)
                         .compared(found, !trigger.isEmpty(), seen.admitted().contains(table));
@@ -170,13 +174,13 @@ final class Transactions {
                                 .isPresent()) {
                     reappeared.add(table);
                 }
-            } else if (seen.admitted().contains(table) && !unlogged) {
+            } else if (seen.admitted().contains(table) && !unpublished) {
                 stream.expect(new SourceLog.Sighting(table, end, found));
             }
         }
     }
 
-    private void conclude(TableName name, TableHistory history) {
+    private void publishChange(TableName name, TableHistory history) {
         FollowedTable table = requireNonNull(stream.tables().get(name));
         table.preview(history.sinceOpening());
         history.result()

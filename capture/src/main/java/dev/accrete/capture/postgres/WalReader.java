@@ -1,0 +1,136 @@
+package dev.accrete.capture.postgres;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.SilenceTimer;
+import dev.accrete.core.event.Position;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.threads.Threads;
+import dev.accrete.source.postgres.LogMessage;
+import dev.accrete.source.postgres.PostgresConnection;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the slot through the JDBC driver's replication stream. Debezium's reader is not used: it takes types and keys
+ * from today's catalog, hides each commit's address, and resumes in the middle of a COPY by skipping the rest.
+ */
+final class WalReader {
+    private static final Logger LOG = LoggerFactory.getLogger(WalReader.class);
+    private static final Duration POLL = Duration.ofMillis(10);
+    private static final Duration PING_AFTER = Duration.ofSeconds(5);
+    private static final Duration PROBE_AFTER = Duration.ofSeconds(15);
+    private static final SilenceTimer SILENCE = WalSocketFactory.SILENCE;
+
+    private final PGReplicationStream wal;
+    private final long epoch;
+    private final ChangeStream stream;
+    private final WalTransactions transactions;
+    private long pingedAt = System.nanoTime();
+
+    private WalReader(PGReplicationStream wal, long epoch, ChangeStream stream, WalTransactions transactions) {
+        this.wal = wal;
+        this.epoch = epoch;
+        this.stream = stream;
+        this.transactions = transactions;
+    }
+
+    static void follow(Endpoint endpoint, Position from, ChangeStream stream, WalTransactions transactions)
+            throws SQLException {
+        SILENCE.restart();
+        SILENCE.endCaptureOnExpiry(endpoint + " has stopped answering on the replication slot " + endpoint.slot());
+        PostgresConnection connection = new PostgresConnection(
+                endpoint,
+                Map.of(
+                        "replication",
+                        "database",
+                        "preferQueryMode",
+                        "simple",
+                        "assumeMinServerVersion",
+                        "10",
+                        "socketFactory",
+                        WalSocketFactory.class.getName(),
+                        // With a socket timeout, the driver would abandon a message that stalls and read on from its
+                        // middle.
+                        "socketTimeout",
+                        "0"));
+        // After this long the server drops a frozen or vanished capture, which frees the slot for its successor.
+        connection.execute("SET wal_sender_timeout = '1min'");
+        PGReplicationStream wal = connection
+                .driver()
+                .getReplicationAPI()
+                .replicationStream()
+                .logical()
+                .withSlotName(endpoint.slot())
+                .withSlotOption("proto_version", 1)
+                .withSlotOption("publication_names", endpoint.slot())
+                .withSlotOption("messages", true)
+                .withStartPosition(LogSequenceNumber.valueOf(from.number()))
+                .withStatusInterval(1, TimeUnit.SECONDS)
+                // An automatic flush would confirm changes that Kafka does not have yet.
+                .withAutomaticFlush(false)
+                .start();
+        int sender = connection.driver().getBackendPID();
+        EngineProcess.repeat("wal-probe", () -> probeIfSilent(endpoint, sender));
+        WalReader reader = new WalReader(wal, from.epoch(), stream, transactions);
+        EngineProcess.repeat("wal", () -> {
+            try {
+                reader.step();
+            } catch (SQLException e) {
+                throw connection.failure(e);
+            }
+        });
+    }
+
+    /** The server's sending process can be silent for minutes while it skips a large transaction, such as a rewrite. */
+    private static void probeIfSilent(Endpoint endpoint, int sender) {
+        Threads.pause(PING_AFTER);
+        if (SILENCE.silence().compareTo(PROBE_AFTER) < 0) {
+            return;
+        }
+        try (PostgresConnection server = new PostgresConnection(endpoint)) {
+            if (server.isTrue(
+                    "SELECT coalesce(wait_event_type, '') NOT IN ('Client', 'Activity') FROM pg_stat_activity WHERE pid = ?",
+                    sender)) {
+                SILENCE.seenBusy();
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("the replication stream is silent, and a probe failed: {}", e.getMessage());
+        }
+    }
+
+    private void step() throws SQLException {
+        Position marked = stream.lastMark().resume();
+        if (marked.epoch() == epoch) {
+            wal.setFlushedLSN(LogSequenceNumber.valueOf(marked.number()));
+            wal.setAppliedLSN(LogSequenceNumber.valueOf(marked.number()));
+        }
+        ByteBuffer bytes = wal.readPending();
+        if (bytes != null) {
+            LogMessage.read(bytes).ifPresent(message -> onStream(() -> transactions.accept(message)));
+        } else {
+            // The server's keepalives tell how far it has read without finding anything to send.
+            onStream(() -> transactions.idle(wal.getLastReceiveLSN().asLong()));
+            if (System.nanoTime() - pingedAt > PING_AFTER.toNanos()) {
+                // An idle server sends a keepalive only when it is asked for one.
+                wal.forceUpdateStatus();
+                pingedAt = System.nanoTime();
+            }
+            Threads.pause(POLL);
+        }
+    }
+
+    /** The work can wait for Kafka, which must not count as the source's silence. */
+    private void onStream(Runnable work) {
+        SILENCE.stop();
+        stream.exclusively(work);
+        SILENCE.resume();
+    }
+}
