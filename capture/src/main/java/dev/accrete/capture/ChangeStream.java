@@ -320,7 +320,8 @@ public final class ChangeStream implements ChangeSink {
         }
     }
 
-    private void mark() {
+    /** Commits all that was published, with a mark at the last boundary. */
+    void mark() {
         publisher.flush();
         tables.all().values().forEach(FollowedTable::markTail);
         mark = new Mark(mark.serial() + 1, position, resume, server, time, state.get());
