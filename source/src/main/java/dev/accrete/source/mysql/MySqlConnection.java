@@ -2,9 +2,13 @@ package dev.accrete.source.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.jdbc.Driver;
+import com.mysql.cj.protocol.StandardSocketFactory;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.SourceSocketFactory;
 import dev.accrete.source.WatchedConnection;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,6 +23,14 @@ public final class MySqlConnection extends WatchedConnection {
     private static final long SECONDS_PER_WAIT = 10;
     private static final int ACCESS_DENIED = 1045;
     private static final Set<Integer> NOT_GRANTED = Set.of(1044, 1142, 1143, 1227);
+
+    /** Adapts {@link SourceSocketFactory} to the driver's own kind of factory. */
+    public static final class Sockets extends StandardSocketFactory {
+        @Override
+        protected Socket createSocket(PropertySet properties) {
+            return new SourceSocketFactory().createSocket();
+        }
+    }
 
     public MySqlConnection(Endpoint endpoint) {
         super(endpoint, connect(endpoint));
@@ -64,6 +76,7 @@ public final class MySqlConnection extends WatchedConnection {
                 "jdbcCompliantTruncation",
                 "false"));
         options.put("socketTimeout", Long.toString(ANSWER_LIMIT.toMillis()));
+        options.put("socketFactory", Sockets.class.getName());
         options.put("sslMode", endpoint.tls().mode().mySqlName());
         TrustStore.of(endpoint.tls())
                 .ifPresent(store -> options.putAll(Map.of(

@@ -7,6 +7,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
+import dev.accrete.source.SourceSocketFactory;
 import dev.accrete.source.WatchedConnection;
 import java.io.IOException;
 import java.io.StringReader;
@@ -93,6 +94,7 @@ public final class PostgresConnection extends WatchedConnection {
             options.put("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
         }
         options.put("socketTimeout", Long.toString(ANSWER_LIMIT.toSeconds()));
+        options.put("socketFactory", SourceSocketFactory.class.getName());
         options.putAll(more);
         return requireNonNull(new Driver()
                 .connect(
