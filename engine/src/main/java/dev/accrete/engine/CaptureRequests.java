@@ -23,7 +23,7 @@ public interface CaptureRequests {
     /** Sets the tables to follow. Their topics must exist. */
     record Follow(List<CaptureSettings> tables) implements Request.Command {}
 
-    /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. Its notes say what capture has done to the source. */
+    /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. Its notes say what capture has done to the source, and its progress shows as marks in the journal. */
     record CatchUp(List<TableName> scan) implements Request<CaughtUp> {
         @Override
         public Class<CaughtUp> answer() {
@@ -31,7 +31,7 @@ public interface CaptureRequests {
         }
     }
 
-    /** The serial of a mark that covers it all, and the tables whose catalog entry could not be read. */
+    /** The serial of a journal mark that covers all that the source had done, and the tables whose catalog entry could not be read. */
     record CaughtUp(long serial, List<Unreadable> unreadable) {}
 
     record Unreadable(TableName table, String message, String help) {

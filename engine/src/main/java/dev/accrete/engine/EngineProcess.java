@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/** The frame of each engine's main method. An engine lives exactly as long as the controller holds its input open. */
+/** What each engine's main method runs. An engine lives exactly as long as the controller holds its input open. */
 public final class EngineProcess {
     /** The system property that names the engine's own folder. */
     public static final String FOLDER = "accrete.folder";
@@ -26,7 +26,7 @@ public final class EngineProcess {
     /** The system property that names its log file. */
     public static final String LOG = "accrete.log";
 
-    /** What the last line of a log starts with when the engine knew why it had to end. */
+    /** Starts the line of its log in which an engine says why it has to end. */
     public static final String LAST_WORDS = "fatal: ";
 
     private EngineProcess() {}
@@ -59,13 +59,13 @@ public final class EngineProcess {
                         silence -> LoggerFactory.getLogger(EngineProcess.class)
                                 .warn("the controller has not responded for {}", Span.roughly(silence)));
             } finally {
-                // Every engine recovers from a kill, so that is the only way in which any of them stops.
+                // Every engine recovers from a kill, so none needs an orderly shutdown.
                 Runtime.getRuntime().halt(0);
             }
         }
     }
 
-    /** For work on a connection that must not be opened again, since the server behind it may have changed. */
+    /** Ends the engine if the work fails. For a connection that must not be reopened, since the server behind it may have changed. */
     public static <T> T orDie(Supplier<T> work) {
         try {
             return work.get();

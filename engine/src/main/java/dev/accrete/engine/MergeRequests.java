@@ -88,7 +88,7 @@ public interface MergeRequests {
         }
     }
 
-    /** Whether a log with no old values has enough to make the read into that state. */
+    /** Whether a log without old values has enough in it to turn the staged read into a state that the source had. */
     record Suffices(Staged rows) implements Request<Boolean> {
         @Override
         public Class<Boolean> answer() {

@@ -7,11 +7,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.HasTableOperations;
@@ -30,6 +32,13 @@ public final class Lake implements AutoCloseable {
     /** The namespace of Accrete's own tables. */
     public static final String OWN_NAMESPACE = "_accrete";
 
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
+
+    /** The drivers give their timeouts the same names, in different units. */
+    private static final Map<String, TimeUnit> JDBC_TIMEOUT_UNITS =
+            Map.of("postgresql", TimeUnit.SECONDS, "mysql", TimeUnit.MILLISECONDS);
+
     private final Catalog catalog;
     private final String warehouse;
 
@@ -45,7 +54,7 @@ public final class Lake implements AutoCloseable {
                 .replaceFirst("/+$", "");
     }
 
-    /** A catalog's own properties. Iceberg's default for files needs Hadoop, so there is another here. */
+    /** A catalog's own properties, over default timeouts and a default for files that, unlike Iceberg's, needs no Hadoop. */
     public static Map<String, String> external(Map<String, String> properties) {
         if (!properties.containsKey("type") && !properties.containsKey(CatalogProperties.CATALOG_IMPL)) {
             throw AccreteException.usage("clusters.catalog has no type", "add type: rest, jdbc or glue");
@@ -57,7 +66,28 @@ public final class Lake implements AutoCloseable {
         all.putIfAbsent(
                 CatalogProperties.FILE_IO_IMPL,
                 local ? LocalFileIO.class.getName() : "org.apache.iceberg.aws.s3.S3FileIO");
+        timeouts(properties.getOrDefault(CatalogProperties.URI, "")).forEach(all::putIfAbsent);
         return all;
+    }
+
+    /** The REST and JDBC clients would otherwise wait on a frozen catalog for minutes, or for ever. */
+    private static Map<String, String> timeouts(String uri) {
+        Map<String, String> timeouts = new HashMap<>();
+        // Iceberg's AWS clients, for S3 and Glue.
+        timeouts.put("http-client.apache.connection-timeout-ms", String.valueOf(CONNECT_TIMEOUT.toMillis()));
+        timeouts.put("http-client.apache.socket-timeout-ms", String.valueOf(READ_TIMEOUT.toMillis()));
+        if (!uri.startsWith("jdbc:")) {
+            timeouts.put("rest.client.connection-timeout-ms", String.valueOf(CONNECT_TIMEOUT.toMillis()));
+            timeouts.put("rest.client.socket-timeout-ms", String.valueOf(READ_TIMEOUT.toMillis()));
+        }
+        TimeUnit unit = JDBC_TIMEOUT_UNITS.get(uri.replaceFirst("^jdbc:(\\w+):.*", "$1"));
+        Map.of("connectTimeout", CONNECT_TIMEOUT, "socketTimeout", READ_TIMEOUT).forEach((name, timeout) -> {
+            // A driver may prefer a property to the user's own value in the address.
+            if (unit != null && !uri.contains(name + "=")) {
+                timeouts.put("jdbc." + name, String.valueOf(unit.convert(timeout)));
+            }
+        });
+        return timeouts;
     }
 
     /** A JDBC catalog on SQLite, with its files in the same folder. Only one process may be the first to open it. */
@@ -126,10 +156,17 @@ public final class Lake implements AutoCloseable {
                 : builder;
     }
 
-    private synchronized void ensureNamespace(TableName name) {
-        if (catalog instanceof SupportsNamespaces namespaces
-                && !namespaces.namespaceExists(Namespace.of(name.database()))) {
-            namespaces.createNamespace(Namespace.of(name.database()));
+    private void ensureNamespace(TableName name) {
+        Namespace namespace = Namespace.of(name.database());
+        if (catalog instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace)) {
+            try {
+                namespaces.createNamespace(namespace);
+            } catch (RuntimeException e) {
+                // Another table's step may have made it meanwhile, which each catalog reports in its own way.
+                if (!namespaces.namespaceExists(namespace)) {
+                    throw e;
+                }
+            }
         }
     }
 

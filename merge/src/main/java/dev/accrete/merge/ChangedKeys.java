@@ -49,7 +49,7 @@ final class ChangedKeys {
         define(job, key -> Literal.TrueLiteral());
     }
 
-    /** There are at most {@code events} changes. */
+    /** Defines the function for these changes, of which there are at most {@code events}. */
     static void define(Job job, TableDefinition definition, Dataset<Row> changes, long events) {
         List<String> key = definition.key();
         List<DataType> types = key.stream()
@@ -70,7 +70,7 @@ final class ChangedKeys {
                                         functions.lit(bits / BITS_AN_ITEM),
                                         functions.lit(bits)))
                                 .toSeq());
-        // As Spark holds them, so that no conversion can move a bound.
+        // The bounds stay in Spark's internal form, so that no conversion can move a bound.
         InternalRow found = changes.agg(functions.min(bounded), functions.max(bounded), filter)
                 .queryExecution()
                 .executedPlan()
@@ -114,7 +114,7 @@ final class ChangedKeys {
         return List.of(new Literal(least, type), new Literal(greatest, type));
     }
 
-    /** The width is unsigned. */
+    /** The low bits that rounding may drop from a range of this width, which is unsigned. */
     private static long fineBits(long width) {
         return Math.max(1, Long.highestOneBit(width) >>> 3) - 1;
     }

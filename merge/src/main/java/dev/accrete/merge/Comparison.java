@@ -35,7 +35,7 @@ final class Comparison {
     static Differences of(Job job, MergeRequests.Compare request) {
         TableDefinition definition = request.rows().changes().definition();
         List<String> key = definition.key();
-        Dataset<Row> base = States.base(job, request.base(), request.advanced())
+        Dataset<Row> base = EventReplay.base(job, request.base(), request.advanced())
                 .where(Job.inShards(request.rows().changes().shards()));
         List<String> inLake = List.of(job.table(request.base()).columns());
         Stream<Column> unequal = definition.columns().stream()
@@ -50,7 +50,7 @@ final class Comparison {
         Column keyValues = functions.array(columns(key.stream()
                 .map(name -> functions.call_function("coalesce", column("source", name), column("lake", name)))
                 .map(value -> text(value))));
-        Dataset<Row> compared = States.of(job, request.rows())
+        Dataset<Row> compared = EventReplay.of(job, request.rows())
                 .rows(request.rows())
                 .as("source")
                 .join(base.as("lake"), Job.sameKey(key, "source", "lake"), "full_outer")

@@ -47,7 +47,7 @@ final class Conversion implements Serializable {
     private final CollectionAccumulator<Lost> lost;
     private int steps;
 
-    /** Spark can compute a partition twice, and equal counts then collapse. */
+    /** How many values became null in one partition. Spark can compute a partition twice, so equal records count once. */
     private record Lost(int step, int partition, long values) implements Serializable {}
 
     /** A row whose key has no value in the lake. */
@@ -76,7 +76,7 @@ final class Conversion implements Serializable {
         return lost.value().stream().distinct().mapToLong(Lost::values).sum();
     }
 
-    /** After a job that only looked at the rows. */
+    /** Resets the count of lost values, after a job that converted the rows without writing them. */
     void forgetLost() {
         lost.reset();
     }
@@ -100,14 +100,14 @@ final class Conversion implements Serializable {
                         RowFactory.create(withKey(converter.apply(StagedRows.decode(lists, row.getAs(0))))));
     }
 
-    /** From a raw event and other strings to the table's columns, those strings, and what {@link Lineage} needs. */
+    /** From a raw event and other strings to the table's columns, those strings, and what {@link UnchangedValues} needs. */
     Dataset<Row> ofRaw(Dataset<Row> events) {
         StructType schema = schema();
         for (int i = 1; i < events.columns().length; i++) {
             schema = schema.add(events.columns()[i], DataTypes.StringType);
         }
-        schema = schema.add(Lineage.UNCHANGED, DataTypes.createArrayType(DataTypes.StringType))
-                .add(Lineage.MOVED_FROM, DataTypes.StringType);
+        schema = schema.add(UnchangedValues.UNCHANGED, DataTypes.createArrayType(DataTypes.StringType))
+                .add(UnchangedValues.MOVED_FROM, DataTypes.StringType);
         return map(events, schema, (row, converter) -> {
             RowEvent event = RowEvent.decode(row.getString(0).getBytes(UTF_8));
             List<@Nullable Object> values = new ArrayList<>(Arrays.asList(withKey(converter.apply(event.row()))));

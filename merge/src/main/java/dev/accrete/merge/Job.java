@@ -13,21 +13,27 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 
-/** What one request works with. No other uses its session meanwhile, so its views can have plain names. */
+/** The Spark session and the lake of one request. No other request uses its session meanwhile, so its views can have plain names. */
 record Job(SparkSession spark, Lake lake) {
-    private static final long ROWS_A_PART = 150_000;
-    private static final long MOST_PARTS = 200;
+    private static final long ROWS_PER_PARTITION = 150_000;
+    private static final long MOST_PARTITIONS = 200;
 
     Dataset<Row> table(TableName name) {
         return spark.table(sqlName(name));
     }
 
-    /** Spark can join a shuffle's parts but not cut them, and each part costs a file. A cluster has its own setting. */
+    /** Sizes local shuffles for this many rows: Spark can coalesce partitions but not split them, and each costs a file. A cluster keeps its own setting. */
     void expect(long rows) {
         if (spark.sparkContext().isLocal()) {
-            long least = 4L * spark.sparkContext().defaultParallelism();
-            spark.conf().set("spark.sql.shuffle.partitions", Math.max(least, Math.min(MOST_PARTS, rows / ROWS_A_PART)));
+            spark.conf()
+                    .set(
+                            "spark.sql.shuffle.partitions",
+                            shufflePartitions(rows, spark.sparkContext().defaultParallelism()));
         }
+    }
+
+    static long shufflePartitions(long rows, int cores) {
+        return Math.max(4L * cores, Math.min(MOST_PARTITIONS, rows / ROWS_PER_PARTITION));
     }
 
     static String sqlName(TableName name) {

@@ -34,7 +34,7 @@ final class Maintenance {
                 && base.outsideChange().isEmpty()
                 && base.applied().orElseThrow().following() == AppliedState.Following.YES) {
             if (compact(job, request.base(), request.thorough())) {
-                // Or the tag would keep the files from before, with the deleted rows in them.
+                // The watermark's tag has to move on, or it would keep the old files with their deleted rows.
                 base = new BaseTable(job.lake().load(request.base()));
                 base.advance(watermark.get());
                 base.settle(base.lost());

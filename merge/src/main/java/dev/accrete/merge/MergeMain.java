@@ -11,7 +11,7 @@ import java.util.function.BiFunction;
 /** The Spark process. */
 public final class MergeMain {
     private final RpcServer server;
-    private final CompletableFuture<Sessions> sessions = new CompletableFuture<>();
+    private final CompletableFuture<SparkSessions> sessions = new CompletableFuture<>();
 
     private MergeMain(RpcServer server) {
         this.server = server;
@@ -23,17 +23,18 @@ public final class MergeMain {
 
     private void addHandlers() {
         server.onCommand(
-                MergeRequests.Start.class, start -> sessions.complete(new Sessions(start.catalog(), start.spark())));
+                MergeRequests.Start.class,
+                start -> sessions.complete(new SparkSessions(start.catalog(), start.spark())));
         on(MergeRequests.Maintain.class, Maintenance::run);
-        on(MergeRequests.Merge.class, Writes::merge);
-        on(MergeRequests.Publish.class, Writes::publish);
+        on(MergeRequests.Merge.class, BaseTableWrites::merge);
+        on(MergeRequests.Publish.class, BaseTableWrites::publish);
         on(MergeRequests.Read.class, SourceRead::advance);
         on(MergeRequests.Compare.class, Comparison::of);
         on(MergeRequests.CountNulls.class, Comparison::nulls);
         on(MergeRequests.CopySample.class, TrialSample::copy);
         on(
                 MergeRequests.Suffices.class,
-                (job, asked) -> States.of(job, asked.rows()).suffices(asked.rows()));
+                (job, asked) -> EventReplay.of(job, asked.rows()).suffices(asked.rows()));
         // A query's notes are its rows, so its progress has no text.
         server.on(
                 MergeRequests.Query.class,

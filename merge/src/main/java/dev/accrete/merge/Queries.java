@@ -62,8 +62,8 @@ final class Queries {
         return acts && !READS.matcher(name).matches() && !name.equals("ExplainCommand");
     }
 
-    /** As JSON can carry it without loss. */
-    private static @Nullable Object plain(@Nullable Object value) {
+    /** Turns a value of Spark's into one that JSON can carry without loss. */
+    static @Nullable Object plain(@Nullable Object value) {
         if (value == null
                 || value instanceof Boolean
                 || value instanceof Integer

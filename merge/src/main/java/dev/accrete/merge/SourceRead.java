@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.TaskContext;
@@ -39,7 +40,7 @@ final class SourceRead {
 
     private SourceRead() {}
 
-    private record Range(List<String> after, List<String> through) implements Serializable {}
+    record Range(List<String> after, List<String> through) implements Serializable {}
 
     static ReadProgress advance(Job job, MergeRequests.Read request) {
         StagingTable staging = new StagingTable(job.lake().load(request.staging()));
@@ -50,20 +51,18 @@ final class SourceRead {
                 .distinct()
                 .toList();
         Settings.Read pace = request.pace();
-        long limited = Math.max(1, (long) pace.rowsPerSecond() * SECONDS_A_ROUND / pace.parallelism());
-        int rows = pace.rowsPerSecond() == 0 ? pace.chunkRows() : (int) Math.min(pace.chunkRows(), limited);
+        int rows = rowsPerRange(pace.chunkRows(), pace.parallelism(), pace.rowsPerSecond());
         // Boundaries are stored, so they stop short of any masked column.
         List<String> key = rangeKey(request);
         try (SourceDatabase source = caughtUp(request)) {
             TableReader reader = source.reader(request.table(), request.shape());
             String ordering = reader.ordering(key);
             boolean restart = !before.after().isEmpty() && !before.ordering().equals(ordering);
-            List<String> after = restart ? List.of() : before.after();
-            List<Range> ranges = new ArrayList<>();
-            do {
-                ranges.add(new Range(after, reader.boundary(key, after, rows)));
-                after = ranges.get(ranges.size() - 1).through;
-            } while (!after.isEmpty() && ranges.size() < pace.parallelism());
+            List<Range> ranges = ranges(
+                    restart ? List.of() : before.after(),
+                    pace.parallelism(),
+                    start -> reader.boundary(key, start, rows));
+            List<String> after = ranges.get(ranges.size() - 1).through;
 
             String task = Json.write(request);
             var writer = job.spark()
@@ -94,6 +93,24 @@ final class SourceRead {
                     RuntimeException.class);
         }
         return new StagingTable(job.lake().load(request.staging())).progress();
+    }
+
+    /** A rate of zero means no limit. */
+    static int rowsPerRange(int chunkRows, int parallelism, int rowsPerSecond) {
+        long limited = Math.max(1, (long) rowsPerSecond * SECONDS_A_ROUND / parallelism);
+        return rowsPerSecond == 0 ? chunkRows : (int) Math.min(chunkRows, limited);
+    }
+
+    /** Up to {@code most} adjoining ranges from {@code start}. An empty key stands for either end of the table. */
+    static List<Range> ranges(List<String> start, int most, UnaryOperator<List<String>> nextBoundary) {
+        List<Range> ranges = new ArrayList<>();
+        List<String> after = start;
+        do {
+            List<String> through = nextBoundary.apply(after);
+            ranges.add(new Range(after, through));
+            after = through;
+        } while (!after.isEmpty() && ranges.size() < most);
+        return ranges;
     }
 
     private static List<String> rangeKey(MergeRequests.Read request) {

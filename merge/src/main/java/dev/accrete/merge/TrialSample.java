@@ -9,7 +9,6 @@ import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.TableStatistics;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -19,10 +18,6 @@ import org.apache.spark.sql.functions;
 
 /** Copies some of a base table's rows to a scratch table, so that a trial's merge meets rows that exist. */
 final class TrialSample {
-    /** A sample is too small to be worth a shuffle or a sort. */
-    private static final Map<String, String> UNSORTED =
-            Map.of("use-table-distribution-and-ordering", "false", "fanout-enabled", "true");
-
     private TrialSample() {}
 
     static long copy(Job job, MergeRequests.CopySample request) {
@@ -48,7 +43,9 @@ final class TrialSample {
                     .union(touched);
         }
         try {
-            sample.writeTo(Job.sqlName(request.scratch())).options(UNSORTED).append();
+            sample.writeTo(Job.sqlName(request.scratch()))
+                    .options(BaseTableWrites.UNSORTED)
+                    .append();
         } catch (NoSuchTableException e) {
             throw new IllegalStateException(e);
         }
@@ -59,7 +56,7 @@ final class TrialSample {
     private static Dataset<Row> touchedKeys(
             Job job, MergeRequests.CopySample request, List<String> key, Dataset<Row> base) {
         List<String> newKey = request.changes().definition().key();
-        Dataset<Row> keys = new States(job, request.changes(), false)
+        Dataset<Row> keys = new EventReplay(job, request.changes(), false)
                 .lastEvents(request.events())
                 .select(columns(IntStream.range(0, key.size())
                         .mapToObj(i -> column(newKey.get(i))

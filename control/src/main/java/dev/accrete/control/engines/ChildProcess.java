@@ -2,6 +2,7 @@ package dev.accrete.control.engines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of an engine. It ends when its input closes, as that does when this process ends in any way. */
+/** One run of an engine. The engine ends when its input closes, so it never outlives this process. */
 public final class ChildProcess implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
     private static final long LARGEST_LOG = 20 << 20;
@@ -28,15 +29,13 @@ public final class ChildProcess implements AutoCloseable {
     private final Process process;
     private final RpcClient client;
     private final Path log;
-    private final long logStart;
+    private long logStart;
     private volatile @Nullable String killedBecause;
 
     public ChildProcess(Engine engine, String folderName, String name, Project project) throws IOException {
         Path folder = project.state().resolve(folderName);
         log = Files.createDirectories(project.state().resolve("logs")).resolve(name + ".log");
-        if (log.toFile().length() > LARGEST_LOG) {
-            Files.move(log, log.resolveSibling(name + ".log.1"), StandardCopyOption.REPLACE_EXISTING);
-        }
+        rotateLog();
         logStart = log.toFile().length();
         Folders.delete(folder.resolve("tmp"));
         Files.createDirectories(folder.resolve("tmp"));
@@ -88,7 +87,15 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Waits for the end, and says why it came. */
     public AccreteException awaitEnd() {
-        int exitCode = process.onExit().join().exitValue();
+        try {
+            while (!process.waitFor(1, MINUTES)) {
+                rotateLog();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            close();
+        }
+        int exitCode = process.exitValue();
         String why = requireNonNullElse(killedBecause, "it ended with code " + exitCode);
         try (InputStream written = Files.newInputStream(log)) {
             written.skipNBytes(Math.max(logStart, Files.size(log) - 4096));
@@ -106,6 +113,19 @@ public final class ChildProcess implements AutoCloseable {
             why += ", and its log cannot be read";
         }
         return AccreteException.broken(why, "see " + log);
+    }
+
+    /** Copies and empties the log, since a running engine has it open. */
+    private void rotateLog() {
+        try {
+            if (log.toFile().length() > LARGEST_LOG) {
+                Files.copy(log, log.resolveSibling(log.getFileName() + ".1"), StandardCopyOption.REPLACE_EXISTING);
+                Files.write(log, new byte[0]);
+                logStart = 0;
+            }
+        } catch (IOException e) {
+            LOG.warn("cannot rotate {}", log, e);
+        }
     }
 
     @Override

@@ -34,8 +34,9 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** The Kafka that a project uses, and its topics. All else knows it only by {@link #clientSettings()}. */
+/** The Kafka that a project uses, and its topics. The engines know it only by {@link #clientSettings()}. */
 public final class Kafka implements AutoCloseable {
     private static final Map<String, String> JOURNAL = Map.of(
             TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
@@ -143,7 +144,7 @@ public final class Kafka implements AutoCloseable {
                         name,
                         new Topic(topic.topicId().toString(), topic.partitions().size()));
             } catch (UnknownTopicOrPartitionException absent) {
-                topics.remove(name);
+                LoggerFactory.getLogger(Kafka.class).debug("there is no topic {}", name);
             }
         });
         return topics;
@@ -172,6 +173,7 @@ public final class Kafka implements AutoCloseable {
         }
     }
 
+    /** Never waits for long: the admin client fails each call after its default.api.timeout.ms, a minute by default. */
     private static <T> T result(KafkaFuture<T> future) {
         return Threads.join(future.toCompletionStage().toCompletableFuture());
     }

@@ -8,10 +8,13 @@ import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.generate.TopicSettings;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Servers;
+import dev.accrete.core.text.Span;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.CaptureRequests.CaughtUp;
 import dev.accrete.engine.JournalReader;
+import dev.accrete.engine.rpc.Request;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.rpc.Timeouts;
 import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,10 +22,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The controller's side of one source: its topics, its capture process and its journal. */
 public final class SourceLink implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceLink.class);
+
+    /** A catch-up fails once capture has ended under it this often. */
+    private static final int MOST_RESTARTS = 10;
+
     private final String source;
     private final Access access;
     private final Kafka kafka;
@@ -35,7 +47,10 @@ public final class SourceLink implements AutoCloseable {
     private volatile Instant markedAt = Instant.EPOCH;
     private volatile @Nullable AccreteException failure;
     private volatile boolean closed;
-    private List<Object> configured = List.of();
+    private volatile @Nullable Configuration configured;
+
+    /** What one capture process has been told to follow. */
+    private record Configuration(RpcClient process, List<TopicSettings> topics, List<CaptureSettings> tables) {}
 
     /** All that a capture process is started with, and has to be started again for. */
     public record Access(Servers servers, @Nullable String maskKey, int partitions) {
@@ -59,13 +74,15 @@ public final class SourceLink implements AutoCloseable {
         this.progress = progress;
         access = Access.of(project, source);
         wanted = tables;
-        capture = new Supervisor(Engine.CAPTURE, "capture-" + source, project, progress, client -> {
-            synchronized (configuring) {
-                configured = List.of();
-                configure(settings -> client.call(new CaptureRequests.Start(
-                        source, access.servers, kafka.clientSettings(), access.maskKey, settings)));
-            }
-        });
+        capture = new Supervisor(
+                Engine.CAPTURE,
+                "capture-" + source,
+                project,
+                progress,
+                client -> configure(
+                        client,
+                        settings -> new CaptureRequests.Start(
+                                source, access.servers, kafka.clientSettings(), access.maskKey, settings)));
         Threads.start("journal", this::readJournal);
     }
 
@@ -87,30 +104,46 @@ public final class SourceLink implements AutoCloseable {
         wanted = tables;
     }
 
-    /** Completes when {@link #journal()} has all that the source has done until now. It outlasts restarts of capture. */
+    /**
+     * Completes when {@link #journal()} has all that the source has done until now. It outlasts restarts of capture and
+     * a backlog of any length, but fails if capture stays down or stops writing marks.
+     */
     public CompletableFuture<CaughtUp> catchUp(List<TableName> scan) {
         return CompletableFuture.supplyAsync(
-                () -> {
-                    while (!closed) {
-                        try {
-                            RpcClient client = capture.client();
-                            synchronized (configuring) {
-                                configure(settings -> client.call(new CaptureRequests.Follow(settings)));
-                            }
-                            CaughtUp caughtUp = client.call(
-                                    new CaptureRequests.CatchUp(scan),
-                                    notice -> progress.accept(source + ": " + notice.asText()));
-                            while (!closed && serial(journal) < caughtUp.serial()) {
-                                Threads.pause(Duration.ofMillis(10));
-                            }
-                            return caughtUp;
-                        } catch (EngineDown e) {
-                            Threads.pause(Duration.ofMillis(100));
-                        }
-                    }
-                    throw new EngineDown("capture-" + source);
-                },
-                task -> Threads.start("catch-up", task));
+                () -> awaitJournal(askCapture(scan)), task -> Threads.start("catch-up", task));
+    }
+
+    private CaughtUp askCapture(List<TableName> scan) {
+        for (int restarts = 0; restarts < MOST_RESTARTS; restarts++) {
+            try {
+                RpcClient client = capture.awaitClient();
+                configure(client, CaptureRequests.Follow::new);
+                return client.call(
+                        new CaptureRequests.CatchUp(scan),
+                        notice -> progress.accept(source + ": " + notice.asText()),
+                        new CompletableFuture<>(),
+                        () -> serial(journal));
+            } catch (EngineDown e) {
+                if (closed) {
+                    throw e;
+                }
+                LOG.debug("the catch-up of {} waits for capture to start again", source, e);
+                Threads.pause(Duration.ofMillis(250));
+            }
+        }
+        throw capture.trouble(Instant.EPOCH)
+                .orElse(AccreteException.broken(
+                        "the capture of " + source + " keeps stopping", "see its log in .accrete/logs"));
+    }
+
+    private CaughtUp awaitJournal(CaughtUp caughtUp) {
+        if (Threads.await(() -> closed || serial(journal) >= caughtUp.serial(), Timeouts.DEADLINE)) {
+            return caughtUp;
+        }
+        throw AccreteException.broken(
+                "the journal of " + source + " could not be read to capture's last mark within "
+                        + Span.roughly(Timeouts.DEADLINE),
+                "check that Kafka is running");
     }
 
     public static long serial(Journal journal) {
@@ -121,17 +154,32 @@ public final class SourceLink implements AutoCloseable {
         return Optional.ofNullable(failure).or(() -> capture.trouble(since));
     }
 
-    private void configure(Consumer<List<CaptureSettings>> send) {
-        List<ProjectTable> tables = wanted;
-        List<TopicSettings> topics = tables.stream().map(ProjectTable::topic).toList();
-        List<CaptureSettings> settings =
-                tables.stream().map(ProjectTable::capture).toList();
-        if (!configured.equals(List.of(topics, settings))) {
-            kafka.ensure(source, topics);
-            journalExists.complete(null);
-            send.accept(settings);
-            configured = List.of(topics, settings);
+    /**
+     * Makes the topics and tells capture its tables, unless it has them. Changes take turns, so that an older list cannot
+     * overtake a newer one; only a caller that needs a change waits for that, and each step of one has a deadline.
+     */
+    private void configure(RpcClient process, Function<List<CaptureSettings>, Request.Command> request) {
+        if (wantedOf(process).equals(configured)) {
+            return;
         }
+        synchronized (configuring) {
+            Configuration next = wantedOf(process);
+            if (!next.equals(configured)) {
+                configured = null;
+                kafka.ensure(source, next.topics);
+                journalExists.complete(null);
+                process.call(request.apply(next.tables));
+                configured = next;
+            }
+        }
+    }
+
+    private Configuration wantedOf(RpcClient process) {
+        List<ProjectTable> tables = wanted;
+        return new Configuration(
+                process,
+                tables.stream().map(ProjectTable::topic).toList(),
+                tables.stream().map(ProjectTable::capture).toList());
     }
 
     private void readJournal() {
@@ -146,7 +194,12 @@ public final class SourceLink implements AutoCloseable {
                     markedAt = serial(journal) == before ? markedAt : Instant.now();
                 }
             } catch (RuntimeException e) {
-                failure = AccreteException.from(e, "see the broker's log").about("the journal of " + source);
+                AccreteException found =
+                        AccreteException.from(e, "see the broker's log").about("the journal of " + source);
+                LOG.atLevel(closed || failure != null ? Level.DEBUG : Level.WARN)
+                        .setCause(e)
+                        .log("cannot read {}", found.getMessage());
+                failure = found;
                 Threads.pause(Duration.ofSeconds(1));
             }
         }

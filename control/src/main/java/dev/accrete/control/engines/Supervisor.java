@@ -1,8 +1,12 @@
 package dev.accrete.control.engines;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.text.Span;
 import dev.accrete.engine.rpc.RpcClient;
+import dev.accrete.engine.rpc.Timeouts;
 import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -10,9 +14,12 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Keeps one engine running, and starts it again when it dies. */
+/** Keeps one engine running, and starts it again when it dies or freezes. */
 public final class Supervisor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final int FAILURES_TO_GIVE_UP = 4;
     private static final Duration STABLE = Duration.ofMinutes(2);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
@@ -25,7 +32,7 @@ public final class Supervisor implements AutoCloseable {
     private volatile int failures;
     private volatile Instant startedAt = Instant.now();
     private @Nullable ChildProcess child;
-    private boolean closed;
+    private volatile boolean closed;
 
     /** {@code setUp} makes a new process ready for requests. */
     public Supervisor(
@@ -54,12 +61,15 @@ public final class Supervisor implements AutoCloseable {
                     setUp.accept(started.client());
                     startedAt = Instant.now();
                     ready = started.client();
+                    LOG.info("{} is ready", name);
                 } catch (EngineDown died) {
+                    LOG.debug("{} ended while it was set up", name, died);
                     started.close();
                 }
                 failure = started.awaitEnd();
             }
         } catch (IOException | RuntimeException e) {
+            LOG.debug("{} could not be started", name, e);
             failure = AccreteException.from(
                     e, "see the logs in " + project.state().resolve("logs"));
         }
@@ -67,12 +77,13 @@ public final class Supervisor implements AutoCloseable {
         ready = null;
         lastFailure = failure.about(name);
         failedAt = Instant.now();
-        synchronized (this) {
-            if (!closed) {
-                progress.accept(name + " stopped: " + failure.getMessage() + ". Starting it again");
-            }
-            return !closed;
+        if (closed) {
+            LOG.info("{} was stopped", name);
+            return false;
         }
+        LOG.warn("{} stopped: {}. Starting it again; failures in a row: {}", name, failure.getMessage(), failures);
+        progress.accept(name + " stopped: " + failure.getMessage() + ". Starting it again");
+        return true;
     }
 
     /** Ends the process, so that another is started. */
@@ -95,16 +106,14 @@ public final class Supervisor implements AutoCloseable {
         return client;
     }
 
-    public synchronized RpcClient awaitClient() {
-        while (ready == null && !closed) {
-            try {
-                wait(50);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                break;
-            }
+    /** Waits for the engine to be ready, but no longer than {@link Timeouts#DEADLINE}. */
+    public RpcClient awaitClient() {
+        if (Threads.await(() -> ready != null || closed, Timeouts.DEADLINE)) {
+            return client();
         }
-        return client();
+        throw requireNonNullElse(
+                        lastFailure, AccreteException.broken("it is still starting", "see its log in .accrete/logs"))
+                .about(name + " was not ready within " + Span.roughly(Timeouts.DEADLINE));
     }
 
     /** Why it is no use to wait for this engine, if it keeps failing and has done so again since the wait began. */

@@ -8,7 +8,7 @@ public interface Request<R> {
 
     /** How long the request may go without an answer or progress, before it is cancelled and fails. */
     default Duration deadline() {
-        return Duration.ofMinutes(5);
+        return Timeouts.DEADLINE;
     }
 
     /** The answer to a request that has nothing to tell. */

@@ -16,6 +16,9 @@ import java.util.function.Function;
  */
 public record Timeouts(
         Duration tick, Duration startup, Duration silence, Duration stop, Function<Request<?>, Duration> deadline) {
+    /** How long a request may go without an answer or progress, unless its type says otherwise. Also the longest wait for an engine to start. */
+    public static final Duration DEADLINE = Duration.ofMinutes(5);
+
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration SILENCE = Duration.ofSeconds(30);
     private static final Duration STOP = Duration.ofSeconds(90);

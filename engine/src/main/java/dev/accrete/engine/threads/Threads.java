@@ -1,13 +1,17 @@
 package dev.accrete.engine.threads;
 
 import java.time.Duration;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** Background threads, none of which keeps a process alive. */
 public final class Threads {
+    private static final Duration POLL = Duration.ofMillis(10);
+
     private Threads() {}
 
     public static ThreadFactory daemons(String name) {
@@ -29,6 +33,20 @@ public final class Threads {
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
+    }
+
+    /**
+     * Whether the condition came true within the limit. It counts its own pauses and reads no clock, so time for which
+     * this process was frozen does not count.
+     */
+    public static boolean await(BooleanSupplier condition, Duration limit) {
+        for (long left = limit.dividedBy(POLL); left > 0 && !condition.getAsBoolean(); left--) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancellationException("the wait was interrupted");
+            }
+            pause(POLL);
+        }
+        return condition.getAsBoolean();
     }
 
     public static void pause(Duration duration) {

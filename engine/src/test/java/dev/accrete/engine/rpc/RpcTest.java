@@ -247,9 +247,7 @@ class RpcTest {
     }
 
     private static void until(BooleanSupplier condition) {
-        while (!condition.getAsBoolean()) {
-            Thread.yield();
-        }
+        assertThat(Threads.await(condition, NEVER)).isTrue();
     }
 
     private void onWork(RpcServer.Action<Caller> work) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Local Spark, or the driver of a cluster's, kept warm, with a session for each request that is running. Sessions are
  * used again, so there are never more of them, or of their pools and views, than requests have run at once.
  */
-final class Sessions {
+final class SparkSessions {
     /** What executors need and Spark does not have. */
     private static final String SHIPPED = "accrete|iceberg|mysql|postgresql|sqlite";
 
@@ -29,7 +29,7 @@ final class Sessions {
         T run(Job job) throws Exception;
     }
 
-    Sessions(Map<String, String> catalog, Clusters.@Nullable Spark cluster) {
+    SparkSessions(Map<String, String> catalog, Clusters.@Nullable Spark cluster) {
         lake = new Lake(catalog);
         int cores = Runtime.getRuntime().availableProcessors();
         SparkSession.Builder builder = SparkSession.builder()
@@ -53,7 +53,7 @@ final class Sessions {
                 .config("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
                 .config("spark.sql.session.timeZone", "UTC")
                 .config("spark.sql.datetime.java8API.enabled", true)
-                // Or Spark would replace ${...} in a column's name.
+                // Spark would otherwise replace ${...} in a column's name.
                 .config("spark.sql.variable.substitute", false)
                 .config("spark.sql.defaultCatalog", Lake.CATALOG)
                 .config("spark.sql.catalog." + PendingCatalog.NAME, PendingCatalog.class.getName())

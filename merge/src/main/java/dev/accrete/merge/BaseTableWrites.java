@@ -13,6 +13,7 @@ import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.Dataset;
@@ -23,19 +24,20 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SessionState;
 
 /** The two ways in which a base table's rows change. Each commits the watermark in the snapshot with the rows. */
-final class Writes {
-    /** Each task has a file open for each bucket, with a row group in memory. */
-    private static final Map<String, String> AS_THEY_COME =
+final class BaseTableWrites {
+    /** Writes rows in the order in which they come. Each task then has a file open for each bucket, with a row group in memory. */
+    static final Map<String, String> UNSORTED =
             Map.of("use-table-distribution-and-ordering", "false", "fanout-enabled", "true");
 
-    /** Iceberg would choose ranges, for which Spark computes every row twice. */
+    /** Sorts rows by bucket. Iceberg would distribute them by ranges, for which Spark computes every row twice. */
     private static final Map<String, String> SORTED = Map.of("distribution-mode", "hash");
 
+    private static final String ROWS_DIFFER = "the source and the lake do not have the same keys";
     private static final int MOST_OPEN_FILES = 8;
-    /** About as many as Spark sends whole to each task of a join. */
+    /** About as many events as Spark broadcasts in a join, which then needs no shuffle. */
     private static final long FEW_EVENTS = 20_000;
 
-    private Writes() {}
+    private BaseTableWrites() {}
 
     static Written merge(Job job, MergeRequests.Merge request) {
         MergeRequests.Changes changes = request.changes();
@@ -46,9 +48,9 @@ final class Writes {
             throw AccreteException.broken(
                     name + " was moved by another writer", "stop the other controller of this project");
         }
-        States states = new States(job, changes, true);
-        return write(states, () -> {
-            if (states.prepareMerge(request.sample())) {
+        EventReplay replay = new EventReplay(job, changes, true);
+        return write(replay, () -> {
+            if (replay.prepareMerge(request.sample())) {
                 CommitMetadata.withCommitProperties(
                         BaseTable.summary(request.watermark()),
                         () -> job.spark().sql(request.sql()),
@@ -76,14 +78,14 @@ final class Writes {
     }
 
     static Written publish(Job job, MergeRequests.Publish request) {
-        States states = States.of(job, request.rows());
-        return write(states, () -> {
-            Dataset<Row> staged = states.rows(request.rows());
+        EventReplay replay = EventReplay.of(job, request.rows());
+        return write(replay, () -> {
+            Dataset<Row> staged = replay.rows(request.rows());
             List<String> shards = request.rows().changes().shards();
             TableName name = request.definition().name();
             Dataset<Row> read = request.backfill()
                     ? filled(
-                            States.base(job, name, request.advanced()).where(Job.inShards(shards)),
+                            EventReplay.base(job, name, request.advanced()).where(Job.inShards(shards)),
                             request.definition(),
                             staged)
                     : staged;
@@ -99,7 +101,7 @@ final class Writes {
                             .isEmpty()) {
                 throw new Conversion.BadKey("several rows have the same key " + key);
             }
-            Map<String, String> layout = keepsOrder(job, request) ? AS_THEY_COME : SORTED;
+            Map<String, String> layout = keepsOrder(job, request) ? UNSORTED : SORTED;
             BaseTable.replace(
                     job.lake(),
                     request.definition(),
@@ -126,7 +128,7 @@ final class Writes {
                         <= FEW_EVENTS;
     }
 
-    /** The table's rows with the columns that were read for them. */
+    /** Joins the table's rows to the columns that a backfill has read, and fails if the two have different keys. */
     private static Dataset<Row> filled(Dataset<Row> base, TableDefinition definition, Dataset<Row> read) {
         List<String> had = List.of(base.columns());
         List<String> got = List.of(read.columns());
@@ -150,24 +152,31 @@ final class Writes {
                                 .as(wanted.name()))));
     }
 
-    private static final String ROWS_DIFFER = "the source and the lake do not have the same keys";
-
-    private static Written write(States states, Runnable write) {
+    private static Written write(EventReplay replay, Runnable write) {
         try {
             write.run();
-            return new Written(states.lost(), null);
+            return new Written(replay.lost(), null);
         } catch (Exception failure) {
             // Spark's Scala code throws checked exceptions without declaring them.
-            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-                if (cause instanceof Conversion.BadKey) {
-                    return new Written(0, cause.getMessage());
-                }
-                if (cause instanceof SparkRuntimeException
-                        && String.valueOf(cause.getMessage()).contains(ROWS_DIFFER)) {
-                    return new Written(0, ROWS_DIFFER);
-                }
+            Optional<String> problem = keyProblem(failure);
+            if (problem.isEmpty()) {
+                throw failure;
             }
-            throw failure;
+            return new Written(0, problem.get());
         }
+    }
+
+    /** What is wrong with the rows' key, if that is why a write failed. Such a failure holds the table, and any other is retried. */
+    static Optional<String> keyProblem(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Conversion.BadKey) {
+                return Optional.ofNullable(cause.getMessage());
+            }
+            if (cause instanceof SparkRuntimeException
+                    && String.valueOf(cause.getMessage()).contains(ROWS_DIFFER)) {
+                return Optional.of(ROWS_DIFFER);
+            }
+        }
+        return Optional.empty();
     }
 }

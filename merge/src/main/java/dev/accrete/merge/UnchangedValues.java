@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the large values that PostgreSQL leaves out of an update which does not touch them. Each is in an earlier
  * event of the same row, perhaps under an earlier key, or else in the rows that the events are applied to.
  */
-final class Lineage {
+final class UnchangedValues {
     /** The source columns that an event leaves out. */
     static final String UNCHANGED = "_accrete_unchanged";
 
@@ -41,7 +41,7 @@ final class Lineage {
     private final Column key;
 
     /** {@code rows} are {@code exact} if they are the table just before the events, not a read made among them. */
-    Lineage(TableDefinition definition, Dataset<Row> events, Dataset<Row> rows, boolean exact) {
+    UnchangedValues(TableDefinition definition, Dataset<Row> events, Dataset<Row> rows, boolean exact) {
         this.definition = definition;
         this.events = events;
         this.rows = rows;

@@ -26,23 +26,23 @@ import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the views that generated SQL reads, and from them a state that the source had. */
-final class States {
+/** Plays a range of change events forward or back over rows, and builds the views that the generated SQL reads. */
+final class EventReplay {
     private static final String RANK = "_accrete_rank";
 
     private final Job job;
     private final Changes changes;
     private final Conversion conversion;
 
-    States(Job job, Changes changes, boolean strictKey) {
+    EventReplay(Job job, Changes changes, boolean strictKey) {
         this.job = job;
         this.changes = changes;
         conversion = new Conversion(job, changes, strictKey);
     }
 
     /** A read that is taken back to an earlier state can have keys that only a later type holds. */
-    static States of(Job job, Staged staged) {
-        return new States(job, staged.changes(), staged.sql() != null);
+    static EventReplay of(Job job, Staged staged) {
+        return new EventReplay(job, staged.changes(), staged.sql() != null);
     }
 
     long lost() {
@@ -55,7 +55,7 @@ final class States {
         if (advanced == null) {
             return base;
         }
-        return new States(job, advanced.changes(), true)
+        return new EventReplay(job, advanced.changes(), true)
                 .applied(Job.widened(base, advanced.changes().definition()), true, advanced.sql());
     }
 
@@ -67,7 +67,7 @@ final class States {
     boolean prepareMerge(int sample) {
         Dataset<Row> events = sample > 0
                 ? lastEvents(sample)
-                : whole(job.table(changes.definition().name()), true).orElseThrow(States::valueMissing);
+                : whole(job.table(changes.definition().name()), true).orElseThrow(EventReplay::valueMissing);
         events.createOrReplaceTempView("changes");
         long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
         job.expect(count);
@@ -85,7 +85,7 @@ final class States {
     /** The events that a trial merges. */
     Dataset<Row> lastEvents(int count) {
         return events(List.of(OPERATION, POSITION))
-                .drop(Lineage.UNCHANGED, Lineage.MOVED_FROM)
+                .drop(UnchangedValues.UNCHANGED, UnchangedValues.MOVED_FROM)
                 .orderBy(column(POSITION).desc())
                 .limit(count);
     }
@@ -93,7 +93,9 @@ final class States {
     boolean suffices(Staged staged) {
         return whole(read(staged), false).isPresent()
                 && (staged.later() == null
-                        || new States(job, staged.later(), false).firstEvents().isEmpty());
+                        || new EventReplay(job, staged.later(), false)
+                                .firstEvents()
+                                .isEmpty());
     }
 
     Dataset<Row> rows(Staged staged) {
@@ -102,21 +104,21 @@ final class States {
 
     private Dataset<Row> read(Staged staged) {
         Dataset<Row> read = conversion.ofStaged(job, staged.staging());
-        return staged.later() == null ? read : new States(job, staged.later(), false).rewound(read);
+        return staged.later() == null ? read : new EventReplay(job, staged.later(), false).rewound(read);
     }
 
     /** The views' names are resolved at once, so they can be used again for other rows. */
     private Dataset<Row> applied(Dataset<Row> rows, boolean exact, String sql) {
         rows.createOrReplaceTempView("staged");
-        whole(rows, exact).orElseThrow(States::valueMissing).createOrReplaceTempView("changes");
+        whole(rows, exact).orElseThrow(EventReplay::valueMissing).createOrReplaceTempView("changes");
         return job.spark().sql(sql);
     }
 
     /** The events with the values that they leave out. Only raw ones can, so most ranges cost nothing here. */
     private Optional<Dataset<Row>> whole(Dataset<Row> rows, boolean exact) {
         Dataset<Row> events = events(List.of(OPERATION, POSITION));
-        return List.of(events.columns()).contains(Lineage.UNCHANGED)
-                ? new Lineage(changes.definition(), events, rows, exact).resolved()
+        return List.of(events.columns()).contains(UnchangedValues.UNCHANGED)
+                ? new UnchangedValues(changes.definition(), events, rows, exact).resolved()
                 : Optional.of(events);
     }
 
@@ -136,7 +138,7 @@ final class States {
                                                 .map(Job::column)))
                                         .orderBy(POSITION)))
                 .where(column(RANK).equalTo(1).and(column(OPERATION).notEqual(RowEvent.Operation.INSERT.toString())))
-                .drop(OPERATION, POSITION, RANK, Lineage.UNCHANGED, Lineage.MOVED_FROM);
+                .drop(OPERATION, POSITION, RANK, UnchangedValues.UNCHANGED, UnchangedValues.MOVED_FROM);
     }
 
     /** A row that the log has touched since was what its first event found; any other is as it was read. */
@@ -153,7 +155,7 @@ final class States {
                 .where(hasKey);
     }
 
-    /** The table's columns, then these of the CDC table's own, then those for {@link Lineage} if any event is raw. */
+    /** The table's columns, then these of the CDC table's own, then those for {@link UnchangedValues} if any event is raw. */
     private Dataset<Row> events(List<String> own) {
         return eventsOfAllShards(own).where(Job.inShards(changes.shards()));
     }
@@ -183,8 +185,8 @@ final class States {
         if (!cdc.lastRaw().isAfter(changes.after())) {
             return typed;
         }
-        return typed.withColumn(Lineage.UNCHANGED, functions.lit(null))
-                .withColumn(Lineage.MOVED_FROM, functions.lit(null))
+        return typed.withColumn(UnchangedValues.UNCHANGED, functions.lit(null))
+                .withColumn(UnchangedValues.MOVED_FROM, functions.lit(null))
                 .union(conversion.ofRaw(range.where(column(RAW).isNotNull()).select(RAW, own.toArray(String[]::new))));
     }
 }
