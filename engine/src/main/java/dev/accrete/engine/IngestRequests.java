@@ -41,6 +41,13 @@ public interface IngestRequests {
     /** Has the jobs commit what they have read, without waiting for their interval. */
     record Flush() implements Request.Command {}
 
-    /** Fails if a job has. */
-    record Check() implements Request.Command {}
+    /** Asks which tables the jobs cannot write. It fails if a whole job has failed. */
+    record Check() implements Request<Failures> {
+        @Override
+        public Class<Failures> answer() {
+            return Failures.class;
+        }
+    }
+
+    record Failures(Map<String, String> causesByTopic) {}
 }

@@ -2,6 +2,7 @@ package dev.accrete.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.schema.TableDefinition;
@@ -39,12 +40,23 @@ final class CdcRows {
         transform = route.transform() == null ? null : route.transform().load();
         fields = schema.columns();
         List<String> names = fields.stream().map(Types.NestedField::name).toList();
-        targets = route.columns().stream().mapToInt(names::indexOf).toArray();
-        operation = names.indexOf(TableDefinition.OPERATION);
-        position = names.indexOf(TableDefinition.POSITION);
-        time = names.indexOf(TableDefinition.TIME);
-        old = names.indexOf(TableDefinition.OLD);
-        raw = names.indexOf(TableDefinition.RAW);
+        targets = transform == null
+                ? new int[0]
+                : route.columns().stream()
+                        .mapToInt(name -> indexOf(names, name))
+                        .toArray();
+        operation = indexOf(names, TableDefinition.OPERATION);
+        position = indexOf(names, TableDefinition.POSITION);
+        time = indexOf(names, TableDefinition.TIME);
+        old = indexOf(names, TableDefinition.OLD);
+        raw = indexOf(names, TableDefinition.RAW);
+    }
+
+    private static int indexOf(List<String> columns, String name) {
+        if (!columns.contains(name)) {
+            throw AccreteException.broken("the CDC table has lost its column " + name, "");
+        }
+        return columns.indexOf(name);
     }
 
     RowData convert(RowEvent event, byte[] whole) {

@@ -6,6 +6,7 @@ import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.CdcTable.Received;
 import dev.accrete.lake.Lake;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ final class CdcWriter {
     private final RowDataTaskWriterFactory files;
     private final Map<Integer, Received> committed = new HashMap<>();
     private final Map<Integer, Received> written = new HashMap<>();
+    private final List<DataFile> closedFiles = new ArrayList<>();
     private @Nullable TaskWriter<RowData> writer;
 
     CdcWriter(Lake lake, Route route, int task) {
@@ -49,13 +51,24 @@ final class CdcWriter {
         files.initialize(task, 0);
     }
 
+    /** Where the CDC table says that reading goes on. */
+    long nextOffset(int partition) {
+        Received received = committed.computeIfAbsent(partition, table::received);
+        return received.topicId().equals(route.topicId()) ? received.nextOffset() : 0;
+    }
+
     void write(Message message) throws IOException {
         RowEvent event;
         try {
             event = RowEvent.decode(message.value());
         } catch (RuntimeException e) {
-            // If it stood for one of capture's events, the next one shows the gap.
-            LOG.warn("{} has a message at offset {} that is not a row event", message.topic(), message.offset());
+            // If the message stood for one of capture's events, the next event shows the gap. The exception's text can
+            // quote a row, so it stays out of the log.
+            LOG.warn(
+                    "{} has a message at offset {} that is not a row event: {}",
+                    message.topic(),
+                    message.offset(),
+                    e.getClass().getName());
             return;
         }
         Received last = written.get(message.partition());
@@ -82,20 +95,39 @@ final class CdcWriter {
                         event.time()));
     }
 
-    void commit() throws IOException {
+    boolean hasOpenFile() {
+        return writer != null;
+    }
+
+    /** Frees the open file's memory. Its rows are part of the next commit. */
+    void closeFile() throws IOException {
         if (writer != null) {
-            List<DataFile> complete = List.of(writer.dataFiles());
-            // From here on the files may be in the table, whatever the commit reports.
+            closedFiles.addAll(List.of(writer.dataFiles()));
             writer = null;
+        }
+    }
+
+    void commit() throws IOException {
+        closeFile();
+        if (!written.isEmpty()) {
+            List<DataFile> complete = List.copyOf(closedFiles);
+            // From here on the files may be in the table, whatever the commit reports, so abort() must not delete them.
+            closedFiles.clear();
             table.append(complete, committed, written);
             committed.putAll(written);
             written.clear();
         }
     }
 
-    void abort() throws IOException {
-        if (writer != null) {
-            writer.abort();
+    /** Deletes the files that no commit has been tried for. The writer is of no use afterwards. */
+    void abort() {
+        try {
+            closedFiles.forEach(file -> table.iceberg().io().deleteFile(file.location()));
+            if (writer != null) {
+                writer.abort();
+            }
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("unfinished files of {} are left for its upkeep to remove: {}", route.cdc(), e.toString());
         }
     }
 }

@@ -57,7 +57,9 @@ record FlinkCluster(ClusterClient<?> client, int parallelism, List<Path> jars) {
         // Iceberg's threads outlive a job, and a class that one of them loads through its closed loader would stay
         // broken.
         settings.put("classloader.check-leaked-classloader", "false");
-        // Its two timers would wake a hundred times a second each, and Flink has no setting for that.
+        // A table's failure travels with the heartbeats.
+        settings.put("heartbeat.interval", "2 s");
+        // Pekko's two timers would wake a hundred times a second each, and Flink has no setting for that.
         System.setProperty("pekko.scheduler.tick-duration", "100ms");
         Configuration configuration = Configuration.fromMap(settings);
         int parallelism = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);

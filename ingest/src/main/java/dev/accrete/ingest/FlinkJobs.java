@@ -1,6 +1,7 @@
 package dev.accrete.ingest;
 
 import dev.accrete.engine.IngestRequests;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,9 +33,10 @@ final class FlinkJobs {
         JobGraph graph = IngestJob.graph(request, prefix + request.job(), cluster.parallelism());
         cluster.jars().forEach(jar -> graph.addJar(new Path(jar.toUri())));
         submitted.put(request.job(), cluster.client().submitJob(graph).get());
+        LOG.info("the job {} is {}", request.job(), graph.getJobID());
     }
 
-    /** With those of an earlier controller, which run on when it ends. No name means all. */
+    /** Stops the job of this name, or all with no name, including those that an earlier controller left running. */
     synchronized void stop(@Nullable String name) throws Exception {
         ClusterClient<?> client = cluster.client();
         for (var job : client.listJobs().get()) {
@@ -43,7 +45,12 @@ final class FlinkJobs {
                             ? job.getJobName().startsWith(prefix)
                             : job.getJobName().equals(prefix + name))) {
                 // Cancelling fails if the job has ended already, which is as good.
-                client.cancel(job.getJobId()).exceptionally(ended -> null).get();
+                client.cancel(job.getJobId())
+                        .exceptionally(ended -> {
+                            LOG.info("{} was not cancelled: {}", job.getJobName(), ended.getMessage());
+                            return null;
+                        })
+                        .get();
                 client.requestJobResult(job.getJobId()).get();
             }
         }
@@ -70,7 +77,8 @@ final class FlinkJobs {
         }
     }
 
-    synchronized void check() throws Exception {
+    synchronized IngestRequests.Failures check() throws Exception {
+        Map<String, String> causes = new HashMap<>();
         for (JobID job : submitted.values()) {
             JobStatus status = cluster.client().getJobStatus(job).get();
             if (status.isGloballyTerminalState()) {
@@ -80,6 +88,12 @@ final class FlinkJobs {
                         .toJobExecutionResult(getClass().getClassLoader());
                 throw new IllegalStateException("the Flink job is " + status);
             }
+            if (status == JobStatus.RUNNING
+                    && cluster.client().getAccumulators(job).get().get(FailureReport.NAME)
+                            instanceof Map<?, ?> report) {
+                report.forEach((topic, cause) -> causes.put((String) topic, (String) cause));
+            }
         }
+        return new IngestRequests.Failures(causes);
     }
 }

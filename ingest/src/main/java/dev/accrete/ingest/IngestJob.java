@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
@@ -36,7 +37,8 @@ final class IngestJob {
                 "partition.discovery.interval.ms", "0",
                 "register.consumer.metrics", "false",
                 "max.poll.records", "5000"));
-        // An event ends the wait. An empty fetch costs the broker for each partition, but a job stops only after one.
+        // An empty fetch costs the broker some work for each partition, so a larger job waits longer for events.
+        // The wait is capped, because a job cannot stop in the middle of one.
         kafka.putIfAbsent("fetch.max.wait.ms", String.valueOf(Math.min(5_000, 500 + 2 * offsets.size())));
         KafkaSource<Message> source = KafkaSource.<Message>builder()
                 .setProperties(kafka)
@@ -53,8 +55,7 @@ final class IngestJob {
         // A task reads nothing while it commits, so slow commits back to back would starve it.
         flink.getCheckpointConfig().setMinPauseBetweenCheckpoints(request.commitMillis());
         flink.fromSource(source, WatermarkStrategy.noWatermarks(), "topics")
-                .sinkTo(new CdcSink(request.catalog(), request.routes()))
-                .name("CDC tables");
+                .transform("CDC tables", Types.VOID, new CdcSink(request));
         return flink.getStreamGraph().getJobGraph();
     }
 
@@ -64,7 +65,7 @@ final class IngestJob {
         @Override
         public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Message> out) {
             if (record.value() != null) {
-                out.collect(new Message(record.topic(), record.partition(), record.offset(), record.value()));
+                out.collect(Message.of(record));
             }
         }
 

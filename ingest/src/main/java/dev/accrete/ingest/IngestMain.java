@@ -19,6 +19,6 @@ public final class IngestMain {
                 .onCommand(IngestRequests.Submit.class, submit -> jobs.join().submit(submit))
                 .onCommand(IngestRequests.Stop.class, stop -> jobs.join().stop(stop.job()))
                 .onCommand(IngestRequests.Flush.class, flush -> jobs.join().checkpoint())
-                .onCommand(IngestRequests.Check.class, check -> jobs.join().check()));
+                .on(IngestRequests.Check.class, (check, notes) -> jobs.join().check()));
     }
 }

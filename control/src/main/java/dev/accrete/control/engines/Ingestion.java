@@ -1,11 +1,9 @@
 package dev.accrete.control.engines;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
+import dev.accrete.control.engines.Deployments.Code;
+import dev.accrete.control.engines.Deployments.Outcome;
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.generate.GeneratedFiles;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableId;
@@ -24,24 +22,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps Flink's jobs running each table's code, with many tables to a restart. CDC tables change their schema
- * only here, while their job is stopped.
+ * only here, while no job writes to them. {@link Deployments} decides, and this class acts.
  */
 public final class Ingestion implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Ingestion.class);
     private static final Duration TICK = Duration.ofMillis(200);
     private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
-    private static final Duration LEAST_RUN = Duration.ofSeconds(4);
-
-    /** For how long a restart waits while more offers keep coming. */
-    private static final Duration GATHERING = Duration.ofSeconds(3);
-
     private static final int FAILURES_TO_GIVE_UP = 4;
+
+    /** The embedded cluster remembers every job that has ended, so its process is replaced after this many. */
+    private static final int JOBS_PER_PROCESS = 1_000;
 
     private final Project project;
     private final Lake lake;
@@ -49,32 +47,12 @@ public final class Ingestion implements AutoCloseable {
     private final TransformCompiler compiler;
     private final Consumer<String> progress;
     private final Supervisor flink;
-    private final Offers<Offer> offers = new Offers<>();
+    private final Deployments deployments = new Deployments();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
-
-    private volatile Map<TableId, Offer> deployed = Map.of();
-    private volatile Map<TableId, AccreteException> refused = Map.of();
-    private volatile Map<String, Integer> partitions = Map.of();
-    private volatile boolean stale = true;
-    private Map<TableId, Offer> offeredBefore = Map.of();
-    private Instant restartAfter = Instant.EPOCH;
+    private final AtomicInteger jobsOfProcess = new AtomicInteger();
     private Instant flushAfter = Instant.EPOCH;
     private volatile boolean closed;
     private volatile @Nullable AccreteException trouble;
-
-    /** Unless it is {@code accepted}, the code runs only if the CDC table fits it already, and events are kept raw if not. */
-    private record Offer(GeneratedFiles files, boolean accepted, ProjectTable table) {
-        boolean runsLike(@Nullable Offer other) {
-            return other != null
-                    && accepted == other.accepted
-                    && files.equals(other.files)
-                    && job().equals(other.job());
-        }
-
-        String job() {
-            return requireNonNullElse(table.config().sink().job(), "tables");
-        }
-    }
 
     public Ingestion(Project project, Lake lake, Kafka kafka, TransformCompiler compiler, Consumer<String> progress) {
         this.project = project;
@@ -86,7 +64,8 @@ public final class Ingestion implements AutoCloseable {
             client.call(new IngestRequests.Start(
                     project.settings().name(), project.clusters().flink()));
             client.call(new IngestRequests.Stop(null));
-            stale = true;
+            jobsOfProcess.set(0);
+            deployments.restartAll();
         });
         Threads.start("ingestion", this::run);
     }
@@ -105,70 +84,60 @@ public final class Ingestion implements AutoCloseable {
 
     /** Asks Flink to run this code. If the CDC table does not fit it and may not be altered, events are kept raw. */
     public void request(ProjectTable table, boolean mayAlterCdc) {
-        offers.change(table.id(), old -> new Offer(table.files(), mayAlterCdc, table));
+        // The files are generated on first use, which must not happen under the lock that all tables share.
+        table.files();
+        deployments.request(new Code(table, mayAlterCdc));
     }
 
     /** Stops reading the table's topic, and forgets the table. */
     public void remove(TableId id) {
-        offers.remove(id);
+        deployments.remove(id);
     }
 
     public Status status(TableId id) {
-        Offer offer = offers.get(id);
-        if (offer == null) {
-            return new Status(null, false, false, null);
-        }
-        boolean submitted = offer.runsLike(deployed.get(id));
-        AccreteException failure = submitted ? refused.get(id) : null;
-        return new Status(offer.table, offer.accepted, submitted && failure == null, failure);
+        return deployments.status(id);
     }
 
-    /** Starts the table's job again, because its CDC table was changed from outside that job. */
+    /** Starts the table's job again, if it is in one, because its CDC table was changed from outside that job. */
     public void restart(TableId id) {
-        restart();
+        deployments.restart(id);
     }
 
     /** Makes sure that the table's events reach its CDC table, with whatever code that takes. */
     public void include(ProjectTable table, CdcTable cdc) {
-        offers.change(
-                table.id(),
-                old -> old != null && old.table.cdc().name().equals(table.cdc().name())
-                        ? old
-                        : new Offer(table.files(), cdc.fits(table.cdc()), table));
+        ProjectTable old = status(table.id()).requested();
+        if (old == null || !old.cdc().name().equals(table.cdc().name())) {
+            request(table, cdc.fits(table.cdc()));
+        }
     }
 
     /** Asks for this code to run, and says whether it does. */
     public boolean deploy(ProjectTable table, CdcTable cdc) {
-        Offer offer = new Offer(table.files(), true, table);
-        offers.change(table.id(), old -> offer);
-        if (!offer.runsLike(deployed.get(table.id()))) {
-            return false;
-        }
-        AccreteException refusal = refused.get(table.id());
-        if (refusal != null) {
-            restart();
-            throw refusal;
-        }
+        request(table, true);
+        Status status = status(table.id());
         // The caller's view may date from just before the job was started; else the table was altered from outside.
-        if (!cdc.fits(table.cdc()) && !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc())) {
-            restart();
+        if ((status.running() || status.failure() != null)
+                && !cdc.fits(table.cdc())
+                && !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc())) {
+            restart(table.id());
         }
-        return cdc.fits(table.cdc());
+        if (status.failure() != null) {
+            throw status.failure();
+        }
+        return status.running() && cdc.fits(table.cdc());
     }
 
     public void keepOnly(Set<TableId> tables) {
-        offers.keepOnly(tables);
+        deployments.keepOnly(tables);
     }
 
     public boolean isReading(TableId table) {
-        return deployed.containsKey(table);
+        return deployments.isReading(table);
     }
 
     /** Starts the job again if the topic has gained this partition since it was submitted. */
     public void requirePartition(String topic, int partition) {
-        if (partition >= partitions.getOrDefault(topic, Integer.MAX_VALUE)) {
-            restart();
-        }
+        deployments.requirePartition(topic, partition);
     }
 
     /** Has the job commit soon, for someone who is waiting. */
@@ -176,9 +145,9 @@ public final class Ingestion implements AutoCloseable {
         flushWanted.set(true);
     }
 
-    /** Starts the job again, from what the CDC tables say now. */
+    /** Starts all jobs again, from what the CDC tables say now. */
     public void restart() {
-        stale = true;
+        deployments.restartAll();
     }
 
     public Optional<AccreteException> trouble(Instant since) {
@@ -193,9 +162,9 @@ public final class Ingestion implements AutoCloseable {
             Threads.pause(TICK);
             try {
                 RpcClient client = flink.client();
-                tend(client, offers.ifChanged().orElse(offeredBefore));
+                step(client);
                 if (checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
-                    client.call(new IngestRequests.Check());
+                    deployments.reported(client.call(new IngestRequests.Check()).causesByTopic());
                     checkedAt = Instant.now();
                 }
                 if (failedAt.plusSeconds(15).isBefore(Instant.now())) {
@@ -203,13 +172,15 @@ public final class Ingestion implements AutoCloseable {
                     trouble = null;
                 }
             } catch (EngineDown e) {
-                stale = true;
+                LOG.debug("waiting for Flink: {}", e.getMessage());
+                deployments.restartAll();
             } catch (RuntimeException e) {
                 AccreteException failure = AccreteException.from(
                                 e, "see the logs in " + project.state().resolve("logs"))
                         .about("the Flink job");
                 progress.accept(failure.getMessage() + ". Submitting it again");
-                stale = true;
+                LOG.warn("the Flink jobs are submitted again", e);
+                deployments.restartAll();
                 trouble = ++failures >= FAILURES_TO_GIVE_UP ? failure : null;
                 if (failures % 2 == 0) {
                     // The fault may be the process's, not the job's.
@@ -221,100 +192,104 @@ public final class Ingestion implements AutoCloseable {
         }
     }
 
-    /** Restarts and commits both keep the job from reading, so each is followed by a time in which it is left alone. */
-    private void tend(RpcClient client, Map<TableId, Offer> wanted) {
+    private void step(RpcClient client) {
         Instant start = Instant.now();
-        Map<TableId, Offer> before = offeredBefore;
-        offeredBefore = wanted;
-        boolean outdated = !same(wanted, deployed);
-        if (!outdated) {
-            deployed = wanted;
+        Deployments.Step step = deployments.next(start).orElse(null);
+        if (step instanceof Deployments.Restart restart) {
+            restart(client, restart);
+            return;
         }
-        if (stale
-                || (outdated
-                        && start.isAfter(restartAfter)
-                        && (same(wanted, before) || start.isAfter(restartAfter.plus(GATHERING))))) {
-            restart(client, wanted);
-            restartAfter = Instant.now().plus(wanted.isEmpty() ? Duration.ZERO : LEAST_RUN);
-        } else if (start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
+        if (step instanceof Deployments.Probe probe) {
+            deployments.probed(probe(probe.tables()), Instant.now());
+        }
+        if (start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
+            Instant before = Instant.now();
             client.call(new IngestRequests.Flush());
-            flushAfter = Instant.now().plus(Duration.between(start, Instant.now()));
-        }
-        if (!outdated && restartAfter.isBefore(start)) {
-            restartAfter = start;
+            // A job reads nothing while it commits, so it is left alone for as long again.
+            flushAfter = Instant.now().plus(Duration.between(before, Instant.now()));
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // Only as a short cut.
-    private static boolean same(Map<TableId, Offer> some, Map<TableId, Offer> others) {
-        return some == others
-                || (some.size() == others.size()
-                        && some.entrySet().stream()
-                                .allMatch(offer -> offer.getValue().runsLike(others.get(offer.getKey()))));
-    }
-
-    private void restart(RpcClient client, Map<TableId, Offer> wanted) {
-        boolean all = stale;
-        stale = false;
-        Set<String> jobs = Stream.of(wanted, deployed)
-                .flatMap(some -> some.values().stream())
-                .map(Offer::job)
-                .distinct()
-                .filter(job -> all || !same(of(job, wanted), of(job, deployed)))
-                .collect(Collectors.toSet());
+    private void restart(RpcClient client, Deployments.Restart restart) {
+        if (jobsOfProcess.getAndAdd(restart.jobs().size()) >= JOBS_PER_PROCESS) {
+            LOG.info("Flink's process has run {} jobs, and is replaced to free their memory", JOBS_PER_PROCESS);
+            flink.replace();
+            throw new EngineDown("flink");
+        }
+        Instant start = Instant.now();
         // A table that moves must be out of its old job before the new one starts.
-        (all ? Stream.of(new IngestRequests.Stop(null)) : jobs.stream().map(IngestRequests.Stop::new))
-                .forEach(client::call);
-        compiler.compile(
-                wanted.values().stream().map(offer -> offer.files.transform()).toList());
-        Map<TableId, AccreteException> failed = new HashMap<>(refused);
-        Map<String, Integer> counts = new HashMap<>(partitions);
-        jobs.forEach(job -> submit(client, job, of(job, wanted), failed)
-                .forEach(route -> counts.put(route.topic(), route.offsets().size())));
-        partitions = counts;
-        refused = failed;
-        deployed = wanted;
-    }
-
-    private static Map<TableId, Offer> of(String job, Map<TableId, Offer> all) {
-        return all.entrySet().stream()
-                .filter(offer -> offer.getValue().job().equals(job))
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-    }
-
-    private List<Route> submit(
-            RpcClient client, String job, Map<TableId, Offer> tables, Map<TableId, AccreteException> failed) {
-        Map<String, Kafka.Topic> topics = kafka.describe(tables.values().stream()
-                .map(offer -> offer.table.topic().name())
-                .toList());
-        List<Route> routes = new ArrayList<>();
-        tables.forEach((id, offer) -> {
-            try {
-                routes.add(route(
-                        offer, requireNonNull(topics.get(offer.table.topic().name()), "its topic is gone")));
-                failed.remove(id);
-            } catch (RuntimeException e) {
-                failed.put(
-                        id,
-                        AccreteException.from(e, "check the table's topic and CDC table")
-                                .about("its events cannot be ingested"));
+        if (restart.all()) {
+            client.call(new IngestRequests.Stop(null));
+        } else {
+            restart.jobs().keySet().forEach(job -> client.call(new IngestRequests.Stop(job)));
+        }
+        List<Outcome> outcomes = new ArrayList<>();
+        restart.jobs().forEach((job, tables) -> {
+            List<Route> routes = new ArrayList<>();
+            outcomes.addAll(prepare(tables, routes::add));
+            if (!routes.isEmpty()) {
+                client.call(new IngestRequests.Submit(
+                        job,
+                        kafka.clientSettings(),
+                        project.catalog(),
+                        routes,
+                        project.settings().commitInterval().duration().toMillis()));
+                LOG.info(
+                        "submitted the Flink job {} with {} tables in {} ms",
+                        job,
+                        routes.size(),
+                        Duration.between(start, Instant.now()).toMillis());
             }
         });
-        if (!routes.isEmpty()) {
-            client.call(new IngestRequests.Submit(
-                    job,
-                    kafka.clientSettings(),
-                    project.catalog(),
-                    routes,
-                    project.settings().commitInterval().duration().toMillis()));
-        }
-        return routes;
+        deployments.restarted(restart, outcomes, Instant.now());
     }
 
-    private Route route(Offer offer, Kafka.Topic topic) {
-        ProjectTable table = offer.table;
+    /** No failure in here may reach {@link #run}, which would restart the jobs of all other tables. */
+    private List<Outcome> probe(List<Code> tables) {
+        try {
+            return prepare(tables, route -> {});
+        } catch (RuntimeException e) {
+            return tables.stream().map(code -> refuse(code, e)).toList();
+        }
+    }
+
+    /** Makes ready tables that no job is writing to, and hands on the routes of those for which that works. */
+    private List<Outcome> prepare(List<Code> tables, Consumer<Route> routes) {
+        TransformCompiler.Batch transforms = compiler.compile(
+                tables.stream().map(code -> code.table().files().transform()).toList());
+        Map<String, Kafka.Topic> topics = kafka.describe(
+                tables.stream().map(code -> code.table().topic().name()).toList());
+        List<Outcome> outcomes = new ArrayList<>();
+        for (Code code : tables) {
+            try {
+                Route route = route(code, topics.get(code.table().topic().name()), transforms);
+                routes.accept(route);
+                outcomes.add(new Deployments.Running(
+                        code, route.topic(), route.offsets().size(), route.transform() != null));
+            } catch (RuntimeException e) {
+                outcomes.add(refuse(code, e));
+            }
+        }
+        return outcomes;
+    }
+
+    private static Outcome refuse(Code code, RuntimeException failure) {
+        String cause = AccreteException.from(failure, "").getMessage();
+        LOG.warn(
+                "{} is left out of its Flink job, and will be tried again: {}",
+                code.table().id(),
+                cause);
+        LOG.debug("where that failed", failure);
+        return new Deployments.Refused(code, cause);
+    }
+
+    private Route route(Code code, Kafka.@Nullable Topic topic, TransformCompiler.Batch transforms) {
+        ProjectTable table = code.table();
+        if (topic == null) {
+            throw AccreteException.broken("its topic " + table.topic().name() + " is gone", "");
+        }
         CdcTable cdc = new CdcTable(lake.load(table.cdc().name()));
-        if (offer.accepted && !cdc.fits(table.cdc())) {
+        if (code.mayAlterCdc() && !cdc.fits(table.cdc())) {
             cdc.align(table.cdc(), table.config().sink()::excludes);
         }
         Map<Integer, Long> offsets = new HashMap<>();
@@ -327,7 +302,7 @@ public final class Ingestion implements AutoCloseable {
                 topic.id(),
                 table.cdc().name(),
                 table.cdc().copied().stream().map(LakeColumn::name).toList(),
-                cdc.fits(table.cdc()) ? compiler.of(table.files().transform()) : null,
+                cdc.fits(table.cdc()) ? transforms.of(table.files().transform()) : null,
                 offsets);
     }
 

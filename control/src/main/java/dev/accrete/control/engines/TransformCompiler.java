@@ -1,7 +1,6 @@
 package dev.accrete.control.engines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.transform.CompiledTransform;
@@ -12,11 +11,14 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
@@ -28,24 +30,70 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Compiles generated transforms in memory, each text once. */
+/** Compiles generated transforms in memory, and keeps those that were used last. */
 public final class TransformCompiler {
-    private final Map<String, CompiledTransform> compiled = new HashMap<>();
+    /** Room for 5,000 tables, each with its current code and its next, and for more besides. */
+    private static final int CAPACITY = 16_000;
 
-    public synchronized CompiledTransform of(String source) {
-        compile(List.of(source));
-        return requireNonNull(compiled.get(source));
+    private final Map<String, CompiledTransform> cache;
+
+    /** Held while compiling, so that no text is compiled twice at once. A reader of the cache does not wait for it. */
+    private final Object compiling = new Object();
+
+    public TransformCompiler() {
+        this(CAPACITY);
     }
 
-    /** Many at once cost little more than one. */
-    public synchronized void compile(List<String> sources) {
-        List<Source> missing = sources.stream()
-                .filter(source -> !compiled.containsKey(source))
+    TransformCompiler(int capacity) {
+        cache = Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<String, CompiledTransform> eldest) {
+                return size() > capacity;
+            }
+        });
+    }
+
+    public CompiledTransform of(String source) {
+        return compile(List.of(source)).of(source);
+    }
+
+    /** The result of compiling some texts, by text. */
+    record Batch(Map<String, CompiledTransform> compiled, Map<String, String> errors) {
+        CompiledTransform of(String source) {
+            CompiledTransform transform = compiled.get(source);
+            if (transform == null) {
+                throw AccreteException.broken(
+                        "a generated transform does not compile: " + errors.get(source), "please report this");
+            }
+            return transform;
+        }
+    }
+
+    /** Many texts at once cost little more than one. One that does not compile does not stop the others. */
+    Batch compile(List<String> sources) {
+        Batch batch = new Batch(new HashMap<>(), new HashMap<>());
+        if (!missing(sources, batch).isEmpty()) {
+            synchronized (compiling) {
+                // The compiler writes no more classes after an error, so it runs again without the texts at fault.
+                for (List<Source> rest = missing(sources, batch); !rest.isEmpty(); rest = missing(sources, batch)) {
+                    runCompiler(rest, batch);
+                }
+            }
+        }
+        return batch;
+    }
+
+    /** Fills the batch from the cache, and returns what is still to be compiled. */
+    private List<Source> missing(List<String> sources, Batch batch) {
+        sources.forEach(source -> batch.compiled.computeIfAbsent(source, cache::get));
+        return sources.stream()
+                .distinct()
+                .filter(source -> !batch.compiled.containsKey(source) && !batch.errors.containsKey(source))
                 .map(Source::new)
                 .toList();
-        if (missing.isEmpty()) {
-            return;
-        }
+    }
+
+    private void runCompiler(List<Source> sources, Batch batch) {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         if (compiler == null) {
             throw AccreteException.usage(
@@ -61,15 +109,22 @@ public final class TransformCompiler {
                             .getLocation()
                             .toURI())));
             List<String> options = List.of("-proc:none", "-source", "17", "-target", "17", "-nowarn");
-            if (!compiler.getTask(null, new Collecting(standard), problems, options, null, missing)
-                    .call()) {
-                throw AccreteException.broken(
-                        "a generated transform does not compile: "
-                                + problems.getDiagnostics().get(0).getMessage(Locale.ROOT),
-                        "please report this");
-            }
+            compiler.getTask(null, new Collecting(standard, batch), problems, options, null, sources)
+                    .call();
         } catch (IOException | URISyntaxException e) {
             throw new IllegalStateException(e);
+        }
+        int errorsBefore = batch.errors.size();
+        for (Diagnostic<? extends JavaFileObject> problem : problems.getDiagnostics()) {
+            if (problem.getKind() == Diagnostic.Kind.ERROR && problem.getSource() instanceof Source source) {
+                batch.errors.putIfAbsent(source.text, problem.getMessage(Locale.ROOT));
+            }
+        }
+        if (batch.errors.size() == errorsBefore) {
+            // No text is to blame, so another run would not compile those that are left either.
+            String error = "no class was written " + problems.getDiagnostics();
+            sources.forEach(source -> batch.errors.put(source.text, error));
+            batch.errors.keySet().removeAll(batch.compiled.keySet());
         }
     }
 
@@ -88,8 +143,11 @@ public final class TransformCompiler {
     }
 
     private final class Collecting extends ForwardingJavaFileManager<JavaFileManager> {
-        Collecting(JavaFileManager standard) {
+        private final Batch batch;
+
+        Collecting(JavaFileManager standard, Batch batch) {
             super(standard);
+            this.batch = batch;
         }
 
         @Override
@@ -101,7 +159,9 @@ public final class TransformCompiler {
                     return new ByteArrayOutputStream() {
                         @Override
                         public void close() {
-                            compiled.put(((Source) source).text, CompiledTransform.of(className, toByteArray()));
+                            CompiledTransform transform = CompiledTransform.of(className, toByteArray());
+                            batch.compiled.put(((Source) source).text, transform);
+                            cache.put(((Source) source).text, transform);
                         }
                     };
                 }

@@ -1,6 +1,7 @@
 package dev.accrete.control.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.TableConfig;
@@ -13,6 +14,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.core.transform.SourceRow;
 import java.util.List;
 import java.util.Map;
@@ -34,5 +36,35 @@ class TransformCompilerTest {
                 names.stream().collect(Collectors.toMap(name -> name, name -> (long) names.indexOf(name)));
         assertThat(new TransformCompiler().of(table.files().transform()).load().convert(new SourceRow(row)))
                 .containsExactly(0, 1, 2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void aTextThatDoesNotCompileFailsAlone() {
+        String typeError = "package b; class TableTransform { int n = \"text\"; }";
+        TransformCompiler.Batch batch =
+                new TransformCompiler().compile(List.of(source("a"), typeError, "not Java", source("c")));
+        assertThat(batch.compiled()).containsOnlyKeys(source("a"), source("c"));
+        assertThatThrownBy(() -> batch.of(typeError)).hasMessageContainingAll("does not compile", "incompatible types");
+    }
+
+    @Test
+    void theTextsUsedLastAreKept() {
+        TransformCompiler compiler = new TransformCompiler(2);
+        CompiledTransform a = compiler.of(source("a"));
+        CompiledTransform b = compiler.of(source("b"));
+        assertThat(compiler.of(source("a"))).isSameAs(a);
+        compiler.of(source("c"));
+        assertThat(compiler.of(source("a"))).isSameAs(a);
+        assertThat(compiler.of(source("b"))).isEqualTo(b).isNotSameAs(b);
+    }
+
+    @Test
+    void aBatchMayBeLargerThanTheCache() {
+        List<String> sources = List.of(source("a"), source("b"), source("c"));
+        assertThat(new TransformCompiler(1).compile(sources).compiled()).containsOnlyKeys(sources);
+    }
+
+    private static String source(String packageName) {
+        return "package " + packageName + "; class TableTransform {}";
     }
 }
