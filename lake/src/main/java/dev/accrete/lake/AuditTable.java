@@ -7,6 +7,7 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -46,6 +47,7 @@ public final class AuditTable {
     private final Table table;
 
     private AuditTable(Table table) {
+        Schemas.requireKnownVersion(StoredFormat.AUDIT_TRAIL, table);
         this.table = table;
     }
 
@@ -59,7 +61,7 @@ public final class AuditTable {
                         .withPartitionSpec(PartitionSpec.builderFor(schema())
                                 .identity(TABLE)
                                 .build())
-                        .withProperty("accrete.version", "1")
+                        .withProperty(Schemas.VERSION, String.valueOf(StoredFormat.AUDIT_TRAIL.version()))
                         .withProperty("write.metadata.delete-after-commit.enabled", "true")
                         .create()));
     }
@@ -78,7 +80,7 @@ public final class AuditTable {
         return column.endsWith("_at");
     }
 
-    /** How far a table's story has been written down. */
+    /** How far a table's history has been recorded, in the form that was given to {@link #append}. */
     public <T> Optional<T> bookmark(TableId source, Class<T> type) {
         return Schemas.property(table, BOOKMARK + source.folder(), type);
     }

@@ -11,6 +11,7 @@ import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -42,7 +43,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A table of current rows. It carries all of the controller's state for it, so that none can get out of step. */
+/** A table of current rows. Its metadata holds all of the controller's state for it, so rows and state commit together. */
 public final class BaseTable {
     private static final String WATERMARK = "accrete.watermark";
     static final String WATERMARK_TAG = "accrete_watermark";
@@ -61,7 +62,14 @@ public final class BaseTable {
     public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
         Schemas.commit(
                 Schemas.create(lake, definition),
-                new AppliedState(1, source, contract, definition, List.of(), "", AppliedState.Following.YES)
+                new AppliedState(
+                                StoredFormat.BASE_TABLE_STATE.version(),
+                                source,
+                                contract,
+                                definition,
+                                List.of(),
+                                "",
+                                AppliedState.Following.YES)
                         .asProperties());
         return new BaseTable(lake.load(definition.name()));
     }
@@ -86,18 +94,29 @@ public final class BaseTable {
         Schemas.commit(change, properties);
     }
 
-    /** What a snapshot's summary says to move the watermark. */
+    /** The entries to put in a snapshot's summary so that its commit moves the watermark. */
     public static Map<String, String> summary(Watermark watermark) {
         return Map.of(WATERMARK, Json.write(watermark));
     }
 
     /** Empty if the table is not Accrete's. */
     public Optional<AppliedState> applied() {
-        return Schemas.property(table, AppliedState.PROPERTY, AppliedState.class);
+        return state(AppliedState.PROPERTY, AppliedState.class);
+    }
+
+    private <T> Optional<T> state(String property, Class<T> type) {
+        requireKnownFormat(table.properties(), table.name());
+        return Schemas.property(table, property, type);
+    }
+
+    /** The version in the applied state stands for all of the table's state, the watermark and the hold included. */
+    static void requireKnownFormat(Map<String, String> properties, String table) {
+        Schemas.requireKnownState(StoredFormat.BASE_TABLE_STATE, AppliedState.PROPERTY, properties, table);
     }
 
     /** Empty until the first bootstrap is published. */
     public Optional<Watermark> watermark() {
+        requireKnownFormat(table.properties(), table.name());
         return lastOwnSnapshot().map(BaseTable::watermarkOf);
     }
 
@@ -123,7 +142,7 @@ public final class BaseTable {
         return snapshot.summary().containsKey(WATERMARK);
     }
 
-    /** What someone else did to the table, other than compacting it. */
+    /** Describes a change that someone else made to the table, if there is one. Compaction does not count. */
     public Optional<String> outsideChange() {
         if (Schemas.alteredOutside(table)) {
             return Optional.of("the lake table's columns were altered from outside Accrete");
@@ -208,7 +227,7 @@ public final class BaseTable {
                 .forEach(tag -> table.manageSnapshots().removeTag(tag).commit());
     }
 
-    /** The last upkeep, or else the oldest snapshot. */
+    /** The time of the last upkeep, or of the oldest snapshot if there has been none. */
     public Instant maintainedAt() {
         return Optional.ofNullable(table.properties().get(MAINTAINED))
                 .map(Instant::parse)
@@ -225,7 +244,7 @@ public final class BaseTable {
 
     /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
     public void restore(String tag, Hold hold) {
-        // The one way back that there is.
+        // A restore is the only commit that may move the watermark back, so it bypasses FencedOperations.
         TableOperations operations = ((FencedOperations) ((HasTableOperations) table).operations()).table();
         TableMetadata now = operations.refresh();
         Snapshot snapshot = table.snapshot(tag);
@@ -260,7 +279,7 @@ public final class BaseTable {
     }
 
     public Optional<Verified> verified() {
-        return Schemas.property(table, VERIFIED, Verified.class);
+        return state(VERIFIED, Verified.class);
     }
 
     public void setVerified(Verified verified) {
@@ -272,7 +291,7 @@ public final class BaseTable {
     }
 
     public Optional<Hold> hold() {
-        return Schemas.property(table, Hold.PROPERTY, Hold.class);
+        return state(Hold.PROPERTY, Hold.class);
     }
 
     public void setHold(Hold hold) {

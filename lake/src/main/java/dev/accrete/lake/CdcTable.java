@@ -5,6 +5,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ public final class CdcTable {
      * @param gap events up to here may be missing, because the topic lost them unread
      * @param lastRaw the last event that is kept raw
      * @param raw how many events were kept raw
-     * @param time the source's, of the last event
+     * @param time when the source made the last event's change
      */
     public record Received(
             String topicId, long nextOffset, Position last, Position gap, Position lastRaw, long raw, long time) {
@@ -66,13 +67,23 @@ public final class CdcTable {
         return table;
     }
 
-    /** With the columns that the source no longer has, which stay for their history. Empty if the table is not Accrete's. */
+    /** The table's definition, which keeps the columns that the source has dropped. Empty if the table is not Accrete's. */
     public Optional<TableDefinition> definition() {
-        return Schemas.property(table, DEFINITION, TableDefinition.class);
+        return state(DEFINITION, TableDefinition.class);
+    }
+
+    private <T> Optional<T> state(String property, Class<T> type) {
+        requireKnownFormat();
+        return Schemas.property(table, property, type);
+    }
+
+    /** The version in the definition stands for all of the table's state. */
+    private void requireKnownFormat() {
+        Schemas.requireKnownState(StoredFormat.CDC_TABLE_STATE, DEFINITION, table.properties(), table.name());
     }
 
     public Received received(int partition) {
-        return Schemas.property(table, RECEIVED + partition, Received.class).orElse(Received.NOTHING);
+        return state(RECEIVED + partition, Received.class).orElse(Received.NOTHING);
     }
 
     public boolean hasReceived(JournalEntry.Tail tail) {
@@ -92,10 +103,10 @@ public final class CdcTable {
 
     /** Events up to here were written to columns that have since been replaced. */
     public Position retyped() {
-        return Schemas.property(table, RETYPED, Position.class).orElse(Position.START);
+        return state(RETYPED, Position.class).orElse(Position.START);
     }
 
-    /** How many events the files have in which those of (after, through] can be. */
+    /** An upper bound on the events in (after, through]: the rows of all files that may hold one. */
     public long countAround(Position after, Position through) {
         try (CloseableIterable<FileScanTask> files = table.newScan()
                 .filter(Expressions.and(
@@ -123,6 +134,7 @@ public final class CdcTable {
     }
 
     private Stream<Received> partitions() {
+        requireKnownFormat();
         return table.properties().entrySet().stream()
                 .filter(property -> property.getKey().startsWith(RECEIVED))
                 .map(property -> Json.read(property.getValue(), Received.class));
@@ -130,6 +142,7 @@ public final class CdcTable {
 
     /** Fails if another writer has moved any of these partitions from {@code before}. */
     public void append(List<DataFile> files, Map<Integer, Received> before, Map<Integer, Received> after) {
+        requireKnownFormat();
         Transaction change = table.newTransaction();
         AppendFiles append = change.newAppend();
         files.forEach(append::appendFile);

@@ -15,7 +15,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** Delete files whose data files are gone. Iceberg's own action keeps any that is younger than its partition's oldest data. */
+/** Removes delete files whose data files are gone. Iceberg's own action keeps those newer than a partition's oldest data. */
 public final class DanglingDeletes {
     private DanglingDeletes() {}
 

@@ -22,16 +22,17 @@ import org.apache.iceberg.util.SnapshotUtil;
  * over newer ones, or double them.
  */
 public record FencedOperations(TableOperations table) implements TableOperations {
-    /** The table itself, unless it is a base table or a staging table. */
+    /** Puts the fence around a base table or a staging table, and returns any other table as it is. */
     public static Table guard(Table table) {
         return table instanceof org.apache.iceberg.BaseTable real
-                        && (table.properties().containsKey(AppliedState.PROPERTY) || StagingTable.isOne(table))
+                        && (table.properties().containsKey(AppliedState.PROPERTY) || StagingTable.isStaging(table))
                 ? new org.apache.iceberg.BaseTable(new FencedOperations(real.operations()), table.name())
                 : table;
     }
 
     @Override
     public void commit(TableMetadata before, TableMetadata after) {
+        BaseTable.requireKnownFormat(before.properties(), before.location());
         Optional<Watermark> had = watermark(before);
         if (StagingTable.isOvertaken(before, after)
                 || (had.isPresent()

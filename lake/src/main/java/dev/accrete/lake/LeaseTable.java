@@ -1,6 +1,7 @@
 package dev.accrete.lake;
 
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.StoredFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -14,7 +15,7 @@ public final class LeaseTable {
 
     private final Table table;
 
-    /** No holder has an empty {@code id}. {@code snapshot} changes with each renewal. */
+    /** The {@code id} is empty while nobody holds the lease. The {@code snapshot} changes with each renewal. */
     public record Holder(String id, long snapshot) {}
 
     public LeaseTable(Lake lake, String project) {
@@ -22,14 +23,16 @@ public final class LeaseTable {
         table = lake.find(name)
                 .orElseGet(() -> lake.newTable(
                                 name, new Schema(Types.NestedField.optional(1, "unused", Types.StringType.get())))
-                        .withProperty("accrete.version", "1")
+                        .withProperty(Schemas.VERSION, String.valueOf(StoredFormat.LEASE.version()))
                         .withProperty("write.metadata.delete-after-commit.enabled", "true")
                         .withProperty("write.metadata.previous-versions-max", "2")
                         .create());
+        Schemas.requireKnownVersion(StoredFormat.LEASE, table);
     }
 
     public Holder holder() {
         table.refresh();
+        Schemas.requireKnownVersion(StoredFormat.LEASE, table);
         return holder(table.currentSnapshot());
     }
 
@@ -39,7 +42,10 @@ public final class LeaseTable {
                 : new Holder(snapshot.summary().getOrDefault(HOLDER, ""), snapshot.snapshotId());
     }
 
-    /** False if the holder is no longer the one that was seen. It takes a snapshot, since a REST catalog compares no properties. */
+    /**
+     * Gives the lease to {@code id}, or returns false if its holder is no longer the one that was seen. The holder is kept
+     * in a snapshot, because a REST catalog detects conflicting snapshots but not conflicting properties.
+     */
     public boolean pass(Holder seen, String id) {
         try {
             table.newFastAppend()
@@ -49,7 +55,7 @@ public final class LeaseTable {
         } catch (ValidationException taken) {
             return false;
         }
-        // A lease is given up as the process ends, when Iceberg's threads are gone.
+        // Expiry is skipped when the lease is given up, because the process is ending and Iceberg's threads are gone.
         if (!id.isEmpty()) {
             table.expireSnapshots()
                     .expireOlderThan(Long.MAX_VALUE)

@@ -64,7 +64,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
         return new File(location.startsWith(SCHEME) ? location.substring(SCHEME.length()) : location);
     }
 
-    /** Iceberg's own local files, which would forget the scheme that other readers need. */
+    /** Wraps Iceberg's local files, whose locations would lose the file: scheme that other readers need. */
     private record LocalFile(String location) implements InputFile, OutputFile {
         @Override
         public long getLength() {

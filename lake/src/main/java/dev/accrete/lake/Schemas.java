@@ -4,6 +4,7 @@ import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import dev.accrete.core.types.LakeType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,12 +23,16 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** From a generated table definition to Iceberg's schema, partitioning and properties. */
 final class Schemas {
-    /** The id of the last schema that Accrete gave a table. Any other is someone else's doing. */
+    /** The id of the last schema that Accrete gave a table. Any other id means a change from outside. */
     private static final String SCHEMA_ID = "accrete.schema-id";
+
+    /** The format version of one of Accrete's own tables. */
+    static final String VERSION = "accrete.version";
 
     private Schemas() {}
 
@@ -77,7 +82,7 @@ final class Schemas {
      * @param dropped the columns to remove, by their names now
      */
     static void align(Transaction change, TableDefinition definition, Map<String, String> kept, Set<String> dropped) {
-        // Through names of their own, since columns may trade names or take a dropped one's.
+        // Renames go through temporary names, since columns may swap names or take that of a dropped column.
         UpdateSchema aside = change.updateSchema();
         dropped.forEach(aside::deleteColumn);
         Map<String, String> parked = new HashMap<>();
@@ -140,6 +145,19 @@ final class Schemas {
 
     static <T> Optional<T> property(Table table, String name, Class<T> type) {
         return Optional.ofNullable(table.properties().get(name)).map(text -> Json.read(text, type));
+    }
+
+    /** Refuses a table whose state, a JSON property with a version in it, a later release has written. */
+    static void requireKnownState(StoredFormat format, String property, Map<String, String> properties, String table) {
+        String state = properties.get(property);
+        if (state != null) {
+            format.requireKnownIn(state, property + " of " + table);
+        }
+    }
+
+    /** Refuses one of Accrete's own tables if a later release has changed its format. */
+    static void requireKnownVersion(StoredFormat format, Table table) {
+        format.requireKnown(PropertyUtil.propertyAsLong(table.properties(), VERSION, 1), table.name());
     }
 
     /** A list's element needs an id that no column has. */

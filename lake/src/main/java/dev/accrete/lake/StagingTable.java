@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StagingTable {
     public static final String ROW = "row";
-    private static final String VERSION = "accrete.version";
     private static final String CURRENT_VERSION = "2";
     private static final String PURPOSE = "accrete.purpose";
     private static final String PROGRESS = "accrete.read";
@@ -45,7 +44,7 @@ public final class StagingTable {
 
     public static void create(Lake lake, TableName name, ReadPurpose purpose) {
         lake.newTable(name, new Schema(Types.NestedField.optional(1, ROW, Types.BinaryType.get())))
-                .withProperty(VERSION, CURRENT_VERSION)
+                .withProperty(Schemas.VERSION, CURRENT_VERSION)
                 .withProperty(PURPOSE, Json.write(purpose))
                 .withProperty("write.metadata.metrics.default", "counts")
                 .withProperty("write.parquet.compression-level", "1")
@@ -58,10 +57,10 @@ public final class StagingTable {
     /** Empty if another release began the read in its own format. It is then read again. */
     public Optional<ReadPurpose> purpose() {
         return Schemas.property(table, PURPOSE, ReadPurpose.class)
-                .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(VERSION)));
+                .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(Schemas.VERSION)));
     }
 
-    /** Each list of columns that the source table has had during the read. A row names its own by number. */
+    /** Each list of columns that the source table has had during the read. Each row has the index of its list. */
     public List<List<String>> columnLists() {
         Snapshot snapshot = table.currentSnapshot();
         return snapshot == null
@@ -81,17 +80,17 @@ public final class StagingTable {
         return new ReadProgress(noted.after(), noted.ordering(), rows, noted.estimatedRows(), noted.done());
     }
 
-    /** What the summary of the next round's snapshot has to say. */
+    /** The entries to put in the summary of the next round's snapshot. */
     public Map<String, String> summary(ReadProgress progress, List<List<String>> columnLists) {
         return Map.of(
                 PROGRESS, Json.write(progress), COLUMNS, Json.write(columnLists), FOLLOWS, id(table.currentSnapshot()));
     }
 
-    static boolean isOne(Table table) {
+    static boolean isStaging(Table table) {
         return table.properties().containsKey(PURPOSE);
     }
 
-    /** Whether this commit adds a round that began before the last one was there, whose rows it would repeat. */
+    /** Whether this commit adds a round that began before the latest round was committed, and so would repeat its rows. */
     static boolean isOvertaken(TableMetadata before, TableMetadata after) {
         Snapshot added = after.currentSnapshot();
         String last = id(before.currentSnapshot());

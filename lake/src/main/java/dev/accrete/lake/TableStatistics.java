@@ -12,7 +12,7 @@ import org.apache.iceberg.Table;
 
 /** What a table's metadata says of its files. */
 public final class TableStatistics {
-    /** Iceberg's transforms tell their size in their text alone. */
+    /** Iceberg exposes a transform's number of buckets only in its text. */
     private static final Pattern BUCKETS = Pattern.compile("bucket\\[(\\d+)]");
 
     private TableStatistics() {}
@@ -23,14 +23,14 @@ public final class TableStatistics {
         return snapshot == null ? 0 : Long.parseLong(snapshot.summary().getOrDefault(name, "0"));
     }
 
-    /** Whether it has so many more files than it would if it were written now that reads suffer. */
+    /** Whether the table has far more files than a rewrite would leave, which slows its readers. */
     public static boolean isFragmented(Table table) {
         long fresh = freshFiles(table);
         // The margin keeps a small table from being written whole after every merge.
         return total(table, "total-data-files") + total(table, "total-delete-files") > 2 * fresh + 64;
     }
 
-    /** The size below which a file is a small part of one that the table would have if it were written now. */
+    /** The size below which a file is worth compacting: an eighth of the size that a rewrite would give it. */
     public static long smallFileBytes(Table table) {
         return total(table, "total-files-size") / freshFiles(table) / 8;
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A person's decisions, each a commit to sink.yaml with its reason. */
+/** Records a person's approvals and requests to rebuild, each as a commit to sink.yaml with its reason. */
 public final class Decisions {
     private Decisions() {}
 

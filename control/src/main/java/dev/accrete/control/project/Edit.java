@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A set of files that change together.
  *
- * @param files by their paths in the project; no text deletes one
- * @param message the commit's; absent to leave the files uncommitted
+ * @param files each file's text by its path in the project, or null to delete it
+ * @param message the commit message, or null to leave the files uncommitted
  */
 public record Edit(
         Map<String, @Nullable String> files, @Nullable String message) {
@@ -28,7 +28,7 @@ public record Edit(
         return files;
     }
 
-    /** Rewrites only the parts of a person's file that differ. */
+    /** Edits only the parts of sink.yaml that differ, so that its author's comments and layout stay. */
     static Map<String, String> sinkOf(Project project, TableConfig config) {
         Sink now = project.config(config.id(), config.dialect()).sink();
         Sink next = config.sink();

@@ -24,7 +24,7 @@ public record FileStamps(NavigableMap<String, String> files) {
         return new FileStamps(files);
     }
 
-    /** Whether all that this table is made from is the same in both. */
+    /** Whether the project's settings and all of this table's files have the same stamps in both. */
     public boolean agreesOn(ProjectTable table, FileStamps other) {
         return Stream.of(Project.SETTINGS, Project.tableFile(table.id(), ""), table.generatedFolder() + "/")
                 .allMatch(prefix -> under(prefix).equals(other.under(prefix)));

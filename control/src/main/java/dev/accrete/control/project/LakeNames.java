@@ -12,11 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Keeps two source tables from one name in the lake, where catalogs may ignore case. */
+/** Keeps two source tables from getting the same name in the lake. It ignores case, since some catalogs do. */
 public final class LakeNames {
     private final Map<String, TableConfig> owners = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** The refusal, if the name of the table's base or CDC table is taken. */
+    /** Reserves the names of the table's base and CDC tables, or returns a refusal if one is taken. */
     Optional<Finding> claim(TableConfig config) {
         TableName base = config.sink().lakeTable(config.id().name());
         List<TableName> names = List.of(base, Generator.cdcName(base));

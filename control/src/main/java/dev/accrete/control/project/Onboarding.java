@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Onboarding {
     private Onboarding() {}
 
-    /** What was onboarded now, what was before, and why the rest was refused. */
+    /** The tables that were onboarded now, those that already were, and why the others were refused. */
     public record Result(
             List<ProjectTable> onboarded, List<ProjectTable> existing, List<Finding> refusals, List<String> warnings) {}
 
@@ -104,7 +104,7 @@ public final class Onboarding {
         LakeNames names = new LakeNames();
         for (ProjectTable table : tables) {
             names.claimOrFail(table.config());
-            wanted.putAll(table.generatedFiles());
+            wanted.putAll(table.regenerated().generatedFiles());
         }
         Map<String, @Nullable String> stale = workspace.project().stale(wanted, "generated");
         workspace.apply(new Edit(stale, null));

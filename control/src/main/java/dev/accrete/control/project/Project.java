@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.generate.Manifest;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +53,12 @@ public record Project(Path root, Settings settings) {
                         "go to a project's folder, or create one here: accrete init mysql://user@host:3306"));
     }
 
-    /** The embedded engines' data, the logs and the locks. */
+    /** The folder for the embedded engines' data, the logs and the locks. */
     public Path state() {
         return root.resolve(".accrete");
     }
 
-    /** With their secrets filled in. */
+    /** The clusters' settings, with their secrets filled in. */
     public Clusters clusters() {
         Secrets secrets = secrets();
         return settings.clusters().withValues((name, value) -> secrets.expand(value));
@@ -72,7 +74,7 @@ public record Project(Path root, Settings settings) {
                 : Lake.external(clusters().catalog());
     }
 
-    /** The embedded one is not there until the first sync has made it. */
+    /** Empty if the lake is embedded and no sync has created it yet. */
     public Optional<Lake> existingLake() {
         return !hasEmbeddedLake() || Files.exists(Lake.embeddedDatabase(state().resolve("lake")))
                 ? Optional.of(new Lake(catalog()))
@@ -124,7 +126,7 @@ public record Project(Path root, Settings settings) {
         }
     }
 
-    /** A certificate's path counts from the project's folder. */
+    /** Resolves the path of the endpoint's certificate against the project's folder. */
     public static Endpoint located(Path root, Endpoint endpoint) {
         Tls tls = endpoint.tls();
         return tls.authority().isEmpty()
@@ -145,7 +147,7 @@ public record Project(Path root, Settings settings) {
 
     public TableConfig config(TableId table, Dialect dialect) {
         String file = tableFile(table, SINK);
-        // Ignoring one of these would copy in clear what its author meant to mask.
+        // Ignoring a misnamed sink.yaml would copy in clear what its author meant to mask.
         TextFiles.list(root, "tables/" + table.folder()).stream()
                 .filter(other -> !other.equals(file) && other.matches("(?i).*/sink\\.ya?ml(\\.txt)?"))
                 .forEach(other -> {
@@ -169,7 +171,7 @@ public record Project(Path root, Settings settings) {
                 .toList();
     }
 
-    /** A table with the files that the generator gives for it, which those on disk should be. */
+    /** A table with the files that those on disk should be: the generator's, or an earlier release's until the upgrade. */
     public ProjectTable table(String contractFile) {
         Contract contract =
                 YamlReader.read(contractFile, TextFiles.read(root, contractFile).orElse(""), Contract.class);
@@ -184,7 +186,8 @@ public record Project(Path root, Settings settings) {
                     contractFile + " is the contract of " + id.name(),
                     "move it to " + tableFile(id, CONTRACT) + ", or correct its names");
         }
-        return new ProjectTable(config(id, contract.dialect()), contract, settings.topics());
+        return new GeneratedFolder(root, id)
+                .load(new ProjectTable(config(id, contract.dialect()), contract, settings.topics()));
     }
 
     public List<ProjectTable> tables() {
@@ -196,10 +199,17 @@ public record Project(Path root, Settings settings) {
         Map<String, @Nullable String> stale = stale(table.generatedFiles(), table.generatedFolder());
         if (!stale.isEmpty()) {
             throw AccreteException.usage(
-                    stale.keySet().iterator().next() + " is not what " + CONTRACT + " and " + SINK + " generate",
+                    worthNaming(stale.keySet()).get(0) + " is not what " + CONTRACT + " and " + SINK + " generate",
                     "if it was edited by hand, put that change in "
                             + table.config().sinkFile() + "; then run: accrete generate");
         }
+    }
+
+    /** Leaves out a table's manifest if another of its files is stale, since that other file is the one to look at. */
+    static List<String> worthNaming(Set<String> stale) {
+        return stale.stream()
+                .filter(file -> stale.size() == 1 || !file.endsWith("/" + Manifest.FILE))
+                .toList();
     }
 
     /** What to write, or to delete where there is no text, for a folder to have just these files. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.Manifest;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Approvals;
 import dev.accrete.core.rules.CheckFinding;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class ProjectCheck {
     private ProjectCheck() {}
 
-    /** Settings that cannot be read are thrown, not found. */
+    /** Throws if a file cannot be read. An earlier release's generated files pass, since the controller upgrades them. */
     public static List<CheckFinding> of(Project project, @Nullable String base) {
         Map<String, String> old = new HashMap<>();
         if (base != null) {
@@ -50,7 +51,8 @@ public final class ProjectCheck {
                     ProjectTable table = project.table(file);
                     configs.put(file, table.config());
                     return Stream.concat(
-                            asItIs(project, file, table).stream(), since(project, file, table, old).stream());
+                            currentFindings(project, file, table).stream(),
+                            changeFindings(project, file, table, old).stream());
                 })
                 .toList());
         LakeNames names = new LakeNames();
@@ -78,11 +80,11 @@ public final class ProjectCheck {
         return findings;
     }
 
-    private static List<CheckFinding> asItIs(Project project, String file, ProjectTable table) {
+    private static List<CheckFinding> currentFindings(Project project, String file, ProjectTable table) {
         List<CheckFinding> findings = new ArrayList<>();
         Shape shape = table.contract().shape();
-        project.stale(table.generatedFiles(), table.generatedFolder())
-                .keySet()
+        Project.worthNaming(project.stale(table.generatedFiles(), table.generatedFolder())
+                        .keySet())
                 .forEach(stale -> findings.add(stale(stale)));
         Refusals.of(table.config(), shape)
                 .forEach(
@@ -108,7 +110,8 @@ public final class ProjectCheck {
                 1);
     }
 
-    private static List<CheckFinding> since(Project project, String file, ProjectTable table, Map<String, String> old) {
+    private static List<CheckFinding> changeFindings(
+            Project project, String file, ProjectTable table, Map<String, String> old) {
         TableConfig config = table.config();
         String oldContract = old.get(file);
         String oldSink = old.getOrDefault(config.sinkFile(), "");
@@ -126,12 +129,13 @@ public final class ProjectCheck {
         TableDefinition stored = new ProjectTable(
                         config.withSink(sinkBefore), before, project.settings().topics())
                 .base();
-        // What the source's own change explains is not the settings' doing.
-        List<Finding> edits = SinkEdits.between(config, before, stored, table.base(), change.renames()).stream()
-                .filter(edit -> changes.stream()
-                        .noneMatch(finding -> finding.rule().verdict() == Verdict.HOLD
-                                && Objects.equals(finding.column(), edit.column())))
-                .toList();
+        // A column that the contract's change already holds is not reported again as an edit of the settings.
+        List<Finding> edits =
+                SinkEdits.between(config, before, stored, table.regenerated().base(), change.renames()).stream()
+                        .filter(edit -> changes.stream()
+                                .noneMatch(finding -> finding.rule().verdict() == Verdict.HOLD
+                                        && Objects.equals(finding.column(), edit.column())))
+                        .toList();
         Approvals approvals = Approvals.since(sinkBefore, config.sink());
         findings.addAll(approvals.check(
                 changes, finding -> CheckFinding.of(finding, change, file, line(finding.column(), "name: ", text))));
@@ -186,8 +190,11 @@ public final class ProjectCheck {
                 || !Refusals.of(table.config(), shape).isEmpty()) {
             return "";
         }
-        Map<String, String> later = table.evolve(shape, Map.of()).generatedFiles();
-        return table.generatedFiles().entrySet().stream()
+        // Both sides are this release's output, so that the patch shows the migration and not an upgrade.
+        ProjectTable before = table.regenerated();
+        Map<String, String> later = before.evolve(shape, Map.of()).generatedFiles();
+        return before.generatedFiles().entrySet().stream()
+                .filter(file -> !file.getKey().endsWith("/" + Manifest.FILE))
                 .map(file -> Repository.patch(file.getKey(), file.getValue(), later.getOrDefault(file.getKey(), "")))
                 .collect(joining());
     }

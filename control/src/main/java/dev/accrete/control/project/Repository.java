@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.eclipse.jgit.api.Git;
+import org.eclipse.jgit.api.LogCommand;
 import org.eclipse.jgit.api.errors.GitAPIException;
 import org.eclipse.jgit.diff.DiffFormatter;
 import org.eclipse.jgit.diff.HistogramDiff;
@@ -37,6 +38,8 @@ import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.PersonIdent;
 import org.eclipse.jgit.lib.RefUpdate;
 import org.eclipse.jgit.lib.UserConfig;
+import org.eclipse.jgit.merge.MergeStrategy;
+import org.eclipse.jgit.merge.ThreeWayMerger;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.revwalk.filter.RevFilter;
@@ -66,7 +69,7 @@ public final class Repository implements AutoCloseable {
         prefix = within.isEmpty() ? "" : within + "/";
     }
 
-    /** Creates one if the project is in none. */
+    /** Opens the project's repository, and creates one if there is none. */
     public static Repository open(Path root) {
         return attempt(() -> {
             FileRepositoryBuilder found = new FileRepositoryBuilder().findGitDir(root.toFile());
@@ -94,10 +97,15 @@ public final class Repository implements AutoCloseable {
 
     /** The wanted files under a folder, by path, at the commit where a revision and the current one parted. */
     public Map<String, String> texts(String revision, String folder, Predicate<String> wanted) {
+        return textsAt(attempt(() -> mergeBase(revision)).name(), folder, wanted);
+    }
+
+    /** The wanted files under a folder, by path, in one commit. */
+    Map<String, String> textsAt(String commit, String folder, Predicate<String> wanted) {
         return attempt(() -> {
             Map<String, String> texts = new TreeMap<>();
             try (TreeWalk files = new TreeWalk(git)) {
-                files.addTree(parting(revision).getTree());
+                files.addTree(git.parseCommit(git.resolve(commit)).getTree());
                 files.setRecursive(true);
                 if (!(prefix + folder).isEmpty()) {
                     files.setFilter(PathFilter.create(prefix + folder));
@@ -119,8 +127,11 @@ public final class Repository implements AutoCloseable {
         });
     }
 
-    /** Or what the base has gained since would look as if the change removed it. A shallow clone may not reach that far. */
-    private RevCommit parting(String revision) throws IOException {
+    /**
+     * The commit where a revision and HEAD parted, so that what the revision has gained since does not look removed. It is
+     * the revision itself in a shallow clone that does not reach that far.
+     */
+    private RevCommit mergeBase(String revision) throws IOException {
         ObjectId base;
         try {
             base = git.resolve(revision + "^{commit}");
@@ -183,7 +194,7 @@ public final class Repository implements AutoCloseable {
         });
     }
 
-    /** A commit that no branch has yet. Empty if the parent has these files already. */
+    /** Makes a commit without moving any branch. Empty if the parent has these files already. */
     public Optional<String> draft(String parent, Map<String, @Nullable String> files, String message) {
         return attempt(() -> commitOn(git.resolve(parent), files, message).map(ObjectId::name));
     }
@@ -232,7 +243,7 @@ public final class Repository implements AutoCloseable {
         return editor;
     }
 
-    /** As git knows the user, without the look-up of this machine's name that JGit would make up an address from. */
+    /** The user in git's configuration. JGit's default would look up this machine's name to invent an address. */
     private PersonIdent person() {
         UserConfig user = git.getConfig().get(UserConfig.KEY);
         return new PersonIdent(
@@ -265,32 +276,42 @@ public final class Repository implements AutoCloseable {
 
     /** The last commit that changed a file. */
     public Optional<String> lastChange(String file) {
-        return !has(Constants.HEAD)
-                ? Optional.empty()
-                : attempt(() -> StreamSupport.stream(
-                                Git.wrap(git)
-                                        .log()
-                                        .addPath(prefix + file)
-                                        .setMaxCount(1)
-                                        .call()
-                                        .spliterator(),
-                                false)
-                        .findFirst()
-                        .map(RevCommit::name));
+        return commitsChanging(file).findFirst();
     }
 
     /** A file's text in each commit that changed it, newest first. */
     public Stream<String> versions(String file) {
+        return commitsChanging(file).flatMap(commit -> read(commit, file).stream());
+    }
+
+    /** The ids of the commits that changed a file, newest first. */
+    Stream<String> commitsChanging(String file) {
         return !has(Constants.HEAD)
                 ? Stream.empty()
-                : attempt(() -> StreamSupport.stream(
-                                Git.wrap(git)
-                                        .log()
-                                        .addPath(prefix + file)
-                                        .call()
-                                        .spliterator(),
-                                false)
-                        .flatMap(commit -> read(commit.name(), file).stream()));
+                : log(Git.wrap(git).log().addPath(prefix + file)).map(RevCommit::name);
+    }
+
+    /** The messages of the commits that a branch has and the current one lacks; none if there is no such branch. */
+    public List<String> unmergedMessages(String branch) {
+        return !has(branch)
+                ? List.of()
+                : attempt(() -> log(Git.wrap(git).log().addRange(git.resolve(Constants.HEAD), git.resolve(branch)))
+                        .map(RevCommit::getFullMessage)
+                        .toList());
+    }
+
+    /** Whether the current branch has all that another one changed, as it does after a squash. */
+    public boolean hasChangesOf(String branch) {
+        return attempt(() -> {
+            ThreeWayMerger merger = MergeStrategy.RECURSIVE.newMerger(git, true);
+            RevCommit head = git.parseCommit(git.resolve(Constants.HEAD));
+            return merger.merge(head, git.resolve(branch))
+                    && merger.getResultTreeId().equals(head.getTree());
+        });
+    }
+
+    private static Stream<RevCommit> log(LogCommand command) {
+        return attempt(() -> StreamSupport.stream(command.call().spliterator(), false));
     }
 
     /** What has changed in a folder since a commit, as a patch. */
@@ -307,7 +328,7 @@ public final class Repository implements AutoCloseable {
         });
     }
 
-    /** After a kill in the middle of a commit: the locks that were taken within moments of its start are ours. */
+    /** Removes the git locks that a killed commit left, which are those taken within a minute of its start. */
     void removeLocksSince(Instant start) throws IOException {
         for (Path lock : List.of(
                 git.getDirectory().toPath().resolve("index.lock"),

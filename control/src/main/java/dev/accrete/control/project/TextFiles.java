@@ -24,7 +24,7 @@ public final class TextFiles {
 
     private TextFiles() {}
 
-    /** Without a byte order mark, and with plain line ends. Empty if there is no such file. */
+    /** Reads a file without its byte order mark and with LF line ends. Empty if there is no such file. */
     public static Optional<String> read(Path root, String file) {
         return read(root, file, LARGEST);
     }
@@ -51,7 +51,7 @@ public final class TextFiles {
         }
     }
 
-    /** All at once: a reader sees the old file or the new one. */
+    /** Writes atomically, so that a reader sees the old file or the new one. */
     public static void write(Path path, String text, boolean secret) {
         try {
             Files.createDirectories(path.getParent());
@@ -69,7 +69,7 @@ public final class TextFiles {
         }
     }
 
-    /** The files under a folder, by their paths from {@code root}. Hidden ones, which editors and systems leave, are not. */
+    /** The files under a folder, by their paths from {@code root}. Hidden files, which editors leave, are skipped. */
     public static List<String> list(Path root, String folder) {
         return find(
                 root,
@@ -98,7 +98,7 @@ public final class TextFiles {
                     return FileVisitResult.CONTINUE;
                 }
 
-                /** A file can go between the listing of its folder and the look at it, as one does that is being saved. */
+                /** A file that is being saved can vanish after its folder was listed, and is then skipped. */
                 @Override
                 public FileVisitResult visitFileFailed(Path path, IOException failure) throws IOException {
                     return failure instanceof NoSuchFileException

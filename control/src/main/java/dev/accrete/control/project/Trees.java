@@ -16,7 +16,7 @@ import org.eclipse.jgit.lib.TreeFormatter;
 import org.eclipse.jgit.treewalk.CanonicalTreeParser;
 import org.jspecify.annotations.Nullable;
 
-/** Edits git's trees along the edited paths alone. JGit's editor reads and writes them all, which is several for each table. */
+/** Rewrites only the git trees on the edited paths. JGit's editor rewrites every tree, which is slow with many tables. */
 record Trees(ObjectReader reader, ObjectInserter objects) {
     private record Item(FileMode mode, ObjectId id) {}
 
@@ -55,7 +55,7 @@ record Trees(ObjectReader reader, ObjectInserter objects) {
         return objects.insert(written);
     }
 
-    /** In git's order: by the bytes of their names, and a slash after a folder's. */
+    /** A tree's entries in git's order, which is by the bytes of their names with a slash after a folder's name. */
     private Map<String, Item> items(@Nullable ObjectId tree) throws IOException {
         Map<String, Item> items = new TreeMap<>();
         CanonicalTreeParser entry =
@@ -69,7 +69,7 @@ record Trees(ObjectReader reader, ObjectInserter objects) {
         return items;
     }
 
-    /** A character to each byte. */
+    /** Turns each UTF-8 byte of a name into one character, so that strings sort as git sorts names. */
     private static String key(String name) {
         return new String(name.getBytes(UTF_8), ISO_8859_1);
     }

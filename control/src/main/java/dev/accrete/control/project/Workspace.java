@@ -2,6 +2,7 @@ package dev.accrete.control.project;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -21,12 +22,20 @@ public final class Workspace {
     /** A file lock does not keep out the other threads of its own process. */
     private static final Object IN_PROCESS = new Object();
 
+    private static final String UNFINISHED = ".accrete/edit.json";
+
+    /** An edit as it is noted on disk. The first notes had no version. */
+    private record Note(
+            int version,
+            Map<String, @Nullable String> files,
+            @Nullable String message) {}
+
     private final Path root;
     private final Path unfinished;
 
     private Workspace(Path root) {
         this.root = root;
-        unfinished = root.resolve(".accrete/edit.json");
+        unfinished = root.resolve(UNFINISHED);
     }
 
     public static <T> T locked(Path root, Function<Workspace, T> work) {
@@ -57,17 +66,23 @@ public final class Workspace {
 
     /** Returns the id of the commit, if there was anything to commit. */
     public Optional<String> apply(Edit edit) {
-        TextFiles.write(unfinished, Json.write(edit), false);
+        TextFiles.write(
+                unfinished,
+                Json.write(new Note(StoredFormat.UNFINISHED_EDIT.version(), edit.files(), edit.message())),
+                false);
         return finish(edit);
     }
 
     private void recover() throws IOException {
         if (Files.exists(unfinished)) {
+            String text = Files.readString(unfinished);
+            StoredFormat.UNFINISHED_EDIT.requireKnownIn(text, UNFINISHED);
+            Note note = Json.read(text, Note.class);
             try (Repository repository = Repository.open(root)) {
                 repository.removeLocksSince(
                         Files.getLastModifiedTime(unfinished).toInstant());
             }
-            finish(Json.read(Files.readString(unfinished), Edit.class));
+            finish(new Edit(note.files, note.message));
         }
     }
 
@@ -93,7 +108,7 @@ public final class Workspace {
         }
     }
 
-    /** With the folders that it leaves empty. */
+    /** Deletes a file, and the folders that are then empty. */
     private void delete(Path file) throws IOException {
         Files.deleteIfExists(file);
         Path folder = file.getParent();

@@ -2,8 +2,14 @@ package dev.accrete.core.event;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +31,24 @@ public sealed interface JournalEntry
     /** Kafka keeps the last entry of each key. */
     String key();
 
+    /** Refuses an entry of a newer version or of an unknown kind, since a reader that skipped it could lose changes. */
+    static JournalEntry decode(String json, String topic) {
+        try {
+            return Json.MAPPER.readValue(json, JournalEntry.class);
+        } catch (JsonProcessingException e) {
+            if (e instanceof InvalidTypeIdException unknown
+                    && unknown.getTypeId() != null
+                    && unknown.getTypeId().matches("[\\w-]+/\\d{1,9}")) {
+                String type = unknown.getTypeId();
+                StoredFormat.JOURNAL_ENTRY.requireKnown(Long.parseLong(type.substring(type.indexOf('/') + 1)), topic);
+                throw AccreteException.usage(
+                        topic + ": a journal entry has the type " + type + ", which this release does not know",
+                        StoredFormat.UPGRADE);
+            }
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static String topic(String source) {
         return "accrete." + source + ".journal";
     }
@@ -32,8 +56,7 @@ public sealed interface JournalEntry
     /**
      * Everything up to {@code position}, the end of a transaction, is in Kafka.
      *
-     * @param serial counts marks
-     *
+     * @param serial the number of marks up to and including this one
      * @param resume where to read from after a restart, which is earlier while an XA transaction is undecided
      * @param server the identity of the log that the positions are in
      * @param time the source's clock at that position, in epoch milliseconds
@@ -46,14 +69,14 @@ public sealed interface JournalEntry
             String server,
             long time,
             @Nullable String state) implements JournalEntry {
-        /** Of a log that has never been read. */
+        /** The mark of a log that has never been read. */
         public static final Mark NONE = new Mark(0, Position.START, Position.START, "", 0);
 
         public Mark(long serial, Position position, Position resume, String server, long time) {
             this(serial, position, resume, server, time, null);
         }
 
-        /** For starting over in another log. The clock keeps epochs in order even if Kafka has lost the journal. */
+        /** The epoch for starting over in another log. The clock keeps epochs in order even if Kafka lost the journal. */
         public long nextEpoch(Instant now) {
             return Math.max(position.epoch() + 1, now.getEpochSecond());
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,7 +42,7 @@ public record RowEvent(
     /** In a row's image, stands for a value that is {@link #unchanged}. */
     public static final Object UNCHANGED = new Object();
 
-    private static final int VERSION = 1;
+    private static final int VERSION = StoredFormat.ROW_EVENT.version();
 
     public RowEvent(
             Operation operation,
@@ -96,7 +97,10 @@ public record RowEvent(
         return bytes.toByteArray();
     }
 
-    /** Throws an unchecked exception for anything that is not an event of this version. */
+    /**
+     * Throws an AccreteException for an event of a newer version, which must not be skipped, and another unchecked
+     * exception for bytes that are no event. Every version starts with {@code v}, so nothing else is parsed before it.
+     */
     public static RowEvent decode(byte[] bytes) {
         String version = null;
         String operation = null;
@@ -115,7 +119,10 @@ public record RowEvent(
                     case "row" -> row = WireValues.read(json);
                     case "old" -> old = WireValues.read(json);
                     case "unchanged" -> unchanged = List.of(json.readValueAs(String[].class));
-                    case "v" -> version = json.getValueAsString();
+                    case "v" -> {
+                        StoredFormat.ROW_EVENT.requireKnown(json.getValueAsLong(), "the table's change log");
+                        version = json.getValueAsString();
+                    }
                     case "op" -> operation = json.getValueAsString();
                     case "at" -> position = json.getValueAsString();
                     case "previous" -> previous = json.getValueAsString();

@@ -6,6 +6,7 @@ import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.YamlReader;
 import java.util.Collections;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A table's generated files by name. All that runs for the table is read from here. */
@@ -18,6 +19,9 @@ public record GeneratedFiles(NavigableMap<String, String> files) {
     static final String PUBLISH = "bootstrap-publish.sql";
     static final String BASE = "base-table.yaml";
     static final String CDC = "cdc-table.yaml";
+
+    /** The files that every folder had before there was a manifest. */
+    static final Set<String> FIRST_NAMES = Set.of(CAPTURE, TOPIC, TRANSFORM, MERGE, READ, PUBLISH, BASE, CDC);
 
     public GeneratedFiles {
         files = Collections.unmodifiableNavigableMap(new TreeMap<>(files));

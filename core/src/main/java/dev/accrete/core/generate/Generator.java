@@ -25,7 +25,8 @@ import java.util.TreeMap;
 
 /**
  * The one path from a contract and its settings to the files that run. It is a pure function with no history in
- * it, so an evolved table gets the very files of a fresh onboarding.
+ * it, so an evolved table gets the very files of a fresh onboarding. Any change to what it writes needs a new
+ * version of {@link dev.accrete.core.text.StoredFormat#GENERATED_FILES}, by which the controller upgrades a project.
  */
 public final class Generator {
     static final String NOTICE =
@@ -35,10 +36,9 @@ public final class Generator {
             "write.metadata.delete-after-commit.enabled", "true",
             "write.metadata.previous-versions-max", "100",
             "write.parquet.compression-level", "1",
-            // A column that has more values than this holds is written plainly, and the sooner that is known the
-            // cheaper.
+            // A small dictionary makes Parquet give up early, and so cheaply, on a column with many distinct values.
             "write.parquet.dict-size-bytes", String.valueOf(64 << 10),
-            // The pieces that a merge can skip.
+            // Small row groups let a merge skip most of a file.
             "write.parquet.row-group-size-bytes", String.valueOf(16 << 20));
 
     private Generator() {}
@@ -76,7 +76,7 @@ public final class Generator {
         return new GeneratedFiles(files);
     }
 
-    /** Kafka deletes a segment when its newest event is old enough, which has to leave room. */
+    /** Kafka deletes only whole segments, so a topic keeps events for at most half of the deadline for erasure. */
     private static Span retention(Sink sink, Settings.Topics topics) {
         return sink.eraseWithin() == null
                 ? topics.retention()
@@ -133,7 +133,7 @@ public final class Generator {
         columns.add(own(TableDefinition.RAW, Kind.STRING, false));
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", "2");
-        // A merge finds its files by these, however many columns the table has.
+        // A merge picks its files by these statistics, which Iceberg would leave out for a table with many columns.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");
         return new TableDefinition(1, cdcName(base.name()), List.of(), null, properties, columns);

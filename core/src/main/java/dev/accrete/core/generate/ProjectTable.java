@@ -11,22 +11,36 @@ import dev.accrete.core.settings.Sink;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A contract with its settings, and the files that they generate. */
+/**
+ * A contract with its settings, and the files that they generate. Two tables are equal if their contracts and settings
+ * are, whichever release generated their files.
+ */
 public final class ProjectTable {
     private final TableConfig config;
     private final Contract contract;
     private final Settings.Topics topics;
-    private volatile @Nullable GeneratedFiles files;
+    private final @Nullable EarlierOutput earlier;
+    private volatile @Nullable GeneratedFiles generated;
     private volatile @Nullable ReadBack readBack;
     private volatile @Nullable ProjectTable evolved;
 
-    /** What the files say. */
+    /** The folder that an earlier release generated, its files that run, and those that this release would write. */
+    private record EarlierOutput(Map<String, String> folder, GeneratedFiles files, GeneratedFiles replacement) {}
+
+    /** The generated YAML files, parsed once. */
     private record ReadBack(CaptureSettings capture, TopicSettings topic, TableDefinition base, TableDefinition cdc) {}
 
     public ProjectTable(TableConfig config, Contract contract, Settings.Topics topics) {
+        this(config, contract, topics, null);
+    }
+
+    private ProjectTable(
+            TableConfig config, Contract contract, Settings.Topics topics, @Nullable EarlierOutput earlier) {
+        this.earlier = earlier;
         this.config = config;
         this.contract = contract;
         this.topics = topics;
@@ -49,8 +63,8 @@ public final class ProjectTable {
     /** The table once the source has this shape. */
     public ProjectTable evolve(Shape shape, Map<String, String> renames) {
         ProjectTable next = new ProjectTable(
-                config.withSink(config.sink().following(renames)), contract.evolve(shape, renames), topics);
-        // Each step of a table that waits asks again, and an equal one may have generated its files already.
+                config.withSink(config.sink().following(renames)), contract.evolve(shape, renames), topics, earlier);
+        // A waiting table is evolved again at each step, so the last result is reused with its generated files.
         ProjectTable last = evolved;
         if (next.equals(this)) {
             return this;
@@ -63,7 +77,40 @@ public final class ProjectTable {
     }
 
     public ProjectTable with(Sink sink) {
-        return new ProjectTable(config.withSink(sink), contract, topics);
+        return new ProjectTable(config.withSink(sink), contract, topics, earlier);
+    }
+
+    /**
+     * This table, running the folder that an earlier release generated for it. A change to the contract or the settings
+     * keeps that folder too, unless it changes what is generated, so an approval brings in no unreviewed code.
+     */
+    public ProjectTable running(Map<String, String> folder) {
+        ProjectTable table = new ProjectTable(
+                config,
+                contract,
+                topics,
+                new EarlierOutput(Map.copyOf(folder), Manifest.removeFrom(folder), generated()));
+        table.generated = generated();
+        return table;
+    }
+
+    /** Whether the table's files are still an earlier release's. */
+    public boolean isOutdated() {
+        return earlierOutput().isPresent();
+    }
+
+    /** This table with the files that this release generates. */
+    public ProjectTable regenerated() {
+        if (earlier == null) {
+            return this;
+        }
+        ProjectTable table = new ProjectTable(config, contract, topics);
+        table.generated = generated;
+        return table;
+    }
+
+    private Optional<EarlierOutput> earlierOutput() {
+        return Optional.ofNullable(earlier).filter(output -> output.replacement.equals(generated()));
     }
 
     public TableId id() {
@@ -78,12 +125,17 @@ public final class ProjectTable {
         return contract;
     }
 
-    /** Generated on first use, since most commands need only the names of most tables. */
+    /** The files that run. */
     public GeneratedFiles files() {
-        GeneratedFiles known = files;
+        return earlierOutput().map(EarlierOutput::files).orElseGet(this::generated);
+    }
+
+    /** The generator runs on first use, since most commands need only the names of most tables. */
+    private GeneratedFiles generated() {
+        GeneratedFiles known = generated;
         if (known == null) {
             known = Generator.generate(config, contract, topics);
-            files = known;
+            generated = known;
         }
         return known;
     }
@@ -108,14 +160,19 @@ public final class ProjectTable {
         return "generated/" + id().folder();
     }
 
-    /** By their paths in the project. */
+    /** All that the generated folder holds, by file name: the files that run, and their manifest. */
+    public Map<String, String> folderContent() {
+        return earlierOutput().map(EarlierOutput::folder).orElseGet(() -> Manifest.addTo(generated()));
+    }
+
+    /** The folder's content by path in the project. */
     public Map<String, String> generatedFiles() {
         Map<String, String> byPath = new TreeMap<>();
-        files().files().forEach((name, text) -> byPath.put(generatedFolder() + "/" + name, text));
+        folderContent().forEach((name, text) -> byPath.put(generatedFolder() + "/" + name, text));
         return byPath;
     }
 
-    /** Settings for columns that the table does not have: meant for one that is to come, or misspelt. */
+    /** A warning for each column that sink.yaml names and the table lacks, since the name may be misspelt. */
     public List<String> warnings() {
         return config.sink().columns().keySet().stream()
                 .filter(name -> contract.shape().find(name).isEmpty())

@@ -11,9 +11,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What a base table was last made to fit, kept in its properties.
+ * The contract and the definition that were last applied to a base table, kept in its properties.
  *
- * @param usedApprovals the ids of approvals that were for one change, and have had it
+ * @param usedApprovals the ids of one-time approvals that are used up, and of earlier requests to rebuild
  * @param reonboarded the id of the last request to rebuild that was carried out
  */
 public record AppliedState(
@@ -43,7 +43,7 @@ public record AppliedState(
     }
 
     public AppliedState rebuilt(String request) {
-        // An earlier request can come back with an older copy of the repository.
+        // The previous request is remembered, because an older copy of the repository could bring it back.
         return new AppliedState(
                 version,
                 source,

@@ -34,11 +34,11 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** Reads a project's YAML strictly, and says in a user's words what is wrong with it. */
 public final class YamlReader {
-    private static final int MOST_NESTING = 20;
+    private static final int MAX_NESTING = 20;
 
     static final YAMLMapper MAPPER = YAMLMapper.builder(YAMLFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MOST_NESTING)
+                            .maxNestingDepth(MAX_NESTING)
                             .build())
                     .build())
             .propertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
@@ -65,7 +65,7 @@ public final class YamlReader {
         }
     }
 
-    /** Also refuses what Jackson would read, but not as its author meant it. */
+    /** Also refuses a newer format, and what Jackson would silently misread: a repeated key or an alias. */
     private static boolean hasContent(String file, String text) throws IOException {
         boolean content = false;
         Deque<Set<String>> blocks = new ArrayDeque<>();
@@ -81,6 +81,11 @@ public final class YamlReader {
                     throw AccreteException.usage(
                             place(file, parser.currentTokenLocation()) + ": '" + parser.getText() + "' is set twice",
                             "keep one of them");
+                }
+                if (token.isScalarValue()
+                        && parser.getParsingContext().getNestingDepth() == 1
+                        && "version".equalsIgnoreCase(parser.currentName())) {
+                    StoredFormat.PROJECT_FILE.requireKnown(parser.getValueAsLong(), file);
                 }
                 // Jackson would take an alias for the text of its name.
                 if (parser.isCurrentAlias()) {
@@ -116,12 +121,12 @@ public final class YamlReader {
                                     .sorted()
                                     .collect(joining(", ")));
         }
-        String config = path.isEmpty() ? file : file + ": " + path;
+        String subject = path.isEmpty() ? file : file + ": " + path;
         if (mapping.getCause() instanceof AccreteException known) {
-            return known.about(config);
+            return known.about(subject);
         }
         if (mapping instanceof InvalidNullException) {
-            return AccreteException.usage(config + " is empty", "give it a value, or remove it");
+            return AccreteException.usage(subject + " is empty", "give it a value, or remove it");
         }
         if (mapping instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
             return AccreteException.usage(
@@ -131,7 +136,7 @@ public final class YamlReader {
         }
         Throwable cause = mapping instanceof ValueInstantiationException ? mapping.getCause() : null;
         return AccreteException.usage(
-                config + ": " + (cause == null ? mapping.getOriginalMessage() : cause.getMessage()),
+                subject + ": " + (cause == null ? mapping.getOriginalMessage() : cause.getMessage()),
                 "correct the file");
     }
 
@@ -168,12 +173,12 @@ public final class YamlReader {
         return chosen;
     }
 
-    /** Every stored format has a version, and there is one of each so far. */
+    /** Checks a file's {@code version}, which may be left out. {@link #read} has already refused a newer one. */
     public static int version(@Nullable Integer version) {
-        if (version != null && version != 1) {
+        if (version != null && version < 1) {
             throw AccreteException.usage(
-                    "format version " + version + " is not one that this release reads", "upgrade Accrete");
+                    "there is no format version " + version, "write version: " + StoredFormat.PROJECT_FILE.version());
         }
-        return 1;
+        return StoredFormat.PROJECT_FILE.version();
     }
 }

@@ -1,0 +1,114 @@
+package dev.accrete.control.review;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.Repository;
+import dev.accrete.control.project.TextFiles;
+import dev.accrete.core.AccreteException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The project's git remote, and the command that opens pull requests there. */
+final class Remote {
+    private static final Duration COMMAND_DEADLINE = Duration.ofMinutes(2);
+
+    private Remote() {}
+
+    /** The local ref that tracks one of the remote's branches. */
+    static String ref(Project project, String branch) {
+        return "refs/remotes/" + project.settings().review().remote() + "/" + branch;
+    }
+
+    /** Sets a branch to a commit, or deletes it for an empty one, unless someone has pushed to it since the last fetch. */
+    static void push(Project project, String commit, String branch) {
+        String remote = project.settings().review().remote();
+        run(
+                project,
+                List.of(
+                        "git",
+                        "push",
+                        "--quiet",
+                        "--force-with-lease",
+                        "--",
+                        remote,
+                        commit + ":refs/heads/" + branch));
+    }
+
+    /** Opens a pull request unless the local ref {@code marker} exists, and then creates that ref. */
+    static void openPullRequestOnce(
+            Project project, Repository repository, String marker, String branch, String title, String description) {
+        if (!repository.has(marker)) {
+            Path body = project.state().resolve("review.md");
+            TextFiles.write(body, description, false);
+            openPullRequest(
+                    project,
+                    Map.of(
+                            "branch",
+                            branch,
+                            "base",
+                            repository.branch(),
+                            "title",
+                            title,
+                            "body-file",
+                            body.toString()));
+            run(project, List.of("git", "update-ref", marker, "HEAD"));
+        }
+    }
+
+    private static void openPullRequest(Project project, Map<String, String> values) {
+        Pattern placeholder = Pattern.compile("\\{(" + String.join("|", values.keySet()) + ")}");
+        try {
+            run(
+                    project,
+                    project.settings().review().command().stream()
+                            .map(word -> placeholder
+                                    .matcher(word)
+                                    .replaceAll(found ->
+                                            Matcher.quoteReplacement(requireNonNull(values.get(found.group(1))))))
+                            .toList());
+        } catch (AccreteException e) {
+            // Another controller, or this one before it was killed, may have opened the pull request already.
+            if (!e.getMessage().contains("already exists")) {
+                throw e;
+            }
+        }
+    }
+
+    /** The git program, not JGit, talks to the remote, so that the user's keys and credential helpers work. */
+    static void run(Project project, List<String> command) {
+        String help = "run it in the project's folder to see why, or change `review` in accrete.yaml";
+        String name = "`" + String.join(" ", command.subList(0, Math.min(3, command.size()))) + "`";
+        try {
+            Path output = Files.createTempFile(project.state(), "command", ".log");
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .directory(project.root().toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(output.toFile());
+            builder.environment().put("GIT_TERMINAL_PROMPT", "0");
+            try {
+                Process process = builder.start();
+                process.getOutputStream().close();
+                if (!process.waitFor(COMMAND_DEADLINE.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+                    process.destroyForcibly();
+                    String said = new String(Files.readAllBytes(output), UTF_8)
+                            .strip()
+                            .replaceAll("://[^/@\\s]*@", "://");
+                    throw AccreteException.broken(name + " failed: " + said, help);
+                }
+            } finally {
+                Files.delete(output);
+            }
+        } catch (IOException | InterruptedException e) {
+            throw AccreteException.broken(name + " could not be run: " + e.getMessage(), help);
+        }
+    }
+}
