@@ -19,6 +19,7 @@
   <!-- In build order: the command starts the engines' jars, and the system tests start the command. -->
   <modules>
     <module>core</module>
+    <module>plan</module>
     <module>source</module>
     <module>lake</module>
     <module>engine</module>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>accrete-control</artifactId>
-  <description>The project's files, the reconcile loop, rollouts, holds and git.</description>
+  <description>Observes each table, carries out the planner's actions, and schedules them.</description>
 
   <dependencies>
     <dependency>
@@ -27,6 +27,16 @@
       <groupId>dev.accrete</groupId>
       <artifactId>accrete-lake</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.accrete</groupId>
+      <artifactId>accrete-plan</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <version>1.5.38</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

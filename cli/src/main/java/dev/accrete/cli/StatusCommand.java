@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.status.SourceStatus;
-import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.text.Span;
+import dev.accrete.plan.facts.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.ControlRequests;
 import dev.accrete.control.ControllerClient;
-import dev.accrete.control.table.Verification;
+import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.text.Names;
@@ -41,7 +41,7 @@ final class VerifyCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<TableId> tables =
                 Main.onboarded(patterns).stream().map(ProjectTable::id).toList();
-        List<Verification.Report> reports = tables.isEmpty()
+        List<VerifyReport> reports = tables.isEmpty()
                 ? List.of()
                 : ControllerClient.ask(Main.project(), new ControlRequests.Verify(tables, repair), Terminal::progress)
                         .reports();
@@ -58,7 +58,7 @@ final class VerifyCommand implements Callable<Integer> {
                 : Main.FINDING;
     }
 
-    private static String describe(Verification.Report report) {
+    private static String describe(VerifyReport report) {
         MergeRequests.Differences differences = report.differences();
         if (differences == null) {
             return report.table() + ": not compared: " + report.skipped();

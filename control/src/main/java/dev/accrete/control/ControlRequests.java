@@ -2,7 +2,7 @@ package dev.accrete.control;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.accrete.control.table.Verification;
+import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.engine.rpc.Request;
 import java.util.List;
@@ -27,5 +27,5 @@ public interface ControlRequests {
         }
     }
 
-    record Verified(List<Verification.Report> reports) {}
+    record Verified(List<VerifyReport> reports) {}
 }

@@ -8,33 +8,29 @@ import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
-import dev.accrete.control.project.Onboarding;
+import dev.accrete.control.log.ControllerLog;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectSnapshot;
-import dev.accrete.control.project.Workspace;
+import dev.accrete.control.schedule.TableWorker;
 import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.SourceStatus;
-import dev.accrete.control.status.StoredState;
-import dev.accrete.control.status.TableMetrics;
 import dev.accrete.control.status.TableStatus;
-import dev.accrete.control.table.Audit;
-import dev.accrete.control.table.Fairness;
+import dev.accrete.control.table.AuditLog;
 import dev.accrete.control.table.LakeTables;
+import dev.accrete.control.table.LongJobSlots;
+import dev.accrete.control.table.PendingCommands;
 import dev.accrete.control.table.Services;
-import dev.accrete.control.table.TableRunner;
-import dev.accrete.control.table.Verification;
+import dev.accrete.control.table.TableMeter;
+import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
-import dev.accrete.core.schema.TableName;
 import dev.accrete.core.state.AuditEntry;
+import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.AuditTable;
-import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.LeaseTable;
-import dev.accrete.lake.StagingTable;
 import dev.accrete.source.SourceDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,36 +43,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Compares what git wants with what is, and does what is missing. It has no state of its own, and the engines live
- * as long as it does. Its caller holds the project's {@link Lease}.
+ * Starts the engines and the tables' work, and answers commands. It has no state of its own, and the engines live as
+ * long as it does. Its caller holds the project's {@link Lease}.
  */
 public final class Controller implements AutoCloseable {
-    private static final Duration TICK = Duration.ofMillis(50);
-    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
-    private static final int WORKERS = 4;
-    private static final int TABLES_A_TICK = 250;
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final Duration RECENT = Duration.ofSeconds(90);
 
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
-    private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.daemons("table"));
-    private final Services services;
-    private final Fleet fleet;
     private final Optional<SharedLease> lease;
+    private final Services services;
+    private final ProjectWatcher watcher;
+    private final StatusWriter status;
+    private final Waits waits;
     private volatile boolean closed;
 
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
         listeners.add(progress);
+        ControllerLog.open(Project.open(root));
         ProjectSnapshot files = ProjectSnapshot.read(root, null);
         files.requireUsable();
         Project project = files.project();
@@ -92,262 +88,180 @@ public final class Controller implements AutoCloseable {
                 ? Optional.empty()
                 : Optional.of(
                         new SharedLease(new LeaseTable(lake, project.settings().name()), this::say, this::giveWay));
-        Audit audit = new Audit(lake);
-        say("Starting Kafka, capture, Flink and Spark; their logs are in "
+        services = start(project, lake, this::say);
+        watcher = new ProjectWatcher(
+                services, files, () -> lease.map(SharedLease::isValid).orElse(true), this::report);
+        status = new StatusWriter(watcher, this::report);
+        waits = new Waits(services, watcher, () -> closed);
+        LOG.info("started with {} tables", files.tables().size());
+    }
+
+    private static Services start(Project project, Lake lake, Consumer<String> progress) {
+        AuditLog audit = new AuditLog(lake);
+        progress.accept("Starting Kafka, capture, Flink and Spark; their logs are in "
                 + project.state().resolve("logs"));
-        Kafka kafka = new Kafka(project, this::say);
+        Kafka kafka = new Kafka(project, progress);
         TransformCompiler compiler = new TransformCompiler();
-        services = new Services(
+        return new Services(
                 lake,
                 kafka,
-                new Ingestion(project, lake, kafka, compiler, this::say),
+                new Ingestion(project, lake, kafka, compiler, progress),
                 new Supervisor(
                         Engine.SPARK,
                         "spark",
                         project,
-                        this::say,
+                        progress,
                         spark -> spark.call(new MergeRequests.Start(
                                 project.catalog(), project.clusters().spark()))),
                 compiler,
                 new LakeTables(lake),
                 audit,
-                new Fairness(),
-                () -> lease.map(SharedLease::isValid).orElse(true),
-                this::say);
-        fleet = new Fleet(services, files);
-        Threads.start("schedule", () -> repeat(TICK, this::schedule));
-        Threads.start("watch", () -> repeat(TICK, () -> fleet.watch(BETWEEN_LOOKS)));
+                new LongJobSlots(project.settings().controller().longJobs()),
+                progress);
     }
 
-    private void schedule() {
-        List<TableRunner> runners = fleet.runners();
-        runners.forEach(runner -> runner.schedule(workers));
-        // Or a look at thousands of idle tables would be much of what the controller does.
-        Threads.pause(TICK.multipliedBy(runners.size() / TABLES_A_TICK));
-    }
-
-    /** Does all that is pending, and brings each table to where its source is now, or to its hold. */
+    /** Does all that is pending, and brings each of these tables, or all if there are none, to where its source is now or to its hold. */
     public void sync(List<TableId> tables, Consumer<String> progress) {
-        listeners.add(progress);
-        try {
-            fleet.refresh();
-            Instant since = Instant.now();
-            Map<TableRunner, Long> goals = new HashMap<>();
-            // A source that cannot be read fails the sync, but only once the others have had their turn.
-            List<AccreteException> failures = new ArrayList<>();
-            fleet.catchUp(true).forEach((source, caughtUp) -> {
-                try {
-                    long serial = await(caughtUp, source::equals, since).serial();
-                    fleet.runners().stream()
-                            .filter(runner ->
-                                    runner.inputs().table().id().source().equals(source))
-                            .filter(runner -> tables.isEmpty()
-                                    || tables.contains(runner.inputs().table().id()))
-                            .forEach(runner -> goals.put(runner, serial));
-                } catch (AccreteException e) {
-                    failures.add(e);
-                }
-            });
-            Set<String> sources = goals.keySet().stream()
-                    .map(runner -> runner.inputs().table().id().source())
-                    .collect(Collectors.toSet());
-            awaitUntil(
-                    () -> goals.entrySet().stream()
-                            .allMatch(goal -> goal.getKey().hasReached(goal.getValue()) || !fleet.has(goal.getKey())),
-                    sources::contains,
-                    since);
-            fleet.writeBoard();
-            if (!failures.isEmpty()) {
-                throw failures.get(0);
+        reportingTo(progress, () -> sync(tables));
+    }
+
+    private void sync(List<TableId> tables) {
+        watcher.refresh(tables);
+        Instant since = Instant.now();
+        Map<String, List<TableWorker>> bySource = chosen(tables).stream()
+                .collect(Collectors.groupingBy(table -> table.id().source()));
+        Map<String, CompletableFuture<CaptureRequests.CaughtUp>> catchUps = new TreeMap<>();
+        bySource.forEach((source, its) -> catchUps.put(source, watcher.catchUp(source, its)));
+        // A source that cannot be read fails the sync, but only once the others have had their turn.
+        Map<String, Long> goals = new HashMap<>();
+        List<AccreteException> failures = new ArrayList<>();
+        catchUps.forEach((source, caughtUp) -> {
+            try {
+                goals.put(
+                        source, waits.forResult(caughtUp, source::equals, since).serial());
+            } catch (AccreteException e) {
+                LOG.error("{}: capture could not catch up", source, e);
+                failures.add(e);
             }
-        } finally {
-            listeners.remove(progress);
+        });
+        goals.forEach((source, serial) -> {
+            Set<TableWorker> wanted = Set.copyOf(requireNonNull(bySource.get(source)));
+            waits.until(
+                    () -> watcher.scheduler().tables().stream()
+                            .filter(wanted::contains)
+                            .allMatch(table -> table.hasReached(serial)),
+                    source::equals,
+                    since);
+        });
+        status.writeNow();
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
         }
     }
 
-    public List<Verification.Report> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
-        sync(tables, progress);
-        listeners.add(progress);
-        try {
-            List<CompletableFuture<Verification.Report>> reports = fleet.runners().stream()
-                    .filter(runner -> tables.contains(runner.inputs().table().id()))
-                    .map(runner -> runner.verify(repair))
-                    .toList();
-            List<Verification.Report> done = reports.stream().map(this::await).toList();
-            fleet.writeBoard();
-            return done;
-        } finally {
-            listeners.remove(progress);
-        }
+    public List<VerifyReport> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
+        List<VerifyReport> reports = new ArrayList<>();
+        reportingTo(progress, () -> reports.addAll(afterSync(tables, commands -> commands.verify(repair))));
+        return reports;
     }
 
     public void maintain(List<TableId> tables, Consumer<String> progress) {
-        sync(tables, progress);
-        fleet.runners().stream()
-                .filter(runner -> tables.contains(runner.inputs().table().id()))
-                .map(TableRunner::maintain)
-                .toList()
-                .forEach(this::await);
+        reportingTo(progress, () -> afterSync(tables, PendingCommands::maintain));
+    }
+
+    private <T> List<T> afterSync(List<TableId> tables, Function<PendingCommands, CompletableFuture<T>> ask) {
+        sync(tables);
+        List<CompletableFuture<T>> asked =
+                chosen(tables).stream().map(TableWorker::commands).map(ask).toList();
+        List<T> answers = asked.stream().map(waits::forResult).toList();
+        status.writeNow();
+        return answers;
+    }
+
+    public void offboard(List<TableId> tables, Consumer<String> progress) {
+        reportingTo(progress, () -> {
+            new Offboarding(services, watcher, waits).run(tables);
+            status.writeNow();
+        });
+    }
+
+    public void query(String sql, Consumer<JsonNode> lines) {
+        waits.forResult(CompletableFuture.supplyAsync(
+                        services.spark()::awaitClient, task -> Threads.start("query", task)))
+                .call(new MergeRequests.Query(sql), lines);
     }
 
     /** For monitoring. It asks the catalog about the tables that are not idle, and each source about its log. */
     public MonitoringSample sample() {
-        Project project = fleet.project();
-        List<TableRunner> runners = fleet.runners();
+        Project project = watcher.project();
+        Map<TableId, TableMeter.Reading> readings = new TreeMap<>(watcher.scheduler().tables().parallelStream()
+                .collect(Collectors.toMap(TableWorker::id, TableWorker::read)));
         Map<String, Duration> retention = new HashMap<>();
-        runners.stream()
-                .map(runner -> runner.inputs().table().id().source())
+        readings.keySet().stream()
+                .map(TableId::source)
                 .distinct()
                 .forEach(name -> SourceStatus.logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
-        List<TableRunner.Observed> observed =
-                runners.parallelStream().map(TableRunner::observe).toList();
-        Map<String, TableMetrics> readings = observed.stream()
-                .collect(Collectors.toMap(seen -> seen.table().config().label(), TableRunner.Observed::readings));
-        Map<TableId, StoredState> stored =
-                observed.stream().collect(Collectors.toMap(seen -> seen.table().id(), TableRunner.Observed::stored));
-        List<TableStatus> tables = TableStatus.of(
-                project,
-                observed.stream().map(TableRunner.Observed::table).toList(),
-                table -> requireNonNull(stored.get(table.id())));
         return new MonitoringSample(
                 Instant.now(),
-                tables,
-                readings,
+                TableStatus.of(
+                        project,
+                        readings.values().stream()
+                                .map(TableMeter.Reading::table)
+                                .toList(),
+                        table -> requireNonNull(readings.get(table.id())).stored()),
+                readings.values().stream()
+                        .collect(Collectors.toMap(read -> read.table().config().label(), TableMeter.Reading::metrics)),
                 SourceStatus.of(project),
                 retention,
                 project.settings().monitoring().convergenceDeadline().duration(),
-                trouble(source -> true, Instant.now().minusSeconds(90)).map(AccreteException::getMessage));
+                waits.trouble(source -> true, Instant.now().minus(RECENT))
+                        .or(watcher::failedCatchUp)
+                        .map(AccreteException::getMessage));
     }
 
     /** The audit trail of the table with this name on the command line. */
     public List<AuditEntry> history(String label) {
-        return fleet.runners().stream()
-                .map(runner -> runner.inputs().table())
-                .filter(table -> table.config().label().equals(label))
+        return watcher.scheduler().tables().stream()
+                .filter(table -> table.inputs().table().config().label().equals(label))
                 .flatMap(table -> AuditTable.ensure(services.lake()).of(table.id()).stream())
                 .toList();
     }
 
-    /** Ends at once, as a kill would, since even tidying up could disturb the controller that has taken over. */
-    private void giveWay() {
-        say("error: another controller has taken this project over, so this one ends");
-        Runtime.getRuntime().halt(AccreteException.Kind.BROKEN.exitCode());
+    private List<TableWorker> chosen(List<TableId> tables) {
+        Set<TableId> named = Set.copyOf(tables);
+        return watcher.scheduler().tables().stream()
+                .filter(table -> named.isEmpty() || named.contains(table.id()))
+                .toList();
     }
 
-    /** Takes the tables out of the project. Once capture and Flink have let go, it removes their topics and what the source has for them. */
-    public void offboard(List<TableId> ids, Consumer<String> progress) {
+    private void reportingTo(Consumer<String> progress, Runnable command) {
         listeners.add(progress);
         try {
-            offboard(ids);
+            command.run();
+        } catch (RejectedExecutionException stopping) {
+            throw ControllerClient.stopped();
         } finally {
             listeners.remove(progress);
         }
     }
 
-    private void offboard(List<TableId> ids) {
-        Path root = fleet.project().root();
-        List<ProjectTable> tables = Workspace.locked(root, workspace -> {
-            List<ProjectTable> found = workspace.project().tables().stream()
-                    .filter(table -> ids.contains(table.id()))
-                    .toList();
-            Onboarding.offboard(workspace, found);
-            return found;
-        });
-        fleet.refresh();
-        Instant since = Instant.now();
-        Set<String> sources = ids.stream().map(TableId::source).collect(Collectors.toSet());
-        // With its last table a source is let go unasked, since it may be gone for good.
-        sources.stream().filter(source -> tablesOf(source).isEmpty()).forEach(fleet::unlink);
-        fleet.catchUp(false).forEach((source, caughtUp) -> {
-            if (sources.contains(source)) {
-                await(caughtUp, source::equals, since);
-            }
-        });
-        awaitUntil(() -> ids.stream().noneMatch(services.ingestion()::isReading), sources::contains, since);
-        services.kafka()
-                .delete(tables.stream().map(table -> table.topic().name()).toList());
-        for (ProjectTable table : tables) {
-            services.lake()
-                    .find(table.base().name())
-                    .map(BaseTable::new)
-                    .filter(base -> base.applied().isPresent())
-                    .ifPresent(BaseTable::markOffboarded);
-            Stream.of("read", "verify").forEach(kind -> services.lake().drop(StagingTable.nameFor(table.id(), kind)));
-        }
-        fleet.writeBoard();
-        sources.forEach(this::release);
+    /** Ends at once, as a kill would, since even tidying up could disturb the controller that has taken over. */
+    private void giveWay() {
+        LOG.error("another controller has taken this project over");
+        say("error: another controller has taken this project over, so this one ends");
+        Runtime.getRuntime().halt(AccreteException.Kind.BROKEN.exitCode());
     }
 
-    private Set<TableName> tablesOf(String source) {
-        return fleet.runners().stream()
-                .map(runner -> runner.inputs().table().id())
-                .filter(id -> id.source().equals(source))
-                .map(TableId::name)
-                .collect(Collectors.toSet());
-    }
-
-    private void release(String name) {
-        try (SourceDatabase source = SourceDatabase.open(fleet.project().servers(name))) {
-            source.keepOnly(tablesOf(name), notice -> say(name + ": " + notice));
-        }
-    }
-
-    public void query(String sql, Consumer<JsonNode> lines) {
-        await(CompletableFuture.supplyAsync(services.spark()::awaitClient, task -> Threads.start("query", task)))
-                .call(new MergeRequests.Query(sql), lines);
-    }
-
-    private <T> T await(CompletableFuture<T> result) {
-        return await(result, source -> true, Instant.now());
-    }
-
-    private <T> T await(CompletableFuture<T> result, Predicate<String> sources, Instant since) {
-        awaitUntil(result::isDone, sources, since);
-        return Threads.join(result);
-    }
-
-    /** Gives up if a shared engine keeps failing, or the capture of one of these sources. */
-    private void awaitUntil(BooleanSupplier done, Predicate<String> sources, Instant since) {
-        while (!done.getAsBoolean()) {
-            Optional<AccreteException> trouble =
-                    closed ? Optional.of(ControllerClient.stopped()) : trouble(sources, since);
-            if (trouble.isPresent()) {
-                throw trouble.get();
-            }
-            Threads.pause(TICK);
-        }
-    }
-
-    private Optional<AccreteException> trouble(Predicate<String> sources, Instant since) {
-        return services.kafka()
-                .trouble(since)
-                .or(() -> fleet.trouble(sources, since))
-                .or(() -> services.ingestion().trouble(since))
-                .or(() -> services.spark().trouble(since));
-    }
-
-    private void repeat(Duration pause, Runnable task) {
-        String reported = "";
-        while (!closed) {
-            try {
-                task.run();
-            } catch (RuntimeException e) {
-                AccreteException failure = AccreteException.from(e, "see the logs");
-                if (!closed && !failure.getMessage().equals(reported)) {
-                    reported = failure.getMessage();
-                    say("error: " + reported + "\n  help: " + failure.help());
-                }
-            }
-            Threads.pause(pause);
-        }
+    private void report(AccreteException failure) {
+        say("error: " + failure.getMessage() + "\n  help: " + failure.help());
     }
 
     private void say(String message) {
-        // One whose caller has gone must not disturb the work.
         listeners.forEach(listener -> {
             try {
                 listener.accept(message);
             } catch (AccreteException gone) {
+                LOG.debug("a command that was waiting has gone", gone);
                 listeners.remove(listener);
             }
         });
@@ -357,8 +271,9 @@ public final class Controller implements AutoCloseable {
     public void close() {
         closed = true;
         listeners.clear();
-        workers.shutdown();
-        fleet.close();
+        status.close();
+        watcher.close();
+        services.audit().close();
         services.ingestion().close();
         services.spark().close();
         services.kafka().close();

@@ -9,7 +9,6 @@ import dev.accrete.core.text.StoredFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -156,9 +155,13 @@ public final class CdcTable {
         change.commitTransaction();
     }
 
+    /** Empty if the table's columns were altered from outside, so that the definition no longer describes them. */
+    public Optional<TableDefinition> intactDefinition() {
+        return definition().filter(stored -> !Schemas.alteredOutside(table));
+    }
+
     public boolean fits(TableDefinition wanted) {
-        List<LakeColumn> columns = definition().orElseThrow().columns();
-        return !Schemas.alteredOutside(table) && Collections.indexOfSubList(columns, wanted.columns()) == 0;
+        return intactDefinition().filter(stored -> stored.startsWith(wanted)).isPresent();
     }
 
     /**

@@ -70,6 +70,11 @@ public final class StagingTable {
                         .toList();
     }
 
+    /** It changes with each round of the read. Zero before the first. */
+    public long snapshotId() {
+        return table.currentSnapshot() == null ? 0 : table.currentSnapshot().snapshotId();
+    }
+
     public ReadProgress progress() {
         Snapshot snapshot = table.currentSnapshot();
         if (snapshot == null) {

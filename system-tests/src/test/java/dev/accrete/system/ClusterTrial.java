@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.status.State;
+import dev.accrete.plan.facts.State;
 import dev.accrete.lake.Lake;
 import java.util.HashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.control.status.State;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.plan.facts.State;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.source.SqlConnection;

@@ -3,7 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.control.status.State;
+import dev.accrete.plan.facts.State;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;

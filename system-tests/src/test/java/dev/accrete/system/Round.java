@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.control.status.State;
+import dev.accrete.plan.facts.State;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import java.math.BigInteger;

@@ -2,7 +2,7 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.accrete.control.status.State;
+import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.Project;
-import dev.accrete.control.status.State;
+import dev.accrete.plan.facts.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;

@@ -1,9 +1,9 @@
 package dev.accrete.cli.monitor;
 
 import dev.accrete.control.status.MonitoringSample;
-import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableMetrics;
 import dev.accrete.control.status.TableStatus;
+import dev.accrete.plan.facts.State;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;

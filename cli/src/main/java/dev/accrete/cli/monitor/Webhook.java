@@ -3,12 +3,12 @@ package dev.accrete.cli.monitor;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.control.status.MonitoringSample;
-import dev.accrete.control.status.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
+import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -10,6 +10,8 @@ import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
 import dev.accrete.lake.Lake;
+import dev.accrete.plan.facts.Activity;
+import dev.accrete.plan.facts.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -71,7 +73,7 @@ public record TableStatus(
 
     public static List<TableStatus> of(
             Project project, List<ProjectTable> tables, Function<ProjectTable, StoredState> stored) {
-        Map<String, Activity> activities = Activity.Board.read(project).tables();
+        Map<String, Activity> activities = StatusBoard.read(project).tables();
         return tables.parallelStream()
                 .map(table -> of(
                         table,

@@ -8,66 +8,80 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Lake;
-import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds or creates a table's two Iceberg tables, and never takes over one that is not its own. */
 public final class LakeTables {
     private final Lake lake;
-    private @Nullable Map<TableId, TableName> bySource;
+    /** The lake's base tables by their sources, listed when the first table is missing. */
+    private final Map<TableId, TableName> bySource = new ConcurrentHashMap<>();
+
+    private volatile boolean listed;
+
+    public record Pair(BaseTable base, CdcTable cdc) {}
 
     public LakeTables(Lake lake) {
         this.lake = lake;
     }
 
-    BaseTable base(ProjectTable table) {
+    /** Empty unless both exist. */
+    Optional<Pair> find(ProjectTable table) {
+        Optional<BaseTable> base = base(table);
+        return cdc(table).flatMap(cdc -> base.map(found -> new Pair(found, cdc)));
+    }
+
+    /** A table that exists under another name was renamed in sink.yaml. */
+    public void createOrRename(ProjectTable table) {
         TableName name = table.base().name();
-        BaseTable base = lake.find(name).map(BaseTable::new).orElseGet(() -> createOrRename(table));
-        if (base.applied()
-                .filter(applied -> applied.source().equals(table.id()))
-                .isEmpty()) {
-            throw taken(table, name);
+        if (base(table).isEmpty()) {
+            Optional<TableName> old = earlierName(table.id());
+            if (old.isEmpty()) {
+                BaseTable.create(lake, table.id(), table.contract(), table.base());
+            } else {
+                if (lake.find(Generator.cdcName(old.get())).isPresent()) {
+                    lake.rename(Generator.cdcName(old.get()), table.cdc().name());
+                }
+                lake.rename(old.get(), name);
+            }
+            bySource.put(table.id(), name);
+        }
+        if (cdc(table).isEmpty()) {
+            CdcTable.create(lake, table.cdc());
+        }
+    }
+
+    private Optional<TableName> earlierName(TableId table) {
+        if (!listed) {
+            lake.tables()
+                    .forEach(name -> lake.find(name)
+                            .flatMap(other -> new BaseTable(other).applied())
+                            .ifPresent(applied -> bySource.putIfAbsent(applied.source(), name)));
+            listed = true;
+        }
+        return Optional.ofNullable(bySource.get(table))
+                .filter(name -> lake.find(name).isPresent());
+    }
+
+    private Optional<BaseTable> base(ProjectTable table) {
+        Optional<BaseTable> base = lake.find(table.base().name()).map(BaseTable::new);
+        if (base.isPresent()
+                && base.get()
+                        .applied()
+                        .filter(applied -> applied.source().equals(table.id()))
+                        .isEmpty()) {
+            throw taken(table, table.base().name());
         }
         return base;
     }
 
-    CdcTable cdc(ProjectTable table) {
-        CdcTable cdc =
-                lake.find(table.cdc().name()).map(CdcTable::new).orElseGet(() -> CdcTable.create(lake, table.cdc()));
-        if (cdc.definition().isEmpty()) {
+    private Optional<CdcTable> cdc(ProjectTable table) {
+        Optional<CdcTable> cdc = lake.find(table.cdc().name()).map(CdcTable::new);
+        if (cdc.isPresent() && cdc.get().definition().isEmpty()) {
             throw taken(table, table.cdc().name());
         }
         return cdc;
-    }
-
-    /** A table that exists under another name was renamed in sink.yaml. */
-    private synchronized BaseTable createOrRename(ProjectTable table) {
-        if (bySource == null) {
-            Map<TableId, TableName> found = new HashMap<>();
-            lake.tables()
-                    .forEach(name -> lake.find(name)
-                            .flatMap(other -> new BaseTable(other).applied())
-                            .ifPresent(applied -> found.put(applied.source(), name)));
-            bySource = found;
-        }
-        TableName name = table.base().name();
-        TableName old = bySource.get(table.id());
-        if (lake.find(table.cdc().name())
-                .filter(other -> new CdcTable(other).definition().isEmpty())
-                .isPresent()) {
-            throw taken(table, table.cdc().name());
-        }
-        if (old == null || lake.find(old).isEmpty()) {
-            BaseTable.create(lake, table.id(), table.contract(), table.base());
-        } else {
-            if (lake.find(Generator.cdcName(old)).isPresent()) {
-                lake.rename(Generator.cdcName(old), table.cdc().name());
-            }
-            lake.rename(old, name);
-        }
-        bySource.put(table.id(), name);
-        return new BaseTable(lake.load(name));
     }
 
     private static AccreteException taken(ProjectTable table, TableName name) {

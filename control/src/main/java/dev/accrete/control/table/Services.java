@@ -5,7 +5,6 @@ import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.lake.Lake;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** What every table's work shares. */
@@ -16,7 +15,6 @@ public record Services(
         Supervisor spark,
         TransformCompiler compiler,
         LakeTables lakeTables,
-        Audit audit,
-        Fairness fairness,
-        BooleanSupplier hasLease,
+        AuditLog audit,
+        LongJobSlots longJobs,
         Consumer<String> progress) {}

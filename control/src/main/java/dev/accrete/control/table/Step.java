@@ -1,31 +1,95 @@
 package dev.accrete.control.table;
 
-import dev.accrete.control.status.State;
-import dev.accrete.core.finding.Finding;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
 
-/** How one short piece of work on a table ended. Nothing blocks a worker to wait: the table is looked at again. */
-record Step(State state, String detail, List<Finding> findings, Next next) {
-    enum Next {
-        AGAIN,
-        WAIT,
-        /** The table is in line for a long job. */
-        TURN,
-        /** The project's files were changed, and must be read again first. */
-        RELOAD,
-        /** There is nothing more to do for the part of the log that was looked at. */
-        REST
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.rpc.Request;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.Lake;
+import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.action.StagedRows;
+import dev.accrete.plan.facts.TableFacts;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an action's executor works with.
+ *
+ * @param jobProgress takes what Spark says of a long job
+ * @param cancelled completes if the table is removed during the step
+ */
+public record Step(
+        Services services,
+        TableInputs inputs,
+        Observation seen,
+        PendingCommands commands,
+        TableMeter meter,
+        ReadEnds readEnds,
+        Consumer<String> jobProgress,
+        CompletionStage<?> cancelled) {
+
+    public TableFacts facts() {
+        return seen.facts();
     }
 
-    static Step again(State state, String detail) {
-        return new Step(state, detail, List.of(), Next.AGAIN);
+    public TableId id() {
+        return inputs.table().id();
     }
 
-    static Step waiting(State state, String detail) {
-        return new Step(state, detail, List.of(), Next.WAIT);
+    public Lake lake() {
+        return services.lake();
     }
 
-    static Step rest(State state, String detail, List<Finding> findings) {
-        return new Step(state, detail, findings, Next.REST);
+    public BaseTable base() {
+        return requireNonNull(seen.tables()).base();
+    }
+
+    public CdcTable cdc() {
+        return requireNonNull(seen.tables()).cdc();
+    }
+
+    public TableName staging(ReadKind kind) {
+        return Observation.stagingTable(id(), kind);
+    }
+
+    public <R> R spark(Request<R> request) {
+        return services.spark().client().call(request, note -> jobProgress.accept(note.asText()), cancelled);
+    }
+
+    /** Tells whoever watches the controller. */
+    public void say(String message) {
+        services.progress().accept(inputs.table().config().label() + ": " + message);
+    }
+
+    public MergeRequests.Changes changes(LogRange range) {
+        ProjectTable code = range.code();
+        return new MergeRequests.Changes(
+                inputs.table().cdc().name(),
+                code.base(),
+                services.compiler().of(code.files().transform()),
+                range.after(),
+                range.through(),
+                range.shards());
+    }
+
+    public MergeRequests.Staged staged(StagedRows rows) {
+        return new MergeRequests.Staged(
+                staging(rows.kind()),
+                changes(rows.changes()),
+                rows.forward() ? rows.changes().code().files().publish() : null,
+                rows.later() == null ? null : changes(rows.later()));
+    }
+
+    public MergeRequests.@Nullable Advanced advanced(@Nullable LogRange range) {
+        return range == null
+                ? null
+                : new MergeRequests.Advanced(
+                        changes(range), range.code().files().publish());
     }
 }

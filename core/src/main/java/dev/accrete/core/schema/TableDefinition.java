@@ -1,5 +1,6 @@
 package dev.accrete.core.schema;
 
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,11 @@ public record TableDefinition(
             }
         }
         return successors;
+    }
+
+    /** Whether it has the other's columns first, and in their order. */
+    public boolean startsWith(TableDefinition other) {
+        return Collections.indexOfSubList(columns, other.columns) == 0;
     }
 
     public Optional<LakeColumn> copyOf(@Nullable String source) {

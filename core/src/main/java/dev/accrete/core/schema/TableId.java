@@ -10,6 +10,11 @@ public record TableId(String source, TableName name) implements Comparable<Table
         return source + "/" + Names.portable(name.database()) + "/" + Names.portable(name.table());
     }
 
+    /** The branch on which its changes are proposed for review. */
+    public String reviewBranch() {
+        return "accrete/" + folder();
+    }
+
     /** A hash that tells apart tables whose names become equal when they are turned into Kafka or Java names. */
     public String digest() {
         return Names.digest(source + name.quoted(), 8);

@@ -35,7 +35,9 @@ public record Settings(
         Sensitive sensitive,
         @Nullable String maskKey,
         Topics topics,
-        Engines engines) {
+        Engines engines,
+        Scheduling controller,
+        Logging log) {
     public static final Pattern SOURCE_NAME = Pattern.compile("[a-z][a-z0-9_]{0,31}");
 
     /**
@@ -226,6 +228,8 @@ public record Settings(
         sensitive = requireNonNullElse(sensitive, Sensitive.NONE);
         topics = requireNonNullElse(topics, Topics.DEFAULT);
         engines = requireNonNullElse(engines, new Engines(512, 1024, 1536, 2048, List.of()));
+        controller = requireNonNullElse(controller, Scheduling.DEFAULT);
+        log = requireNonNullElse(log, Logging.DEFAULT);
         if (maskKey != null && !maskKey.matches("\\$\\{\\w+}")) {
             throw AccreteException.usage(
                     "mask-key is written out in a file that git tracks",

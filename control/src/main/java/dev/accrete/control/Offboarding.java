@@ -1,0 +1,69 @@
+package dev.accrete.control;
+
+import dev.accrete.control.project.Onboarding;
+import dev.accrete.control.project.Workspace;
+import dev.accrete.control.table.Observation;
+import dev.accrete.control.table.Services;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.TableId;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Lake;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.source.SourceDatabase;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Takes tables out of the project. Once their work is cancelled and the engines have let go, it removes what was set up for them. */
+record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
+    void run(List<TableId> ids) {
+        List<ProjectTable> tables = Workspace.locked(watcher.project().root(), workspace -> {
+            List<ProjectTable> found = workspace.project().tables().stream()
+                    .filter(table -> ids.contains(table.id()))
+                    .toList();
+            Onboarding.offboard(workspace, found);
+            return found;
+        });
+        watcher.refresh(ids);
+        Instant since = Instant.now();
+        Set<String> sources = ids.stream().map(TableId::source).collect(Collectors.toSet());
+        for (String source : sources) {
+            // With its last table a source is let go unasked, since it may be gone for good.
+            if (watcher.tablesOf(source).isEmpty()) {
+                watcher.drop(source);
+            } else {
+                waits.forResult(watcher.catchUp(source, List.of()), source::equals, since);
+            }
+        }
+        waits.until(
+                () -> ids.stream()
+                        .noneMatch(id -> watcher.scheduler().isBusy(id)
+                                || services.ingestion().isReading(id)),
+                sources::contains,
+                since);
+        services.kafka()
+                .delete(tables.stream().map(table -> table.topic().name()).toList());
+        tables.forEach(this::leaveLake);
+        sources.forEach(this::leaveSource);
+    }
+
+    private void leaveLake(ProjectTable table) {
+        Lake lake = services.lake();
+        lake.find(table.base().name())
+                .map(BaseTable::new)
+                .filter(base -> base.applied().isPresent())
+                .ifPresent(BaseTable::markOffboarded);
+        Arrays.stream(ReadKind.values()).forEach(kind -> lake.drop(Observation.stagingTable(table.id(), kind)));
+    }
+
+    private void leaveSource(String name) {
+        Set<TableName> kept =
+                watcher.tablesOf(name).stream().map(table -> table.id().name()).collect(Collectors.toSet());
+        try (SourceDatabase source = SourceDatabase.open(watcher.project().servers(name))) {
+            source.keepOnly(kept, notice -> services.progress().accept(name + ": " + notice));
+        }
+    }
+}

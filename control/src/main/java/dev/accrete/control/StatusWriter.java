@@ -1,0 +1,42 @@
+package dev.accrete.control;
+
+import dev.accrete.control.schedule.TableWorker;
+import dev.accrete.control.status.StatusBoard;
+import dev.accrete.control.table.OwnerThread;
+import dev.accrete.core.AccreteException;
+import dev.accrete.plan.facts.Activity;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Writes the tables' statuses to the {@link StatusBoard} every second, and whenever a command is about to read it. */
+final class StatusWriter implements AutoCloseable {
+    private final ProjectWatcher watcher;
+    private final OwnerThread thread = new OwnerThread("status");
+    private Map<String, Activity> written;
+
+    StatusWriter(ProjectWatcher watcher, Consumer<AccreteException> report) {
+        this.watcher = watcher;
+        written = StatusBoard.read(watcher.project()).tables();
+        thread.repeat(Duration.ofSeconds(1), this::write, report);
+    }
+
+    void writeNow() {
+        thread.run(this::write);
+    }
+
+    private void write() {
+        Map<String, Activity> activities = watcher.scheduler().tables().stream()
+                .collect(Collectors.toMap(table -> table.id().folder(), TableWorker::activity));
+        if (!activities.equals(written)) {
+            new StatusBoard(1, activities).write(watcher.project());
+            written = activities;
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.close();
+    }
+}

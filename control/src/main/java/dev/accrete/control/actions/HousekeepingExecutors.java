@@ -1,0 +1,50 @@
+package dev.accrete.control.actions;
+
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.Repository;
+import dev.accrete.control.table.Step;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.Verified;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.plan.AuditTrail;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.Outcome;
+import dev.accrete.plan.action.ReadKind;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** The executors of the actions that keep a table's records and files in order. None changes what its readers see. */
+final class HousekeepingExecutors {
+    private HousekeepingExecutors() {}
+
+    static Outcome noteVerified(Action.NoteVerified action, Step step) {
+        step.base().setVerified(Verified.at(Instant.now(), 0));
+        return Outcome.DONE;
+    }
+
+    static Outcome recordAudit(Action.RecordAudit action, Step step) {
+        step.services()
+                .audit()
+                .append(step.id(), bookmark -> new AuditTrail(step.facts(), bookmark, file -> lastCommit(step, file)));
+        return Outcome.DONE;
+    }
+
+    private static Optional<String> lastCommit(Step step, AuditTrail.TableFile file) {
+        try (Repository repository = Repository.open(step.inputs().project().root())) {
+            return repository.lastChange(
+                    Project.tableFile(step.id(), file == AuditTrail.TableFile.SINK ? Project.SINK : Project.CONTRACT));
+        }
+    }
+
+    static Outcome maintain(Action.Maintain action, Step step) {
+        // A read that is left over may need events that are about to be trimmed, and may have rows that must be erased.
+        Arrays.stream(ReadKind.values()).forEach(kind -> step.lake().drop(step.staging(kind)));
+        ProjectTable table = step.inputs().table();
+        step.spark(new MergeRequests.Maintain(
+                table.base().name(), table.cdc().name(), action.upkeep(), action.thorough()));
+        step.base().setMaintainedAt(Instant.now());
+        step.commands().maintained(action.requests());
+        return Outcome.DONE;
+    }
+}

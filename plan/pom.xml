@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.accrete</groupId>
+    <artifactId>accrete</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>accrete-plan</artifactId>
+  <description>Decides the next action and the status of a table, with no I/O.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.accrete</groupId>
+      <artifactId>accrete-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

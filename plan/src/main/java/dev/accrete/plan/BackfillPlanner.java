@@ -1,0 +1,207 @@
+package dev.accrete.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.ValueLoss;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.settings.Approval;
+import dev.accrete.core.state.ReadPurpose;
+import dev.accrete.core.text.Names;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.action.Result;
+import dev.accrete.plan.action.StagedRows;
+import dev.accrete.plan.facts.State;
+import dev.accrete.plan.facts.TableFacts;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans to get values that the log does not have, by a read of the source as it is now. A log with old rows takes that
+ * read back to the state of the base table. Without them, both go forward to a later state. After a swap or a rewrite
+ * every column is read, which is also the proof.
+ *
+ * @param events those that filled the columns
+ * @param target the watermark after them, at the position that the base table's rows have
+ * @param spent the approvals that publishing uses up
+ */
+record BackfillPlanner(
+        TableFacts facts, ProjectTable code, List<SchemaEvent> events, Watermark target, List<Approval> spent) {
+    /** The events to take together with this one. Going forward, that is all up to the first that needs a person. */
+    static List<SchemaEvent> span(TableFacts facts, SchemaEvent first) {
+        return facts.config().dialect().logsOldRows()
+                ? List.of(first)
+                : facts.pending().stream()
+                        .filter(event -> event.number() >= first.number())
+                        .takeWhile(event -> Verdict.of(facts.classify(event)) != Verdict.HOLD
+                                && event.change().renames().isEmpty())
+                        .toList();
+    }
+
+    /** The read and the base table, both brought to one state of the source. */
+    private record Meeting(StagedRows read, @Nullable LogRange advanced, Watermark watermark) {}
+
+    Plan plan() {
+        Optional<SchemaEvent> unproven =
+                events.stream().filter(event -> event.change().replacesRows()).findFirst();
+        ProjectTable reading = unproven.isPresent() ? code : keyAndNewColumns();
+        if (RebuildPlanner.isUnderWay(facts) || isSpoiled(reading)) {
+            return RebuildPlanner.ifApproved(facts);
+        }
+        // Events that flow do not spoil a read that is under way.
+        SchemaEvent filling = events.stream()
+                .filter(event -> !facts.flows(event))
+                .reduce((earlier, next) -> next)
+                .orElse(last());
+        boolean backward = facts.config().dialect().logsOldRows();
+        ReadPurpose purpose = new ReadPurpose(
+                "backfill "
+                        + Names.digest(
+                                reading.files().read() + reading.contract().shape(), 8),
+                backward ? target.reached() : filling.end(),
+                filling.number());
+        ReadPlanner read = new ReadPlanner(facts, ReadKind.READ, State.EVOLVING, shards());
+        return unproven.flatMap(this::disproved)
+                .or(() -> RolloutPlanner.trial(facts, code, events, Map.of()))
+                .or(() -> read.begin(purpose::equals, purpose))
+                .or(() -> read.finish(reading, unproven.isPresent() ? "comparing with the source" : "backfilling"))
+                .orElseGet(() -> publish(read, backward ? backward(reading) : forward(reading, filling), unproven));
+    }
+
+    private SchemaEvent last() {
+        return events.get(events.size() - 1);
+    }
+
+    private List<SchemaEvent> later() {
+        return facts.pending().stream()
+                .filter(event -> event.number() > last().number())
+                .toList();
+    }
+
+    private List<String> shards() {
+        return events.stream()
+                .flatMap(event -> event.change().shards().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Whether a later change has taken away the values that the read is for. */
+    private boolean isSpoiled(ProjectTable reading) {
+        List<String> needed = reading.base().copied().stream()
+                .map(column -> requireNonNull(column.source()))
+                .toList();
+        return later().stream()
+                .anyMatch(event -> (shards().containsAll(event.change().shards())
+                                && !ValueLoss.to(needed, event.change(), facts.classify(event))
+                                        .isEmpty())
+                        || !facts.publishedFor(reading, event));
+    }
+
+    private ProjectTable keyAndNewColumns() {
+        Shape shape = code.contract().shape();
+        Set<String> wanted = new HashSet<>(code.config().key(shape));
+        wanted.addAll(code.contract().key());
+        code.base().copied().stream()
+                .filter(column ->
+                        facts.applied().definition().copyOf(column.source()).isEmpty())
+                .forEach(column -> wanted.add(column.source()));
+        events.forEach(event -> facts.classify(event).stream()
+                .filter(finding -> finding.rule() == Rule.ADD_FILLED_COLUMN)
+                .forEach(finding -> wanted.add(finding.column())));
+        return code.evolve(
+                Shape.of(
+                        shape.columns().stream()
+                                .filter(column -> wanted.contains(column.name()))
+                                .toList(),
+                        shape.key()),
+                Map.of());
+    }
+
+    private Meeting backward(ProjectTable reading) {
+        LogRange since = new LogRange(reading, target.reached(), facts.mark().position(), shards());
+        return new Meeting(new StagedRows(ReadKind.READ, since, false, null), null, target);
+    }
+
+    /** As far as the log goes, or up to the next change. */
+    private Meeting forward(ProjectTable reading, SchemaEvent filling) {
+        Optional<SchemaEvent> stop = later().stream()
+                .filter(event -> !facts.flows(event)
+                        || !code.contract().describes(event.change().after()))
+                .findFirst();
+        Watermark watermark = stop.map(event -> new Watermark(event.start(), event.number() - 1, event.time(), null))
+                .orElse(facts.endOfLog());
+        Position at = watermark.position();
+        return new Meeting(
+                new StagedRows(
+                        ReadKind.READ,
+                        new LogRange(reading, filling.end(), at),
+                        true,
+                        stop.isEmpty()
+                                ? null
+                                : new LogRange(reading, at, facts.mark().position())),
+                new LogRange(code, facts.watermark().position(), at),
+                watermark);
+    }
+
+    private Plan publish(ReadPlanner read, Meeting meeting, Optional<SchemaEvent> unproven) {
+        if (facts.watermark().reached().isAfter(meeting.watermark.reached()) || read.isInsufficient()) {
+            return RebuildPlanner.ifApproved(facts);
+        }
+        Action publish = new Action.Publish(
+                unproven.isPresent() ? Action.Publish.Mode.PROVEN : Action.Publish.Mode.FILL,
+                meeting.read,
+                meeting.advanced,
+                code,
+                meeting.watermark,
+                facts.applied().with(code.contract(), code.base(), spent));
+        return Holds.rejection(facts, publish)
+                .map(why -> Holds.untilRebuilt(
+                        facts, Rule.UNKNOWN_CHANGE, "the new columns cannot be filled: " + why, last().statement()))
+                .or(() -> read.check(meeting.read))
+                .or(() -> unproven.flatMap(event -> prove(meeting, event)))
+                .or(() -> RolloutPlanner.land(facts, code, events))
+                .orElse(Plan.of(publish, State.EVOLVING, "publishing"));
+    }
+
+    /** Empty once the comparison has covered all of the events. */
+    private Optional<Plan> prove(Meeting meeting, SchemaEvent unproven) {
+        return comparison(unproven)
+                        .filter(compared -> compared.last().equals(last()))
+                        .isPresent()
+                ? Optional.empty()
+                : Optional.of(Plan.of(
+                        new Action.Prove(meeting.read, meeting.advanced, unproven, last()),
+                        State.EVOLVING,
+                        "comparing with the source"));
+    }
+
+    /** Empty unless the comparison has found rows that differ. */
+    private Optional<Plan> disproved(SchemaEvent unproven) {
+        return comparison(unproven).filter(compared -> compared.differing() > 0).map(compared -> {
+            List<Finding> failed = facts.classify(unproven).stream()
+                    .filter(finding -> finding.rule() == Rule.SWAP_TABLE || finding.rule() == Rule.REWRITE_VALUES)
+                    .map(finding ->
+                            finding.asHold(", and " + compared.differing() + " of its rows differ", finding.help()))
+                    .toList();
+            return Holds.afterFailedProof(facts, events.get(0), unproven.statement(), failed);
+        });
+    }
+
+    private Optional<Result.Compared> comparison(SchemaEvent unproven) {
+        return facts.cache()
+                .find(Result.Compared.class)
+                .filter(compared -> compared.unproven().equals(unproven));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.accrete.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.ValueLoss;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.settings.Approval;
+import dev.accrete.core.state.Hold;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.Result;
+import dev.accrete.plan.facts.State;
+import dev.accrete.plan.facts.TableFacts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Plans for a schema event that does not simply flow, when the base table stands just before it. */
+final class BarrierPlanner {
+    private final TableFacts facts;
+    private final SchemaEvent event;
+    private final Change change;
+    private final List<Finding> findings;
+
+    BarrierPlanner(TableFacts facts, SchemaEvent event) {
+        this.facts = facts;
+        this.event = event;
+        change = event.change();
+        findings = facts.classify(event);
+    }
+
+    Plan plan() {
+        List<Finding> toApprove = facts.toApprove(event, findings);
+        List<Finding> holding = Holds.among(facts.approvals().unapproved(toApprove));
+        if (!holding.isEmpty()) {
+            return Holds.hold(facts, holding, event.statement());
+        }
+        boolean needsRead = change.replacesRows()
+                || findings.stream().anyMatch(finding -> finding.rule().verdict() == Verdict.BACKFILL);
+        if (needsRebuild(needsRead)) {
+            return RebuildPlanner.ifApproved(facts);
+        }
+        Hold hold = facts.base().hold();
+        if (hold != null && hold.disproved() == event.number()) {
+            return Holds.afterFailedProof(facts, event, hold.statement(), hold.findings());
+        }
+        List<SchemaEvent> events = needsRead ? BackfillPlanner.span(facts, event) : List.of(event);
+        SchemaEvent last = events.get(events.size() - 1);
+        Shape after = requireNonNull(last.change().after());
+        ProjectTable table = facts.table();
+        ProjectTable code = table.contract().describes(after) ? table : table.evolve(after, change.renames());
+        boolean settingsChanged = facts.editsBy(code, change.renames()).stream()
+                .anyMatch(edit -> findings.stream().noneMatch(edit::isLike));
+        if (settingsChanged
+                || !events.stream().allMatch(taken -> facts.publishedFor(code, taken))
+                || RebuildPlanner.isUnderWay(facts)) {
+            return RebuildPlanner.ifApproved(facts);
+        }
+        List<Approval> spent = facts.approvals().spend(toApprove).spent();
+        return proveNoNulls()
+                .orElseGet(() -> needsRead
+                        ? new BackfillPlanner(facts, code, events, Watermark.after(last), spent).plan()
+                        : inPlace(code, spent));
+    }
+
+    /** A rename, a dropped column or a TRUNCATE applies in place, if it is of the whole table and comes with no new values. */
+    private boolean needsRebuild(boolean needsRead) {
+        List<Finding> unsafe = Holds.among(findings);
+        boolean discards = !unsafe.isEmpty() || !change.renames().isEmpty();
+        return !unsafe.stream().allMatch(this::appliesInPlace)
+                || (discards
+                        && (needsRead
+                                || change.part() != null
+                                || change.has(Effect.Kind.WITH_ROWS)
+                                || change.has(Effect.Kind.ROWS_REMOVED)));
+    }
+
+    private boolean appliesInPlace(Finding finding) {
+        return finding.rule() == Rule.RENAME_COLUMN
+                || finding.rule() == Rule.DROP_COLUMN
+                || (finding.rule() == Rule.REMOVE_ROWS && change.has(Effect.Kind.TABLE_EMPTIED));
+    }
+
+    private Plan inPlace(ProjectTable code, List<Approval> spent) {
+        Action evolve = new Action.Evolve(
+                facts.applied().with(code.contract(), code.base(), spent),
+                change.renames(),
+                Watermark.after(event),
+                change.has(Effect.Kind.TABLE_EMPTIED),
+                !Holds.among(findings).isEmpty());
+        return RolloutPlanner.trial(facts, code, List.of(event), change.renames())
+                .or(() -> RolloutPlanner.land(facts, code, List.of(event)))
+                .orElse(Plan.of(evolve, State.EVOLVING, "changing the base table"));
+    }
+
+    /**
+     * Empty once it is known that NOT NULL replaced no null. The base table is the source as the statement found it, so
+     * its nulls are the ones that were replaced.
+     */
+    private Optional<Plan> proveNoNulls() {
+        Map<String, String> columns = new TreeMap<>();
+        List<Finding> tightened = ValueLoss.atStake(change, findings).stream()
+                .filter(finding -> finding.rule() == Rule.TIGHTEN_NULL && !change.replacesRows())
+                .toList();
+        for (Finding finding : tightened) {
+            String column = requireNonNull(finding.column());
+            facts.applied()
+                    .definition()
+                    .copyOf(column)
+                    .filter(copy ->
+                            facts.config().sink().column(column).treatment().needsValue())
+                    .ifPresent(copy -> columns.put(column, copy.name()));
+        }
+        if (columns.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Map<String, Long>> counted = facts.cache()
+                .find(Result.NullsCounted.class)
+                .filter(count ->
+                        count.event().equals(event) && count.nulls().keySet().equals(columns.keySet()))
+                .map(Result.NullsCounted::nulls);
+        if (counted.isEmpty()) {
+            return Optional.of(Plan.of(new Action.CountNulls(event, columns), State.EVOLVING, "looking for nulls"));
+        }
+        List<Finding> failed = tightened.stream()
+                .filter(finding -> counted.get().getOrDefault(finding.column(), 0L) > 0)
+                .map(finding -> finding.asHold(
+                        ", and " + counted.get().get(finding.column()) + " rows held null", finding.help()))
+                .toList();
+        return failed.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Holds.afterFailedProof(facts, event, event.statement(), failed));
+    }
+}

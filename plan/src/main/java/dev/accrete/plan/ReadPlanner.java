@@ -1,0 +1,125 @@
+package dev.accrete.plan;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.state.ReadPurpose;
+import dev.accrete.core.text.Names;
+import dev.accrete.core.text.Span;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.action.Result;
+import dev.accrete.plan.action.StagedRows;
+import dev.accrete.plan.facts.ReadFacts;
+import dev.accrete.plan.facts.State;
+import dev.accrete.plan.facts.TableFacts;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Plans a read of the source into a staging table: some ranges of keys at each step, and then the wait for the log of
+ * that time. Each method that returns a plan is empty once its part is done. No {@code shards} means all.
+ */
+record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> shards) {
+    /** Starts a read, unless the one that is there is still of use. */
+    Optional<Plan> begin(Predicate<ReadPurpose> usable, ReadPurpose fresh) {
+        return facts.read(kind).map(ReadFacts::purpose).filter(usable).isPresent()
+                ? Optional.empty()
+                : Optional.of(Plan.of(new Action.BeginRead(kind, fresh), state, "starting to read"));
+    }
+
+    /**
+     * Reads the whole table, to be brought to the mark by {@link #atMark}. Such a read is of use for as long as every
+     * event since it began flows, and is in the CDC table as the code needs it.
+     */
+    Optional<Plan> whole(String name, ProjectTable code, String activity) {
+        Position mark = facts.mark().position();
+        Position unusable = facts.cdc().gap().max(facts.cdc().retyped());
+        if (unusable.isAfter(mark)) {
+            return Optional.of(Plan.of(new Action.AwaitCapture(), state, "starting to read"));
+        }
+        String identity = name + " "
+                + Names.digest(
+                        code.files().files().get("capture.yaml")
+                                + facts.layout(code).maskKeyId(),
+                        8);
+        Predicate<ReadPurpose> usable = old -> old.name().equals(identity)
+                && !isInsufficient()
+                // A server that has failed may have shown the read transactions which its successor never got.
+                && old.from().epoch() == mark.epoch()
+                && !unusable.isAfter(old.from())
+                && facts.log().events().stream()
+                        .filter(event -> event.start().isAfter(old.from()) || event.number() > old.event())
+                        .allMatch(event -> facts.flows(event) && facts.publishedFor(code, event));
+        return begin(usable, new ReadPurpose(identity, mark, facts.endOfLog().event()))
+                .or(() -> finish(code, activity))
+                .or(() -> check(atMark(code)));
+    }
+
+    /** A {@link #whole} read with the log applied over it. */
+    StagedRows atMark(ProjectTable code) {
+        return new StagedRows(
+                kind, new LogRange(code, read().purpose().from(), facts.mark().position()), true, null);
+    }
+
+    /** Empty once every row is read, and the CDC table has the log up to a mark after that. */
+    Optional<Plan> finish(ProjectTable code, String activity) {
+        ReadFacts read = read();
+        if (!read.progress().done()) {
+            return Optional.of(Plan.of(
+                    new Action.ReadRanges(kind, code, shards), state, activity + ": " + howFar(read.progress())));
+        }
+        String waiting = "waiting for the log to reach the end of the read";
+        Optional<Result.ReadEnded> end =
+                facts.cache().find(Result.ReadEnded.class).filter(ended -> ended.read() == read.id());
+        if (end.isEmpty()) {
+            return Optional.of(Plan.of(new Action.AwaitReadEnd(read.id()), state, waiting));
+        }
+        return facts.mark().serial() < end.get().serial()
+                ? Optional.of(Plan.of(new Action.AwaitCapture(), state, waiting))
+                : IngestPlanner.awaitEvents(facts, state);
+    }
+
+    /** Empty once it is known whether the log can make the read into this state. One with old rows always can. */
+    Optional<Plan> check(StagedRows rows) {
+        Action check = new Action.CheckRead(read().id(), rows);
+        return facts.config().dialect().logsOldRows()
+                        || checked()
+                                .filter(result -> result.check().equals(check))
+                                .isPresent()
+                ? Optional.empty()
+                : Optional.of(Plan.of(check, state, "checking the read"));
+    }
+
+    /** Whether the log cannot make the read whole, as when a row with a large value changed its key just as it was read. */
+    boolean isInsufficient() {
+        return checked().filter(result -> !result.sufficient()).isPresent();
+    }
+
+    private Optional<Result.ReadChecked> checked() {
+        return facts.cache()
+                .find(Result.ReadChecked.class)
+                .filter(result -> result.check().read() == read().id());
+    }
+
+    private ReadFacts read() {
+        return facts.read(kind).orElseThrow();
+    }
+
+    private String howFar(ReadProgress progress) {
+        long left = progress.estimatedRows() - progress.rows();
+        return String.format(Locale.ROOT, "%,d rows", progress.rows())
+                + facts.cache()
+                        .find(Result.RangesRead.class)
+                        .filter(last -> left > 0 && last.rows() > 0)
+                        .map(last -> String.format(
+                                Locale.ROOT,
+                                " of about %,d, about %s left",
+                                progress.estimatedRows(),
+                                Span.roughly(last.took().multipliedBy(left).dividedBy(last.rows()))))
+                        .orElse("");
+    }
+}

@@ -1,0 +1,108 @@
+package dev.accrete.plan;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.Result;
+import dev.accrete.plan.facts.State;
+import dev.accrete.plan.facts.TableFacts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Plans how new code gets into git: it is tried on a scratch table, and then committed, or proposed for review. */
+final class RolloutPlanner {
+    private RolloutPlanner() {}
+
+    static boolean isReviewed(TableFacts facts) {
+        return facts.settings().rollout() == Settings.Rollout.REVIEW;
+    }
+
+    /**
+     * Empty once the code has passed its trial, or if it needs none.
+     *
+     * @param taken the pending events that the code is for
+     */
+    static Optional<Plan> trial(
+            TableFacts facts, ProjectTable code, List<SchemaEvent> taken, Map<String, String> renames) {
+        TableDefinition stored = facts.applied().definition();
+        boolean tried = facts.cache()
+                .find(Result.Tried.class)
+                .filter(trial -> trial.on().equals(stored) && trial.code().equals(code.files()))
+                .isPresent();
+        // Settings that need a rebuild are no part of this rollout, and would fail its trial.
+        if (tried
+                || stored.equals(code.base())
+                || facts.editsBy(code, renames).stream().anyMatch(edit -> edit.rule() != Rule.DROP_COLUMN)) {
+            return Optional.empty();
+        }
+        // The events that the code will merge first: those between the last change that stops a merge and the next.
+        Position from = taken.stream()
+                .filter(event -> !facts.flows(event))
+                .map(SchemaEvent::end)
+                .reduce(facts.watermark().position(), Position::max);
+        Position through = facts.pending().stream()
+                .filter(event -> !facts.flows(event) && !taken.contains(event))
+                .findFirst()
+                .map(SchemaEvent::start)
+                .orElse(facts.mark().position());
+        Action trial = new Action.Trial(new LogRange(code, from, through.max(from)), renames);
+        return IngestPlanner.awaitEvents(facts, State.EVOLVING)
+                .or(() -> Optional.of(Plan.of(trial, State.EVOLVING, "trying the new code")));
+    }
+
+    /** Empty once the project has this code. Under review the table rests until then. */
+    static Optional<Plan> land(TableFacts facts, ProjectTable code, List<SchemaEvent> events) {
+        if (code.equals(facts.table())) {
+            return Optional.empty();
+        }
+        ChangeDescription change = new ChangeDescription(facts.config(), events);
+        if (!isReviewed(facts)) {
+            Action commit = new Action.Commit(code, change.title() + "\n\n" + change.body(), change.summary());
+            return Optional.of(Plan.of(commit, State.EVOLVING, "rolling out"));
+        }
+        boolean proposed = facts.cache()
+                .find(Result.Proposed.class)
+                .filter(proposal -> proposal.contract().equals(code.contract()))
+                .isPresent();
+        return Optional.of(
+                proposed
+                        ? inReview(facts, events)
+                        : Plan.aside(
+                                facts,
+                                new Action.Propose(code, change.title(), change.body()),
+                                "proposing the change"));
+    }
+
+    static Plan inReview(TableFacts facts, List<SchemaEvent> events) {
+        List<Finding> findings = events.stream()
+                .flatMap(event -> facts.classify(event).stream())
+                .filter(finding -> finding.rule().verdict() != Verdict.HOLD)
+                .toList();
+        return Plan.rest(
+                State.IN_REVIEW,
+                "waiting for the branch " + facts.table().id().reviewBranch() + " to be merged",
+                findings);
+    }
+
+    /** The pull-request check has git alone, and would otherwise take a used approval for the next change too. */
+    static Optional<Plan> noteUsedApprovals(TableFacts facts) {
+        Sink noted = facts.config().sink().using(facts.applied().usedApprovals());
+        if (noted.equals(facts.config().sink())) {
+            return Optional.empty();
+        }
+        String message = "Note the approvals that " + facts.config().label() + " has used";
+        return Optional.of(Plan.of(
+                new Action.Commit(facts.table().with(noted), message, null),
+                State.CURRENT,
+                "noting the used approvals"));
+    }
+}

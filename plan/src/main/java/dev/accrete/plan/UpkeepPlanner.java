@@ -1,0 +1,65 @@
+package dev.accrete.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.settings.Settings;
+import dev.accrete.core.settings.Upkeep;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.facts.LakeFacts;
+import dev.accrete.plan.facts.TableFacts;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Plans a table's upkeep. It runs between the table's merges, so the two never meet. */
+public final class UpkeepPlanner {
+    /** How many times as often a fragmented table gets it: every five minutes, if the interval is a day. */
+    private static final int FRAGMENTED_FACTOR = 288;
+
+    private UpkeepPlanner() {}
+
+    public static Upkeep settings(Settings settings, ProjectTable table) {
+        return settings.upkeep().erasingWithin(table.config().sink().eraseWithin());
+    }
+
+    /** Upkeep if it is asked for or due, and else the rest. */
+    static Plan beforeRest(TableFacts facts, Plan rest) {
+        if (facts.requests().upkeeps() == 0 && !isDue(facts)) {
+            return rest;
+        }
+        return facts.requests().upkeeps() > 0 || facts.requests().hasTurn()
+                ? rest.first(maintain(facts), "compacting")
+                : rest.first(new Action.QueueForUpkeep(), rest.reason());
+    }
+
+    /** A table that is woken for its upkeep does that first. If it looked at new rows, it would wait for them and lose its turn. */
+    static Optional<Plan> onItsTurn(TableFacts facts) {
+        return facts.cache().inLineForUpkeep() && facts.requests().hasTurn() && isDue(facts)
+                ? Optional.of(Plan.aside(facts, maintain(facts), "compacting"))
+                : Optional.empty();
+    }
+
+    /** Where upkeep cannot help, as while a table is held, the clock keeps it from being tried after every step. */
+    private static boolean isDue(TableFacts facts) {
+        LakeFacts.Files files = requireNonNull(facts.lake()).files();
+        Duration interval = settings(facts.settings(), facts.table()).interval().duration();
+        return facts.isBootstrapped()
+                && files != LakeFacts.Files.BARE
+                && hasPassed(
+                        facts, files == LakeFacts.Files.FRAGMENTED ? interval.dividedBy(FRAGMENTED_FACTOR) : interval);
+    }
+
+    /** Upkeep that is only due for the table's many files may leave the large ones alone, unless they have rows to erase. */
+    private static Action maintain(TableFacts facts) {
+        Upkeep upkeep = settings(facts.settings(), facts.table());
+        int asked = facts.requests().upkeeps();
+        boolean thorough = asked > 0
+                || upkeep.eraseWithin() != null
+                || hasPassed(facts, upkeep.interval().duration());
+        return new Action.Maintain(upkeep, thorough, asked);
+    }
+
+    private static boolean hasPassed(TableFacts facts, Duration sinceLast) {
+        return facts.base().maintainedAt().plus(sinceLast).isBefore(facts.now());
+    }
+}

@@ -1,0 +1,39 @@
+package dev.accrete.plan.action;
+
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.generate.GeneratedFiles;
+import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.TableDefinition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+
+/** What an action found out. Each says what it is about, so that it cannot be taken for the answer to a later question. */
+public sealed interface Result {
+    /** The CDC table has lacked the events of this tail since then. */
+    record EventsAwaited(JournalEntry.Tail tail, Instant since) implements Result {}
+
+    /** This code passed its trial on a table of that definition. */
+    record Tried(TableDefinition on, GeneratedFiles code, Instant at) implements Result {}
+
+    record Committed(String commit, Instant at) implements Result {}
+
+    record Proposed(Contract contract) implements Result {}
+
+    /** How many nulls the event replaced, by the source's column. */
+    record NullsCounted(SchemaEvent event, Map<String, Long> nulls) implements Result {}
+
+    /** How fast the last ranges were read. */
+    record RangesRead(long rows, Duration took) implements Result {}
+
+    /** The mark with this serial is after the end of the read. */
+    record ReadEnded(long read, long serial) implements Result {}
+
+    record ReadChecked(Action.CheckRead check, boolean sufficient) implements Result {}
+
+    record Compared(SchemaEvent unproven, SchemaEvent last, long differing) implements Result {}
+
+    /** The write changed nothing, because the key cannot tell its rows apart. */
+    record KeyRejected(Action write, String why) implements Result {}
+}

@@ -1,0 +1,23 @@
+package dev.accrete.plan.facts;
+
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.Hold;
+import dev.accrete.core.state.Verified;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a base table's metadata says.
+ *
+ * @param watermark absent until the first bootstrap is published
+ * @param outsideChange what someone else did to the table, other than compacting it
+ * @param maintainedAt its last upkeep, or else its first snapshot
+ */
+public record BaseFacts(
+        AppliedState applied,
+        @Nullable Watermark watermark,
+        @Nullable Hold hold,
+        @Nullable String outsideChange,
+        @Nullable Verified verified,
+        Instant maintainedAt) {}

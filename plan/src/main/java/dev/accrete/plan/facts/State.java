@@ -1,0 +1,27 @@
+package dev.accrete.plan.facts;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.accrete.core.text.Names;
+
+/** Where a table stands. */
+public enum State {
+    PENDING,
+    BOOTSTRAPPING,
+    CURRENT,
+    EVOLVING,
+    IN_REVIEW,
+    HELD,
+    FAILED;
+
+    @JsonCreator
+    public static State parse(String label) {
+        return Names.constant(State.class, label);
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return Names.label(this);
+    }
+}
