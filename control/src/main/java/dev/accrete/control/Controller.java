@@ -75,6 +75,7 @@ public final class Controller implements AutoCloseable {
         ControllerLog.open(Project.open(root));
         ProjectSnapshot files = ProjectSnapshot.read(root, null);
         files.requireUsable();
+        files.notice().ifPresent(progress);
         Project project = files.project();
         files.sources().forEach(source -> {
             try (SourceDatabase database = SourceDatabase.open(project.servers(source))) {

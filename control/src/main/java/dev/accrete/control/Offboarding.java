@@ -2,17 +2,14 @@ package dev.accrete.control;
 
 import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Workspace;
-import dev.accrete.control.table.Observation;
 import dev.accrete.control.table.Services;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
-import dev.accrete.plan.action.ReadKind;
 import dev.accrete.source.SourceDatabase;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -56,7 +53,7 @@ record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
                 .map(BaseTable::new)
                 .filter(base -> base.applied().isPresent())
                 .ifPresent(BaseTable::markOffboarded);
-        Arrays.stream(ReadKind.values()).forEach(kind -> lake.drop(Observation.stagingTable(table.id(), kind)));
+        services.lakeTables().dropWorkingCopies(table.id());
     }
 
     private void leaveSource(String name) {

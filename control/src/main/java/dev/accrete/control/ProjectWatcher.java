@@ -212,7 +212,7 @@ final class ProjectWatcher implements AutoCloseable {
 
     private void pull() {
         pulledAt = Instant.now();
-        Reviews.pull(project());
+        Reviews.pull(project()).ifPresent(services.progress());
         reload();
     }
 
@@ -234,6 +234,7 @@ final class ProjectWatcher implements AutoCloseable {
         lastLook = Duration.between(start, Instant.now());
         if (!stamps.equals(files.stamp())) {
             files = ProjectSnapshot.read(project().root(), files);
+            files.notice().ifPresent(services.progress());
             load();
             catchUpAll(false);
         }

@@ -4,6 +4,7 @@ import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Watermark;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
@@ -11,6 +12,7 @@ import dev.accrete.core.settings.Clusters.Spark;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Upkeep;
+import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
 import java.time.Duration;
@@ -22,16 +24,21 @@ import org.jspecify.annotations.Nullable;
 public interface MergeRequests {
     record Start(Map<String, String> catalog, @Nullable Spark spark) implements Request.Command {}
 
-    /** A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all. */
+    /**
+     * A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all.
+     *
+     * @param typed the columns that the controller saw in the CDC table; the request is refused if one has gone since
+     */
     record Changes(
             TableName cdc,
             TableDefinition definition,
+            List<LakeColumn> typed,
             CompiledTransform transform,
             Position after,
             Position through,
             List<String> shards) {
         public Changes of(List<String> some) {
-            return new Changes(cdc, definition, transform, after, through, some);
+            return new Changes(cdc, definition, typed, transform, after, through, some);
         }
     }
 
@@ -55,7 +62,7 @@ public interface MergeRequests {
 
     /** Adds the next ranges of keys to a staging table, in parallel and in one commit. No {@code shards} means all. */
     record Read(
-            TableName staging,
+            Staging staging,
             Servers servers,
             List<String> shards,
             TableName table,
@@ -79,14 +86,13 @@ public interface MergeRequests {
      * @param later the log from the end of {@code changes} until after the read ended, if the state is an earlier one
      */
     record Staged(
-            TableName staging,
+            Staging staging,
             Changes changes,
             @Nullable String sql,
-            @Nullable Changes later) {
-        public Staged(TableName staging, Changes changes, @Nullable String sql) {
-            this(staging, changes, sql, null);
-        }
-    }
+            @Nullable Changes later) {}
+
+    /** A staging table as the controller saw it. A request is refused if the table is any different by the time it runs. */
+    record Staging(TableName name, ReadPurpose purpose, long snapshot) {}
 
     /** Whether a log without old values has enough in it to turn the staged read into a state that the source had. */
     record Suffices(Staged rows) implements Request<Boolean> {
@@ -116,8 +122,12 @@ public interface MergeRequests {
             Map<String, String> properties)
             implements Write {}
 
-    /** Compares staged rows with a base table, on the columns that both have. */
-    record Compare(Staged rows, TableName base, @Nullable Advanced advanced) implements Request<Differences> {
+    /** Compares staged rows with a base table, on the columns that both have. It is refused unless that is still {@code at} this watermark. */
+    record Compare(
+            Staged rows,
+            TableName base,
+            Watermark at,
+            @Nullable Advanced advanced) implements Request<Differences> {
         @Override
         public Class<Differences> answer() {
             return Differences.class;

@@ -54,6 +54,10 @@ public final class StagingTable {
                 .create();
     }
 
+    public Table iceberg() {
+        return table;
+    }
+
     /** Empty if another release began the read in its own format. It is then read again. */
     public Optional<ReadPurpose> purpose() {
         return Schemas.property(table, PURPOSE, ReadPurpose.class)

@@ -3,7 +3,6 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
-import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
@@ -42,11 +41,12 @@ final class BaseTableWrites {
     static Written merge(Job job, MergeRequests.Merge request) {
         MergeRequests.Changes changes = request.changes();
         TableName name = changes.definition().name();
-        Position found =
-                new BaseTable(job.lake().load(name)).watermark().orElseThrow().reached();
-        if (found.isAfter(changes.through()) || changes.after().isAfter(found)) {
-            throw AccreteException.broken(
-                    name + " was moved by another writer", "stop the other controller of this project");
+        BaseTable before = new BaseTable(job.lake().load(name));
+        Position found = before.watermark().orElseThrow().reached();
+        if (found.isAfter(changes.through())
+                || changes.after().isAfter(found)
+                || !before.applied().orElseThrow().definition().equals(changes.definition())) {
+            throw Job.movedByAnother(name);
         }
         EventReplay replay = new EventReplay(job, changes, true);
         return write(replay, () -> {
@@ -62,6 +62,9 @@ final class BaseTableWrites {
             BaseTable base = new BaseTable(job.lake().load(name));
             if (!base.watermark().orElseThrow().equals(request.watermark())) {
                 base.advance(request.watermark());
+            }
+            if (request.sample() > 0) {
+                TrialSample.readBack(job, changes.definition());
             }
         });
     }

@@ -8,10 +8,12 @@ import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Difference;
 import dev.accrete.engine.MergeRequests.Differences;
+import dev.accrete.lake.BaseTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -33,6 +35,9 @@ final class Comparison {
     }
 
     static Differences of(Job job, MergeRequests.Compare request) {
+        if (!new BaseTable(job.lake().load(request.base())).watermark().equals(Optional.of(request.at()))) {
+            throw Job.movedByAnother(request.base());
+        }
         TableDefinition definition = request.rows().changes().definition();
         List<String> key = definition.key();
         Dataset<Row> base = EventReplay.base(job, request.base(), request.advanced())

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.schema.LakeColumn;
-import dev.accrete.core.schema.TableName;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
@@ -20,7 +19,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.TaskContext;
@@ -82,17 +80,19 @@ final class Conversion implements Serializable {
     }
 
     /** From a staging table's rows to the table's columns. */
-    Dataset<Row> ofStaged(Job job, TableName staging) {
-        Table table = job.lake().load(staging);
-        List<List<String>> lists = new StagingTable(table).columnLists();
+    Dataset<Row> ofStaged(Job job, MergeRequests.Staging staging) {
+        StagingTable table = job.staging(staging);
+        List<List<String>> lists = table.columnLists();
         // A task may write a file for each bucket, so few large tasks are better than Iceberg's many small ones.
-        long share = TableStatistics.total(table, "total-files-size")
+        long share = TableStatistics.total(table.iceberg(), "total-files-size")
                 / job.spark().sparkContext().defaultParallelism();
         Dataset<Row> staged = job.spark()
                 .read()
                 .option("split-size", Math.min(LARGEST_TASK, share + SMALLEST_TASK))
                 .option("file-open-cost", 0)
-                .table(Job.sqlName(staging));
+                .table(Job.sqlName(staging.name()));
+        // Spark has loaded the table by itself, and that must have been the same one.
+        job.staging(staging);
         return map(
                 staged,
                 schema(),

@@ -172,10 +172,13 @@ final class EventReplay {
             throw AccreteException.broken(
                     changes.cdc() + " got new columns just as it was read", "this is tried again by itself");
         }
+        if (!changes.typed().stream()
+                .allMatch(column -> stored.supplying(column).isPresent())) {
+            throw Job.movedByAnother(changes.cdc());
+        }
         // A column that the CDC table does not have yet is in the raw events alone.
         Stream<Column> copied = changes.definition().columns().stream()
-                .map(wanted -> stored.copyOf(wanted.source())
-                        .filter(present -> present.carriesOverTo(wanted))
+                .map(wanted -> stored.supplying(wanted)
                         .map(present -> column(present.name()))
                         .orElse(functions.lit(null))
                         .cast(Conversion.sparkType(wanted.type()))

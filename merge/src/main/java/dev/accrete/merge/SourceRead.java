@@ -43,7 +43,7 @@ final class SourceRead {
     record Range(List<String> after, List<String> through) implements Serializable {}
 
     static ReadProgress advance(Job job, MergeRequests.Read request) {
-        StagingTable staging = new StagingTable(job.lake().load(request.staging()));
+        StagingTable staging = job.staging(request.staging());
         ReadProgress before = staging.progress();
         List<List<String>> lists = Stream.concat(
                         staging.columnLists().stream(),
@@ -78,7 +78,7 @@ final class SourceRead {
                                     .rdd(),
                             Encoders.BINARY())
                     .toDF(StagingTable.ROW)
-                    .writeTo(Job.sqlName(request.staging()));
+                    .writeTo(Job.sqlName(request.staging().name()));
             ReadProgress next = new ReadProgress(after, ordering, 0, reader.estimatedRows(), after.isEmpty());
             CommitMetadata.withCommitProperties(
                     staging.summary(next, lists),
@@ -92,7 +92,7 @@ final class SourceRead {
                     },
                     RuntimeException.class);
         }
-        return new StagingTable(job.lake().load(request.staging())).progress();
+        return new StagingTable(job.lake().load(request.staging().name())).progress();
     }
 
     /** A rate of zero means no limit. */

@@ -3,6 +3,7 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
@@ -50,6 +51,19 @@ final class TrialSample {
             throw new IllegalStateException(e);
         }
         return TableStatistics.total(job.lake().load(request.scratch()), "total-records");
+    }
+
+    /** A merge reads only the keys of the rows that exist, so it cannot show that their other values can still be read. */
+    static void readBack(Job job, TableDefinition scratch) {
+        List<Row> rows = job.table(scratch.name()).collectAsList();
+        long keys = job.table(scratch.name())
+                .select(columns(scratch.key().stream().map(Job::column)))
+                .distinct()
+                .count();
+        if (keys != rows.size()) {
+            throw AccreteException.broken(
+                    "the merge left " + rows.size() + " rows with " + keys + " different keys", "");
+        }
     }
 
     /** With the base table's names and types. A key that those cannot hold becomes null, and so matches no row. */

@@ -21,6 +21,7 @@ import dev.accrete.plan.facts.TableFacts;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,8 +86,11 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
                 facts.applied().reonboarded());
     }
 
+    /** It never moves back, or a restored table or a replaced controller would have events written again. */
     private Watermark watermark() {
-        return requireNonNullElse(facts.base().watermark(), written.watermark());
+        return Stream.concat(Stream.ofNullable(facts.base().watermark()), Stream.of(written.watermark()))
+                .max(Comparator.comparing(Watermark::position).thenComparingLong(Watermark::event))
+                .orElseThrow();
     }
 
     private List<Approval> approvalsInEffect() {
@@ -109,6 +113,9 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
         List<Finding> findings = first ? List.of() : facts.classify(event);
         Verdict verdict = Verdict.of(findings);
         Optional<Approval> approval = approvalsInEffect().stream()
+                .filter(given -> given.always()
+                        || given.rule().isStanding()
+                        || !written.approvals().contains(given.id()))
                 .filter(given -> findings.stream().anyMatch(given::covers))
                 .reduce((earlier, later) -> later);
         Optional<Reonboarding> rebuild = newRebuild().filter(request -> !verdict.flows());

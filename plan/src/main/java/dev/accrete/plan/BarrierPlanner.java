@@ -60,6 +60,7 @@ final class BarrierPlanner {
         boolean settingsChanged = facts.editsBy(code, change.renames()).stream()
                 .anyMatch(edit -> findings.stream().noneMatch(edit::isLike));
         if (settingsChanged
+                || renamesAnExcludedCopy()
                 || !events.stream().allMatch(taken -> facts.publishedFor(code, taken))
                 || RebuildPlanner.isUnderWay(facts)) {
             return RebuildPlanner.ifApproved(facts);
@@ -81,6 +82,15 @@ final class BarrierPlanner {
                                 || change.part() != null
                                 || change.has(Effect.Kind.WITH_ROWS)
                                 || change.has(Effect.Kind.ROWS_REMOVED)));
+    }
+
+    /** The classifier ignores an excluded column's rename, so one that the base table still has would be renamed unasked. */
+    private boolean renamesAnExcludedCopy() {
+        return change.renames().keySet().stream()
+                .anyMatch(column -> facts.applied().definition().copyOf(column).isPresent()
+                        && findings.stream()
+                                .noneMatch(finding ->
+                                        finding.rule() == Rule.RENAME_COLUMN && column.equals(finding.column())));
     }
 
     private boolean appliesInPlace(Finding finding) {

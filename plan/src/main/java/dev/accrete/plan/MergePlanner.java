@@ -13,7 +13,6 @@ import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.rules.Remedies;
 import dev.accrete.core.schema.Change;
-import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Approval;
@@ -80,11 +79,6 @@ final class MergePlanner {
         if (table.contract().describes(shape)) {
             return apply(table, atWatermark, passable);
         }
-        if (isGitBehindTheLake(atWatermark)) {
-            ProjectTable adopted = new ProjectTable(
-                    facts.config(), facts.applied().contract(), facts.settings().topics());
-            return RolloutPlanner.land(facts, adopted, List.of()).orElseThrow();
-        }
         ProjectTable evolved = table.evolve(shape, Map.of());
         // The contract is ahead of the rows: it describes the table after a change that is still to be passed.
         if (pending.stream().skip(passable.size()).anyMatch(this::isDescribed)) {
@@ -97,17 +91,6 @@ final class MergePlanner {
                     .orElseGet(() -> apply(table, atWatermark, reviewed()));
         }
         return isWiderThan(shape) ? apply(table, atWatermark, passable) : contractDoesNotFit();
-    }
-
-    /** A controller that takes over may have a clone without the last one's commits. The lake has their contract. */
-    private boolean isGitBehindTheLake(SchemaEvent atWatermark) {
-        Contract applied = facts.applied().contract();
-        Contract inGit = facts.table().contract();
-        return !applied.equals(inGit)
-                && applied.describes(atWatermark.change().after())
-                && facts.log().events().stream()
-                        .anyMatch(event -> watermark.hasPassed(event)
-                                && inGit.describes(event.change().before()));
     }
 
     /** The passable events up to the last one that the contract in git describes. */
@@ -149,15 +132,17 @@ final class MergePlanner {
         if (!unapproved.isEmpty()) {
             return Holds.hold(facts, unapproved, Holds.NEW_SETTINGS);
         }
-        if (edits.stream().anyMatch(finding -> finding.rule() != Rule.DROP_COLUMN)
+        List<SchemaEvent> filled =
+                known.stream().filter(event -> !facts.flows(event)).toList();
+        // A backfill keeps no tag, so it must not be what drops a column.
+        if (edits.stream().anyMatch(finding -> finding.rule() != Rule.DROP_COLUMN || !filled.isEmpty())
                 || !Stream.concat(Stream.of(atWatermark), passable.stream())
                         .allMatch(event -> facts.publishedFor(code, event))) {
             return RebuildPlanner.ifApproved(facts);
         }
         List<SchemaEvent> inReview = passable.subList(known.size(), passable.size());
         List<Approval> spent = facts.approvals().spend(edits).spent();
-        List<SchemaEvent> filled =
-                known.stream().filter(event -> !facts.flows(event)).toList();
+
         if (!filled.isEmpty()) {
             Watermark target = watermarkAt(watermark.reached(), watermark.time(), inReview);
             return new BackfillPlanner(facts, code, filled, target, List.of()).plan();

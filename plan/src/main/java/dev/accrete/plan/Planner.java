@@ -19,7 +19,14 @@ public final class Planner {
     public static Plan plan(TableFacts facts) {
         Plan plan = prepare(facts).orElseGet(() -> {
             Plan converging = converge(facts);
-            return converging.action() instanceof Action.Rest ? beforeRest(facts, converging) : converging;
+            if (converging.action() instanceof Action.Rest) {
+                return beforeRest(facts, converging);
+            }
+            // A merge that is tried again may fail as before, so a table with a hold is not current until that has
+            // ended.
+            return converging.state() == State.CURRENT && facts.base().hold() != null
+                    ? Plan.aside(facts, converging.action(), converging.reason())
+                    : converging;
         });
         if (plan.action() instanceof Action.LongJob && !facts.requests().hasTurn()) {
             boolean finishing =
@@ -76,10 +83,10 @@ public final class Planner {
             String message = "the topic " + facts.table().topic().name() + " lost events before Flink had read them";
             return Holds.untilRebuilt(facts, Rule.INCOMPLETE_LOG, message, "(a gap in the topic)");
         }
-        if (facts.cdc().retyped().isAfter(facts.watermark().position())) {
-            return RebuildPlanner.ifApproved(facts);
-        }
-        return new MergePlanner(facts).plan();
+        return RolloutPlanner.restoreLostCommits(facts)
+                .orElseGet(() -> facts.cdc().retyped().isAfter(facts.watermark().position())
+                        ? RebuildPlanner.ifApproved(facts)
+                        : new MergePlanner(facts).plan());
     }
 
     /** What a table does once it has come as far as it can. */

@@ -67,7 +67,6 @@ final class RebuildPlanner {
             }
             approvals = approvals.spend(toApprove);
             atStake.forEach(finding -> changed.add(finding.rule() == Rule.CHANGE_PRIMARY_KEY ? "" : finding.column()));
-            changed.addAll(event.change().renames().keySet());
         }
         List<Finding> edits = facts.editsBy(facts.table(), Map.of()).stream()
                 .filter(edit -> !changed.contains(requireNonNullElse(edit.column(), "")))

@@ -6,6 +6,7 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
@@ -38,8 +39,11 @@ final class RolloutPlanner {
                 .find(Result.Tried.class)
                 .filter(trial -> trial.on().equals(stored) && trial.code().equals(code.files()))
                 .isPresent();
+        // Code in review has had its trial, and the cache may since have taken that of the code which runs meanwhile.
+        boolean inReview = !code.equals(facts.table()) && isProposed(facts, code);
         // Settings that need a rebuild are no part of this rollout, and would fail its trial.
         if (tried
+                || inReview
                 || stored.equals(code.base())
                 || facts.editsBy(code, renames).stream().anyMatch(edit -> edit.rule() != Rule.DROP_COLUMN)) {
             return Optional.empty();
@@ -69,17 +73,20 @@ final class RolloutPlanner {
             Action commit = new Action.Commit(code, change.title() + "\n\n" + change.body(), change.summary());
             return Optional.of(Plan.of(commit, State.EVOLVING, "rolling out"));
         }
-        boolean proposed = facts.cache()
-                .find(Result.Proposed.class)
-                .filter(proposal -> proposal.contract().equals(code.contract()))
-                .isPresent();
         return Optional.of(
-                proposed
+                isProposed(facts, code)
                         ? inReview(facts, events)
                         : Plan.aside(
                                 facts,
                                 new Action.Propose(code, change.title(), change.body()),
                                 "proposing the change"));
+    }
+
+    private static boolean isProposed(TableFacts facts, ProjectTable code) {
+        return facts.cache()
+                .find(Result.Proposed.class)
+                .filter(proposal -> proposal.contract().equals(code.contract()))
+                .isPresent();
     }
 
     static Plan inReview(TableFacts facts, List<SchemaEvent> events) {
@@ -91,6 +98,28 @@ final class RolloutPlanner {
                 State.IN_REVIEW,
                 "waiting for the branch " + facts.table().id().reviewBranch() + " to be merged",
                 findings);
+    }
+
+    /** A controller that takes over may have a clone without the last one's commits. The lake has their contract. */
+    static Optional<Plan> restoreLostCommits(TableFacts facts) {
+        Contract applied = facts.applied().contract();
+        Contract inGit = facts.table().contract();
+        boolean behind = !applied.equals(inGit)
+                && facts.passed()
+                        .map(event -> event.change().after())
+                        .filter(shape -> applied.describes(shape) && !inGit.describes(shape))
+                        .isPresent()
+                && facts.pending().stream()
+                        .noneMatch(event -> inGit.describes(event.change().after()))
+                && facts.log().events().stream()
+                        .anyMatch(event -> inGit.describes(event.change().before()));
+        return behind
+                ? land(
+                        facts,
+                        new ProjectTable(
+                                facts.config(), applied, facts.settings().topics()),
+                        List.of())
+                : Optional.empty();
     }
 
     /** The pull-request check has git alone, and would otherwise take a used approval for the next change too. */

@@ -14,9 +14,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Looks at the project every few seconds, so that no request has to wait for the catalog. */
 final class Sampler {
+    private static final Logger LOG = LoggerFactory.getLogger(Sampler.class);
     private static final Duration LEAST_PAUSE = Duration.ofSeconds(5);
     private static final Duration BETWEEN_POINTS = Duration.ofSeconds(30);
     private static final int MOST_POINTS = 240;
@@ -38,6 +41,7 @@ final class Sampler {
                 } catch (RuntimeException e) {
                     String message = AccreteException.from(e, "").getMessage();
                     if (!message.equals(reported)) {
+                        LOG.warn("monitoring failed", e);
                         progress.accept("monitoring: " + message);
                     }
                     reported = message;

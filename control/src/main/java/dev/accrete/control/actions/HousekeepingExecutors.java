@@ -9,9 +9,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.plan.AuditTrail;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.Outcome;
-import dev.accrete.plan.action.ReadKind;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Optional;
 
 /** The executors of the actions that keep a table's records and files in order. None changes what its readers see. */
@@ -39,7 +37,7 @@ final class HousekeepingExecutors {
 
     static Outcome maintain(Action.Maintain action, Step step) {
         // A read that is left over may need events that are about to be trimmed, and may have rows that must be erased.
-        Arrays.stream(ReadKind.values()).forEach(kind -> step.lake().drop(step.staging(kind)));
+        step.services().lakeTables().dropWorkingCopies(step.id());
         ProjectTable table = step.inputs().table();
         step.spark(new MergeRequests.Maintain(
                 table.base().name(), table.cdc().name(), action.upkeep(), action.thorough()));

@@ -68,7 +68,10 @@ final class PublishExecutors {
 
     private static MergeRequests.Differences compare(StagedRows rows, @Nullable LogRange advanced, Step step) {
         return step.spark(new MergeRequests.Compare(
-                step.staged(rows), step.inputs().table().lakeName(), step.advanced(advanced)));
+                step.staged(rows),
+                step.inputs().table().lakeName(),
+                step.facts().watermark(),
+                step.advanced(advanced)));
     }
 
     /** Returns why nothing was written, if the key cannot tell the rows apart. */

@@ -34,7 +34,7 @@ final class ReadExecutors {
         long before = step.facts().read(action.kind()).orElseThrow().progress().rows();
         Instant start = Instant.now();
         ReadProgress after = step.spark(new MergeRequests.Read(
-                step.staging(action.kind()),
+                step.stagingAsSeen(action.kind()),
                 access.servers(),
                 action.shards(),
                 code.id().name(),

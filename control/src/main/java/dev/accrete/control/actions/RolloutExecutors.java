@@ -5,6 +5,7 @@ import dev.accrete.control.project.Edit;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.review.Reviews;
+import dev.accrete.control.table.LakeTables;
 import dev.accrete.control.table.Step;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Watermark;
@@ -16,7 +17,6 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
-import dev.accrete.lake.StagingTable;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.Outcome;
@@ -38,7 +38,7 @@ final class RolloutExecutors {
     private RolloutExecutors() {}
 
     static Outcome trial(Action.Trial action, Step step) {
-        TableName scratch = StagingTable.nameFor(step.id(), "trial");
+        TableName scratch = LakeTables.trialTable(step.id());
         TableConfig config = step.facts().config();
         try {
             step.lake().drop(scratch);
@@ -50,7 +50,8 @@ final class RolloutExecutors {
             throw AccreteException.broken(
                     "the new code failed its trial on a scratch table, and nothing was changed: "
                             + AccreteException.from(e, "").getMessage(),
-                    "undo the edit to " + config.sinkFile() + " if there was one, or " + Remedies.rebuild(config));
+                    "it is tried again by itself. If the cause stays, undo the edit to " + config.sinkFile()
+                            + " if there was one, or " + Remedies.rebuild(config));
         } finally {
             step.lake().drop(scratch);
         }

@@ -102,12 +102,6 @@ final class Deployments {
         changedSinceLastStep |= outdated.contains(id);
     }
 
-    synchronized void keepOnly(Set<TableId> tables) {
-        List.copyOf(requested.keySet()).stream()
-                .filter(id -> !tables.contains(id))
-                .forEach(this::remove);
-    }
-
     private void compare(TableId id) {
         Code wanted = requested.get(id);
         Running now = running.get(id);

@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -101,34 +100,6 @@ public final class Ingestion implements AutoCloseable {
     /** Starts the table's job again, if it is in one, because its CDC table was changed from outside that job. */
     public void restart(TableId id) {
         deployments.restart(id);
-    }
-
-    /** Makes sure that the table's events reach its CDC table, with whatever code that takes. */
-    public void include(ProjectTable table, CdcTable cdc) {
-        ProjectTable old = status(table.id()).requested();
-        if (old == null || !old.cdc().name().equals(table.cdc().name())) {
-            request(table, cdc.fits(table.cdc()));
-        }
-    }
-
-    /** Asks for this code to run, and says whether it does. */
-    public boolean deploy(ProjectTable table, CdcTable cdc) {
-        request(table, true);
-        Status status = status(table.id());
-        // The caller's view may date from just before the job was started; else the table was altered from outside.
-        if ((status.running() || status.failure() != null)
-                && !cdc.fits(table.cdc())
-                && !new CdcTable(lake.load(table.cdc().name())).fits(table.cdc())) {
-            restart(table.id());
-        }
-        if (status.failure() != null) {
-            throw status.failure();
-        }
-        return status.running() && cdc.fits(table.cdc());
-    }
-
-    public void keepOnly(Set<TableId> tables) {
-        deployments.keepOnly(tables);
     }
 
     public boolean isReading(TableId table) {

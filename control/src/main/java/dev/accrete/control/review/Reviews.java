@@ -16,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 public final class Reviews {
     private Reviews() {}
 
-    public static String branch(TableId table) {
-        return "accrete/" + table.folder();
-    }
-
     /**
      * Merges the remote's copy of the current branch into the working tree, and proposes this release's files for the tables
      * that still have an earlier release's. Returns what the user should be told about that proposal.
@@ -67,7 +63,7 @@ public final class Reviews {
 
     /** Pushes the table's new files, unless its branch has them, and opens a pull request, unless one is open. */
     public static synchronized void propose(Project project, ProjectTable table, String title, String description) {
-        String branch = branch(table.id());
+        String branch = table.id().reviewBranch();
         String pushed = Remote.ref(project, branch);
         String opened = "refs/accrete/opened/" + table.id().folder();
         String contract = Project.tableFile(table.id(), Project.CONTRACT);
@@ -91,7 +87,7 @@ public final class Reviews {
 
     /** Whether the table has a branch that changes its contract. One whose contract the project has was squashed into it. */
     static boolean isProposed(Project project, Repository repository, TableId table) {
-        String pushed = Remote.ref(project, branch(table));
+        String pushed = Remote.ref(project, table.reviewBranch());
         String contract = Project.tableFile(table, Project.CONTRACT);
         return !repository.unmergedMessages(pushed).isEmpty()
                 && !repository.read(pushed, contract).equals(repository.read("HEAD", contract));

@@ -8,6 +8,9 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Lake;
+import dev.accrete.lake.StagingTable;
+import dev.accrete.plan.action.ReadKind;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,6 +53,17 @@ public final class LakeTables {
         if (cdc(table).isEmpty()) {
             CdcTable.create(lake, table.cdc());
         }
+    }
+
+    /** Where a rollout is tried. */
+    public static TableName trialTable(TableId table) {
+        return StagingTable.nameFor(table, "trial");
+    }
+
+    /** Drops the copies of the table's rows that a read or a trial has left, as one does that is cut short. */
+    public void dropWorkingCopies(TableId table) {
+        Arrays.stream(ReadKind.values()).forEach(kind -> lake.drop(Observation.stagingTable(table, kind)));
+        lake.drop(trialTable(table));
     }
 
     private Optional<TableName> earlierName(TableId table) {

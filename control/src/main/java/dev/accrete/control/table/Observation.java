@@ -107,7 +107,7 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
                 : LakeFacts.Files.ORDINARY;
     }
 
-    public static TableName stagingTable(TableId table, ReadKind kind) {
+    static TableName stagingTable(TableId table, ReadKind kind) {
         return StagingTable.nameFor(table, Names.label(kind));
     }
 }

@@ -13,6 +13,7 @@ import dev.accrete.lake.Lake;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.StagedRows;
+import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -58,6 +59,11 @@ public record Step(
         return Observation.stagingTable(id(), kind);
     }
 
+    public MergeRequests.Staging stagingAsSeen(ReadKind kind) {
+        ReadFacts read = facts().read(kind).orElseThrow();
+        return new MergeRequests.Staging(staging(kind), read.purpose(), read.id());
+    }
+
     public <R> R spark(Request<R> request) {
         return services.spark().client().call(request, note -> jobProgress.accept(note.asText()), cancelled);
     }
@@ -72,6 +78,7 @@ public record Step(
         return new MergeRequests.Changes(
                 inputs.table().cdc().name(),
                 code.base(),
+                facts().cdc().typed(code),
                 services.compiler().of(code.files().transform()),
                 range.after(),
                 range.through(),
@@ -80,7 +87,7 @@ public record Step(
 
     public MergeRequests.Staged staged(StagedRows rows) {
         return new MergeRequests.Staged(
-                staging(rows.kind()),
+                stagingAsSeen(rows.kind()),
                 changes(rows.changes()),
                 rows.forward() ? rows.changes().code().files().publish() : null,
                 rows.later() == null ? null : changes(rows.later()));

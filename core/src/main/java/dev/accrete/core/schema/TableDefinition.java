@@ -54,6 +54,11 @@ public record TableDefinition(
         return Collections.indexOfSubList(columns, other.columns) == 0;
     }
 
+    /** This table's column for the other's, if the values that it has are right for that one too. */
+    public Optional<LakeColumn> supplying(LakeColumn wanted) {
+        return copyOf(wanted.source()).filter(present -> present.carriesOverTo(wanted));
+    }
+
     public Optional<LakeColumn> copyOf(@Nullable String source) {
         return copied().stream()
                 .filter(column -> Objects.equals(column.source(), source))
