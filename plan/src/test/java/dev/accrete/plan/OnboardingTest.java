@@ -1,0 +1,145 @@
+package dev.accrete.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.action.Result;
+import dev.accrete.plan.action.StagedRows;
+import dev.accrete.plan.facts.Deployment;
+import dev.accrete.plan.facts.State;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OnboardingTest {
+    private final Scenario table = new Scenario(Dialect.MYSQL);
+
+    @Test
+    void nothingIsCreatedUntilCaptureFollowsTheTable() {
+        Plan plan = table.moveMark().plan();
+        assertThat(plan.action()).isEqualTo(new Action.AwaitCapture());
+        assertThat(plan.state()).isEqualTo(State.PENDING);
+        assertThat(plan.settled()).isFalse();
+    }
+
+    @Test
+    void theTablesAndFlinkComeBeforeTheRead() {
+        assertThat(table.attach().steps())
+                .containsExactly("CreateTables", "Deploy", "BeginRead", "ReadRanges", "AwaitReadEnd", "Publish");
+        table.assertSettlesCurrent();
+    }
+
+    @Test
+    void aReadIsCheckedFirstIfTheLogHasNoOldRows() {
+        assertThat(new Scenario(Dialect.POSTGRES).attach().steps()).endsWith("AwaitReadEnd", "CheckRead", "Publish");
+    }
+
+    @Test
+    void theReadWaitsUntilFlinkRuns() {
+        table.attach().upTo(Action.BeginRead.class);
+        table.engines.deployment = new Deployment(table.git, true, false, null);
+        assertThat(table.plan().action()).isEqualTo(new Action.AwaitDeployment());
+        assertThat(table.plan().state()).isEqualTo(State.BOOTSTRAPPING);
+    }
+
+    @Test
+    void theLogSinceTheReadBeganIsAppliedOverIt() {
+        Position began = table.attach().write().mark();
+        table.upTo(Action.ReadRanges.class);
+        Action.Publish publish = table.write().upTo(Action.Publish.class);
+        assertThat(publish.mode()).isEqualTo(Action.Publish.Mode.REPLACE);
+        assertThat(publish.rows())
+                .isEqualTo(new StagedRows(ReadKind.READ, new LogRange(table.git, began, table.mark()), true, null));
+        assertThat(publish.watermark()).isEqualTo(new Watermark(table.mark(), 1, table.now.toEpochMilli(), null));
+    }
+
+    @Test
+    void aReadIsNotPublishedBeforeTheJournalReachesItsEnd() {
+        Action.AwaitReadEnd end = table.attach().upTo(Action.AwaitReadEnd.class);
+        table.cache = table.cache.after(
+                end, new Result.ReadEnded(end.read(), table.journal.mark().serial() + 1));
+        assertThat(table.plan().action()).isEqualTo(new Action.AwaitCapture());
+        assertThat(table.moveMark().plan().action()).isInstanceOf(Action.Publish.class);
+    }
+
+    @Test
+    void aReadIsNotPublishedBeforeTheCdcTableHasItsLog() {
+        table.attach().upTo(Action.Publish.class);
+        table.write().engines.cdcComplete = false;
+        assertThat(table.plan().action()).isInstanceOf(Action.AwaitEvents.class);
+    }
+
+    @Test
+    void aReadResumesAfterAStop() {
+        table.attach().upTo(Action.ReadRanges.class);
+        table.engines.stage(ReadKind.READ, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
+        assertThat(table.write().forget().steps()).containsExactly("ReadRanges", "AwaitReadEnd", "Publish");
+    }
+
+    @Test
+    void aReadTellsHowFarItIsAndHowLongIsLeft() {
+        Action ranges = table.attach().upTo(Action.ReadRanges.class);
+        table.engines.stage(ReadKind.READ, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
+        assertThat(table.plan().reason()).isEqualTo("reading: 2,000 rows");
+        table.cache = table.cache.after(ranges, new Result.RangesRead(1_000, Duration.ofSeconds(30)));
+        assertThat(table.plan().reason()).isEqualTo("reading: 2,000 rows of about 10,000, about 4m left");
+    }
+
+    @Test
+    void aChangeThatFlowsDoesNotRestartTheRead() {
+        table.attach().upTo(Action.AwaitReadEnd.class);
+        assertThat(table.alter(Ddl.add("tier bigint")).steps())
+                .containsExactly("Commit", "Deploy", "AwaitReadEnd", "Publish");
+        table.assertSettlesCurrent();
+    }
+
+    @Test
+    void anyOtherChangeRestartsTheReadAndNeedsNoApproval() {
+        table.attach().upTo(Action.AwaitReadEnd.class);
+        assertThat(table.alter(Ddl.TRUNCATE).steps())
+                .containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "Publish");
+    }
+
+    @Test
+    void aFailoverRestartsTheRead() {
+        table.attach().upTo(Action.Publish.class);
+        assertThat(table.markAt(Position.of(2, 4)).plan().action()).isInstanceOf(Action.BeginRead.class);
+    }
+
+    @Test
+    void aGapInTheTopicRestartsTheRead() {
+        table.attach().upTo(Action.Publish.class);
+        table.engines.gap = table.write().mark();
+        assertThat(table.upTo(Action.BeginRead.class).purpose().from()).isEqualTo(table.mark());
+    }
+
+    @Test
+    void aReadThatTheLogCannotCompleteStartsOver() {
+        Scenario postgres = new Scenario(Dialect.POSTGRES).attach();
+        postgres.engines.readSuffices = false;
+        postgres.upTo(Action.CheckRead.class);
+        postgres.step();
+        postgres.engines.readSuffices = true;
+        assertThat(postgres.steps()).containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "CheckRead", "Publish");
+    }
+
+    @Test
+    void aTableThatLosesItsKeyIsHeldUnread() {
+        assertThat(table.attach().alter(Ddl.primaryKey()).steps()).doesNotContain("BeginRead");
+        table.assertSettlesHeld(Rule.NO_KEY);
+    }
+
+    @Test
+    void aReadWhoseKeyIsRejectedLeavesTheTableHeldAndEmpty() {
+        table.attach().engines.badKey = "two rows have id 1";
+        table.assertSettlesHeld(Rule.NO_KEY);
+        assertThat(table.engines.watermark).isNull();
+    }
+}
