@@ -1,0 +1,87 @@
+package dev.accrete.plan.simulation;
+
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.state.AppliedState;
+import dev.accrete.core.state.AuditEntry;
+import dev.accrete.core.state.Hold;
+import dev.accrete.core.state.ReadPurpose;
+import dev.accrete.core.state.Verified;
+import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.facts.AuditBookmark;
+import dev.accrete.plan.facts.BaseFacts;
+import dev.accrete.plan.facts.LakeFacts;
+import dev.accrete.plan.facts.ReadFacts;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The table's base, CDC and staging tables and its audit trail, with the checks that the real lake makes on a commit. */
+final class Lake {
+    final Map<ReadKind, Read> reads = new EnumMap<>(ReadKind.class);
+    final List<AuditEntry> audit = new ArrayList<>();
+    final List<Base> tagged = new ArrayList<>();
+    /** Every change to the base table that the invariants have yet to look at. */
+    final List<Commit> unchecked = new ArrayList<>();
+    /** The definitions that a trial has had, each on a sample of the one before it. */
+    final Set<List<TableDefinition>> tried = new HashSet<>();
+
+    Base base;
+    Cdc cdc;
+    Hold hold;
+    Verified verified;
+    Instant maintainedAt = World.START;
+    AuditBookmark audited = AuditBookmark.START;
+    private long lastReadId;
+
+    record Base(AppliedState applied, Watermark watermark, Rows rows) {
+        List<String> columns() {
+            return Rows.columnsOf(applied.definition());
+        }
+    }
+
+    record Read(ReadFacts facts, Rows rows) {}
+
+    /** {@code sink} is what the controller had when it planned the action. */
+    record Commit(Base before, Base after, Action action, Sink sink) {}
+
+    /** An ordinary failure of a step, which the controller has to get over by itself. */
+    static AccreteException refusal(String why) {
+        return AccreteException.broken(why, "");
+    }
+
+    LakeFacts facts(JournalEntry.Tail tail) {
+        if (cdc == null) {
+            return null;
+        }
+        Map<ReadKind, ReadFacts> staged = new EnumMap<>(ReadKind.class);
+        reads.forEach((kind, read) -> staged.put(kind, read.facts));
+        return new LakeFacts(
+                new BaseFacts(base.applied, base.watermark, hold, null, verified, maintainedAt),
+                cdc.facts(tail),
+                staged,
+                LakeFacts.Files.ORDINARY,
+                audited);
+    }
+
+    void commit(Base next, Action action, Sink sink) {
+        if (base.watermark != null && base.watermark.reached().isAfter(next.watermark.reached())) {
+            throw refusal("the watermark would move back");
+        }
+        unchecked.add(new Commit(base, next, action, sink));
+        base = next;
+    }
+
+    void addRange(ReadKind kind, ReadPurpose purpose, ReadProgress progress, Rows rows) {
+        reads.put(kind, new Read(new ReadFacts(++lastReadId, purpose, progress), rows));
+    }
+}
