@@ -16,7 +16,6 @@
     </license>
   </licenses>
 
-  <!-- In build order: the command starts the engines' jars, and the system tests start the command. -->
   <modules>
     <module>core</module>
     <module>plan</module>

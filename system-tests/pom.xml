@@ -63,6 +63,20 @@
       <version>12.1.15</version>
       <scope>test</scope>
     </dependency>
+    <!-- This only orders a parallel build: the demo's test unpacks the package. -->
+    <dependency>
+      <groupId>dev.accrete</groupId>
+      <artifactId>accrete-dist</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -123,7 +123,7 @@ class MySqlReplayIT extends OnScratch {
         assertThat(outcome.findings())
                 .singleElement()
                 .satisfies(finding -> assertThat(
-                                List.of(finding.rule(), finding.config(), finding.before(), finding.after()))
+                                List.of(finding.rule(), finding.subject(), finding.before(), finding.after()))
                         .containsExactly("narrow-type", "shop.t.é", "text", "tinytext"));
     }
 

@@ -187,7 +187,7 @@ class PostgresReplayIT extends OnScratch {
                 """,
                 "ALTER TABLE t ALTER \"é\" TYPE varchar(7); DO $$ BEGIN ASSERT (SELECT \"é\" FROM t) = 'it''s; é'; END $$");
         assertThat(outcome.findings())
-                .extracting(CheckFinding::config, CheckFinding::before, CheckFinding::after)
+                .extracting(CheckFinding::subject, CheckFinding::before, CheckFinding::after)
                 .containsExactly(Assertions.tuple("app.t.é", "text", "character varying(7)"));
     }
 

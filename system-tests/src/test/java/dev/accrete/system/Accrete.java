@@ -43,11 +43,14 @@ final class Accrete implements AutoCloseable {
     static final Path COMMAND = Path.of(System.getProperty("checkout", ".."), "accrete")
             .toAbsolutePath()
             .normalize();
-    static final Duration PATIENCE = Duration.ofMinutes(8);
+    static final Duration PATIENCE = Duration.ofMinutes(10);
 
-    /** Tests end before the optimising compiler pays off, and parallel collectors waste cores that many JVMs share. */
+    /**
+     * Tests end before the optimising compiler pays off, and parallel collectors waste cores that many JVMs share. Without that compiler the code cache would be too small for Spark. The demo's test is the one that verifies bytecode, which slows each start.
+     */
     static final String QUICK_ENGINES =
-            "engines: {java-options: ['-XX:TieredStopAtLevel=1', '-XX:-UseParallelGC', '-XX:+UseSerialGC']}\n";
+            "engines: {java-options: ['-XX:TieredStopAtLevel=1', '-XX:ReservedCodeCacheSize=240m',"
+                    + " '-XX:-UseParallelGC', '-XX:+UseSerialGC', '-XX:-PrintWarnings', '-XX:-BytecodeVerificationRemote']}\n";
 
     private static final Set<String> LONG_RUNNING = Set.of("run", "demo");
 
@@ -288,7 +291,7 @@ final class Accrete implements AutoCloseable {
      * last, which stops its capture and drops its slot while another test begins.
      */
     TableId onboardResident(Endpoint endpoint, String source) {
-        try (Source resident = new Source(endpoint, this, source, "resident")) {
+        try (Source resident = new Source(endpoint, this, source, "resident_" + source)) {
             onboard(resident.sql(OnSharedProject.TABLE).name);
             return resident.id;
         }

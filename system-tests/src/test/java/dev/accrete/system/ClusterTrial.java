@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.plan.facts.State;
 import dev.accrete.lake.Lake;
+import dev.accrete.plan.facts.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,9 +3,9 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.plan.facts.State;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
+import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class EvolutionIT extends OnSharedProject {
         fresh.succeed("onboard", source.name);
         try (Stream<Path> files = Files.list(fresh.root.resolve(folder))) {
             assertThat(files)
-                    .hasSize(8)
+                    .hasSize(9)
                     .allSatisfy(file -> assertThat(
                                     source.accrete.root.resolve(folder).resolve(file.getFileName()))
                             .hasSameBinaryContentAs(file));

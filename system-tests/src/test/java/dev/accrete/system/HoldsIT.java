@@ -155,7 +155,7 @@ class HoldsIT extends OnSharedProject {
         List<String> before =
                 source.onboard(TABLE, ROWS).sync("DELETE FROM t WHERE id = 1").rows();
         source.offboard();
-        source.sql("DELETE FROM t WHERE id = 2").accrete.succeed("sync", "resident.t");
+        source.sql("DELETE FROM t WHERE id = 2").accrete.succeed("sync", "resident_main.t");
         source.tamper(table -> assertThat(Rows.ofLake(table)).isEqualTo(before));
         assertThat(new Topics(source.accrete).partitions("." + source.name + "."))
                 .isEmpty();

@@ -3,8 +3,8 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.control.status.State;
 import dev.accrete.lake.LocalFileIO;
+import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,8 @@ class IngestFailureIT extends OnSharedProject {
                     Files.createFile(Path.of(source.cdc().location().substring(LocalFileIO.SCHEME.length()), "data"));
             source.sql("INSERT INTO t VALUES (4, 40, 'four')", "DELETE FROM t WHERE id = 1");
             await().atMost(Accrete.PATIENCE).until(() -> source.status().state() == State.FAILED);
-            assertThat(source.status().detail()).contains("cannot be written to its CDC table", obstacle.toString());
+            assertThat(source.status().error().message())
+                    .contains("cannot be written to its CDC table", obstacle.toString());
             source.sql("UPDATE t SET note = 'while it failed'");
             healthy.sync("INSERT INTO t VALUES (4, 40, 'four')").assertCurrent();
 

@@ -2,10 +2,12 @@ package dev.accrete.system;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.Architectures;
 import dev.accrete.core.schema.Dialect;
@@ -13,9 +15,11 @@ import dev.accrete.core.transform.SourceRow;
 import java.io.File;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -26,7 +30,7 @@ class LayersTest {
             List.of("cli"),
             List.of("control", "gate"),
             List.of("broker", "capture", "ingest", "merge"),
-            List.of("source", "lake", "engine"),
+            List.of("plan", "source", "lake", "engine"),
             List.of("core"));
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .importPaths(ROWS.stream()
@@ -96,10 +100,10 @@ class LayersTest {
     }
 
     @Test
-    void coreHasNoEngineAndNoInputOrOutput() {
+    void coreAndThePlannerHaveNoEngineAndNoInputOrOutput() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.accrete.core..")
+                .resideInAnyPackage("dev.accrete.core..", "dev.accrete.plan..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
@@ -109,6 +113,27 @@ class LayersTest {
                 .belongToAnyOf(File.class, Socket.class, ProcessBuilder.class, System.class)
                 .orShould()
                 .callMethod(Instant.class, "now")
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePlannerHasNoThreadLockOrChance() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.accrete.plan..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("java.util.concurrent..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, Clock.class, Random.class)
+                .check(CLASSES);
+        noMethods()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage("dev.accrete.plan..")
+                .should()
+                .haveModifier(JavaModifier.SYNCHRONIZED)
                 .check(CLASSES);
     }
 }

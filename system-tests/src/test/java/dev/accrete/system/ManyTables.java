@@ -3,10 +3,10 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.plan.facts.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.threads.Threads;
+import dev.accrete.plan.facts.State;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.core.schema.TableId;
-import dev.accrete.plan.facts.State;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
+import dev.accrete.plan.facts.State;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.util.Comparator;

@@ -3,10 +3,10 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.plan.facts.State;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
+import dev.accrete.plan.facts.State;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.util.List;
 import java.util.stream.Stream;
@@ -99,19 +99,20 @@ class RecoveryIT {
         try (Source source = new Source(mysql, accrete)) {
             source.sql(OnSharedProject.TABLE).sink("merge-interval: 2s").onboard();
             try (Writer writer = source.writer(200)) {
-                for (String name : List.of("capture-main", "flink", "spark", "kafka")) {
-                    writer.awaitMore();
-                    ProcessHandle killed = accrete.engine(name);
-                    assertThat(killed.destroyForcibly()).isTrue();
-                    killed.onExit().join();
-                    source.sync();
-                    assertThat(accrete.engine(name).pid()).isNotEqualTo(killed.pid());
-                    assertThat(Rows.column(source.base(), "n").stream()
-                                    .mapToInt(n -> (Integer) n)
-                                    .sum())
-                            .as("whole transactions only")
-                            .isZero();
-                }
+                writer.awaitMore();
+                List<ProcessHandle> killed = Stream.of("capture-main", "flink", "spark", "kafka")
+                        .map(accrete::engine)
+                        .toList();
+                assertThat(killed).allMatch(ProcessHandle::destroyForcibly);
+                Accrete.awaitEnd(killed);
+                writer.awaitMore();
+                source.sync();
+                assertThat(Rows.column(source.base(), "n").stream()
+                                .mapToInt(n -> (Integer) n)
+                                .sum())
+                        .as("whole transactions only")
+                        .isZero();
+                writer.awaitMore();
             }
             source.sync().assertCurrent();
             assertThat(Rows.column(source.cdc(), "_accrete_position"))

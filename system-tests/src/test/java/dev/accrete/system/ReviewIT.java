@@ -2,8 +2,8 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.accrete.plan.facts.State;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.plan.facts.State;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.plan.facts.State;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
+import dev.accrete.plan.facts.State;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Round {
     }
 
     static Fault faultOf(long seed) {
-        return Fault.values()[Math.floorMod(seed, FAULTS)];
+        return List.of(Fault.values()).get(Math.floorMod(seed, FAULTS));
     }
 
     /** Phases rotate as faults do, and skip one whenever the same pairs would otherwise come round again. */
@@ -56,7 +56,7 @@ final class Round {
         int cycle = FAULTS
                 * PHASES
                 / BigInteger.valueOf(FAULTS).gcd(BigInteger.valueOf(PHASES)).intValue();
-        return Phase.values()[Math.floorMod(seed + Math.floorDiv(seed, cycle), PHASES)];
+        return List.of(Phase.values()).get(Math.floorMod(seed + Math.floorDiv(seed, cycle), PHASES));
     }
 
     /** The index of the round's database. A fault meets the other database the next time that it comes. */
@@ -73,7 +73,7 @@ final class Round {
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
         // Each bucket costs every merge a task and its files, and two are enough to have several.
         source.sink("buckets: 2");
-        writer = source.writer(keys);
+        writer = new Writer(source, keys, Writer.BUSY);
         Unsafe unsafe = !phase.reads() && fault != Fault.LOST_LOG && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();
         if (phase != Phase.BOOTSTRAP) {
@@ -87,7 +87,7 @@ final class Round {
                 writer.close();
                 point = source.rows();
                 alter(unsafe.statement);
-                writer = source.writer(keys);
+                writer = new Writer(source, keys, Writer.BUSY);
             } else if (random.nextBoolean()) {
                 alterSafely();
             }
@@ -101,7 +101,7 @@ final class Round {
                 .isTrue();
         source.close();
         connect();
-        try (Writer more = source.writer(keys)) {
+        try (Writer more = new Writer(source, keys, Writer.BUSY)) {
             more.awaitMore();
         }
         judge(unsafe, point);

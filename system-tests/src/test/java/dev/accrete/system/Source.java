@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.Project;
-import dev.accrete.plan.facts.State;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -13,10 +12,12 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Json;
 import dev.accrete.lake.Lake;
+import dev.accrete.plan.facts.State;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -161,9 +162,9 @@ final class Source implements AutoCloseable {
                 new TypeReference<List<AuditEntry>>() {});
     }
 
-    /** Inserts, updates, changes keys and deletes, on a table (id, n, ...), until it is closed. */
+    /** Inserts, updates, changes keys and deletes, on a table (id, n, ...), until it is closed. It is slow, since every commit costs the engines that all tests share. */
     Writer writer(int keys) {
-        return new Writer(this, keys);
+        return new Writer(this, keys, Duration.ofMillis(500));
     }
 
     @Override

@@ -105,7 +105,9 @@ class UpkeepIT extends OnSharedProject {
         source.tamper(base -> new BaseTable(base).setMaintainedAt(Instant.now().minus(Duration.ofHours(1))));
         source.sync("UPDATE t SET n = 2 WHERE id <= 500").assertCurrent();
 
-        assertThat(dataFiles()).containsAll(large).hasSizeLessThanOrEqualTo(large.size() + 32);
+        // A sync does not wait for upkeep that is in line behind other tables' long jobs.
+        Accrete.eventually().until(() -> dataFiles().size() <= large.size() + 32);
+        assertThat(dataFiles()).containsAll(large);
         assertThat(TableStatistics.total(source.base(), "total-delete-files")).isBetween(32L, (long) large.size());
     }
 

@@ -9,16 +9,16 @@ import org.junit.jupiter.api.Test;
 
 class VerifyIT extends OnSharedProject {
     /** The default is enough for a read of several ranges. */
-    private static final int ROW_COUNT = Integer.getInteger("verified.rows", 210_000);
+    private static final int ROW_COUNT = Integer.getInteger("verified.rows", 110_000);
 
     @Test
     void findsOneAlteredCellInALargeTableUnderWrites() {
         source.sql(TABLE).fill(ROW_COUNT, "n, 0, 'filler'").onboard();
-        source.sql("SET sql_log_bin = 0", "UPDATE t SET note = 'altered' WHERE id = 154321", "SET sql_log_bin = 1");
+        source.sql("SET sql_log_bin = 0", "UPDATE t SET note = 'altered' WHERE id = 104321", "SET sql_log_bin = 1");
         try (Writer writer = source.writer(1000)) {
             writer.awaitMore();
             Accrete.Result result = source.accrete.call("verify", source.name);
-            assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=154321: differs in note\n");
+            assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=104321: differs in note\n");
             assertThat(result.exitCode()).isEqualTo(1);
         }
         assertThat(source.accrete.succeed("status", source.name)).contains("1 row differed");

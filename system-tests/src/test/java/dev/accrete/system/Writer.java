@@ -13,11 +13,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Writes to a table from a connection of its own. Each transaction keeps the sum of n at zero. */
 final class Writer implements AutoCloseable {
+    static final Duration BUSY = Duration.ofMillis(30);
+
     private final AtomicBoolean stopped = new AtomicBoolean();
     private final AtomicInteger transactions = new AtomicInteger();
     private final CompletableFuture<Void> done;
+    private volatile Duration pause;
 
-    Writer(Source source, int keys) {
+    /** {@code pause} is between two transactions, except while {@link #awaitMore} waits for some. */
+    Writer(Source source, int keys, Duration pause) {
+        this.pause = pause;
         done = CompletableFuture.runAsync(
                 () -> {
                     Random random = new Random(keys);
@@ -25,7 +30,7 @@ final class Writer implements AutoCloseable {
                         while (!stopped.get()) {
                             write(session, random.nextInt(keys), keys + random.nextInt(keys), random.nextInt(4));
                             // The rate of writes, not a wait for anything.
-                            Threads.pause(Duration.ofMillis(30));
+                            Threads.pause(this.pause);
                         }
                     }
                 },
@@ -56,7 +61,10 @@ final class Writer implements AutoCloseable {
 
     void awaitMore() {
         int target = transactions.get() + 30;
+        Duration usual = pause;
+        pause = BUSY;
         await().atMost(Accrete.PATIENCE).until(() -> transactions.get() >= target);
+        pause = usual;
     }
 
     @Override

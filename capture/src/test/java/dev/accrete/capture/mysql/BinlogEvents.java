@@ -58,7 +58,9 @@ final class BinlogEvents {
     static Event query(String sql) {
         byte[] text = sql.getBytes(UTF_8);
         // The fixed header of zeros says that there are no status variables and no database.
-        return raw(EventType.QUERY, ByteBuffer.allocate(14 + text.length).put(14, text));
+        return raw(
+                EventType.QUERY,
+                ByteBuffer.allocate(14 + text.length).put(14, text).array());
     }
 
     static Event map(long tableId, ColumnType type) {
@@ -75,12 +77,12 @@ final class BinlogEvents {
         ByteBuffer body = ByteBuffer.allocate(17).order(ByteOrder.LITTLE_ENDIAN);
         // The table id and flags, the length of the extra data, the columns, which are logged, and which are null.
         body.putLong(tableId).putShort((short) 2).put(new byte[] {1, (byte) (wholeRow ? 1 : 0), 0});
-        return raw(EventType.EXT_WRITE_ROWS, body.putInt(id));
+        return raw(EventType.EXT_WRITE_ROWS, body.putInt(id).array());
     }
 
-    private static Event raw(EventType type, ByteBuffer body) {
+    private static Event raw(EventType type, byte[] body) {
         ByteArrayEventData data = new ByteArrayEventData();
-        data.setData(body.array());
+        data.setData(body);
         return event(type, data);
     }
 }

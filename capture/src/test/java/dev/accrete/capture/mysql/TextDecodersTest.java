@@ -45,7 +45,7 @@ class TextDecodersTest {
     @Test
     void theServerIsAskedOnceForEachCharacterOfEachSet() {
         decode("latin1", "e9e9");
-        decoders.ofCollation(8).apply(new byte[] {(byte) 0xE9});
+        assertThat(decoders.ofCollation(8).apply(new byte[] {(byte) 0xE9})).isEqualTo(decode("latin1", "e9"));
         decode("latin2", "e9");
         assertThat(asked).containsExactly("latin1 e9", "latin2 e9");
     }
