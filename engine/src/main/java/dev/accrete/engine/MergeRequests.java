@@ -4,7 +4,6 @@ import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Watermark;
-import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
@@ -27,18 +26,18 @@ public interface MergeRequests {
     /**
      * A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all.
      *
-     * @param typed the columns that the controller saw in the CDC table; the request is refused if one has gone since
+     * @param fields the CDC table's column ids as the controller saw them; the request is refused if one has gone since
      */
     record Changes(
             TableName cdc,
             TableDefinition definition,
-            List<LakeColumn> typed,
+            Map<String, Integer> fields,
             CompiledTransform transform,
             Position after,
             Position through,
             List<String> shards) {
         public Changes of(List<String> some) {
-            return new Changes(cdc, definition, typed, transform, after, through, some);
+            return new Changes(cdc, definition, fields, transform, after, through, some);
         }
     }
 

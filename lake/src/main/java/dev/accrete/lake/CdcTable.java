@@ -155,6 +155,21 @@ public final class CdcTable {
         change.commitTransaction();
     }
 
+    /** The Iceberg ids of the columns that have values for these, by their names. A column that is replaced gets a new id. */
+    public Map<String, Integer> fieldsFor(TableDefinition wanted) {
+        Map<String, Integer> ids = new HashMap<>();
+        intactDefinition()
+                .ifPresent(stored -> wanted.columns()
+                        .forEach(column -> stored.supplying(column)
+                                .ifPresent(present -> ids.put(
+                                        column.name(),
+                                        table.schema()
+                                                .asStruct()
+                                                .field(present.name())
+                                                .fieldId()))));
+        return ids;
+    }
+
     /** Empty if the table's columns were altered from outside, so that the definition no longer describes them. */
     public Optional<TableDefinition> intactDefinition() {
         return definition().filter(stored -> !Schemas.alteredOutside(table));

@@ -172,8 +172,9 @@ final class EventReplay {
             throw AccreteException.broken(
                     changes.cdc() + " got new columns just as it was read", "this is tried again by itself");
         }
-        if (!changes.typed().stream()
-                .allMatch(column -> stored.supplying(column).isPresent())) {
+        if (!cdc.fieldsFor(changes.definition())
+                .entrySet()
+                .containsAll(changes.fields().entrySet())) {
             throw Job.movedByAnother(changes.cdc());
         }
         // A column that the CDC table does not have yet is in the raw events alone.

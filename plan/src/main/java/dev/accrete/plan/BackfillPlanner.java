@@ -103,19 +103,27 @@ record BackfillPlanner(
                 .map(column -> requireNonNull(column.source()))
                 .toList();
         return later().stream()
-                .anyMatch(event -> (shards().containsAll(event.change().shards())
-                                && !ValueLoss.to(needed, event.change(), facts.classify(event))
-                                        .isEmpty())
+                .anyMatch(event -> (shards().containsAll(event.change().shards()) && takesAway(event, needed))
                         || !facts.publishedFor(reading, event));
+    }
+
+    /** A rename to a name that is excluded has no finding. */
+    private boolean takesAway(SchemaEvent event, List<String> columns) {
+        return !ValueLoss.to(columns, event.change(), facts.classify(event)).isEmpty()
+                || columns.stream().anyMatch(event.change().renames()::containsKey);
     }
 
     private ProjectTable keyAndNewColumns() {
         Shape shape = code.contract().shape();
         Set<String> wanted = new HashSet<>(code.config().key(shape));
         wanted.addAll(code.contract().key());
+        // During a review the base table can get a column whose values no merge has brought yet.
+        List<String> merged =
+                requireNonNull(facts.passed().orElseThrow().change().after()).names();
         code.base().copied().stream()
                 .filter(column ->
-                        facts.applied().definition().copyOf(column.source()).isEmpty())
+                        facts.applied().definition().copyOf(column.source()).isEmpty()
+                                || !merged.contains(column.source()))
                 .forEach(column -> wanted.add(column.source()));
         events.forEach(event -> facts.classify(event).stream()
                 .filter(finding -> finding.rule() == Rule.ADD_FILLED_COLUMN)
@@ -171,8 +179,15 @@ record BackfillPlanner(
                         facts, Rule.UNKNOWN_CHANGE, "the new columns cannot be filled: " + why, last().statement()))
                 .or(() -> read.check(meeting.read))
                 .or(() -> unproven.flatMap(event -> prove(meeting, event)))
-                .or(() -> RolloutPlanner.land(facts, code, events))
+                .or(() -> isGitAhead() ? Optional.empty() : RolloutPlanner.land(facts, code, events))
                 .orElse(Plan.of(publish, State.EVOLVING, "publishing"));
+    }
+
+    /** Whether the project has the contract of a later change already, which a commit of this code would take back. */
+    private boolean isGitAhead() {
+        return later().stream()
+                .anyMatch(event ->
+                        facts.table().contract().describes(event.change().after()));
     }
 
     /** Empty once the comparison has covered all of the events. */

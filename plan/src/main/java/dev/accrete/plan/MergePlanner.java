@@ -187,7 +187,8 @@ final class MergePlanner {
             Plan merge = Plan.of(new Action.Merge(new LogRange(code, from, limit), next), state, "merging");
             return IngestPlanner.awaitEvents(facts, state).or(() -> Optional.of(Holds.unlessKeyRejected(facts, merge)));
         }
-        return sameCode || pending.isEmpty()
+        boolean endsReview = watermark.ahead() != null && next.ahead() == null;
+        return (sameCode || pending.isEmpty()) && !endsReview
                 ? Optional.empty()
                 : Optional.of(Plan.of(new Action.Advance(next), state, "merging"));
     }
@@ -214,6 +215,9 @@ final class MergePlanner {
 
     private Plan rest(List<SchemaEvent> inReview) {
         if (inReview.isEmpty()) {
+            if (barrier != null) {
+                throw new IllegalStateException("the table cannot reach the statement " + barrier.statement());
+            }
             return Plan.rest(State.CURRENT, "", List.of());
         }
         List<Finding> holding = barrier == null

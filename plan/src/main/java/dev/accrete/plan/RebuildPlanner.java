@@ -1,7 +1,6 @@
 package dev.accrete.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.event.Layout;
 import dev.accrete.core.event.SchemaEvent;
@@ -22,11 +21,11 @@ import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 
 /** Plans a bootstrap or a re-onboarding: the whole source table is read, the log is applied over it, and one commit publishes that. */
 final class RebuildPlanner {
@@ -50,8 +49,7 @@ final class RebuildPlanner {
     /** For any other reason. A rebuild takes in every later change too, so each of those needs its approval first. */
     static Plan ifApproved(TableFacts facts) {
         Approvals approvals = facts.approvals();
-        // The columns that the source has changed, and the empty name for the key.
-        Set<String> changed = new HashSet<>();
+        List<Finding> accepted = new ArrayList<>();
         for (SchemaEvent event : facts.pending()) {
             List<Finding> atStake = ValueLoss.atStake(event.change(), facts.classify(event));
             List<Finding> toApprove = facts.toApprove(event, atStake);
@@ -66,15 +64,26 @@ final class RebuildPlanner {
                         event.statement());
             }
             approvals = approvals.spend(toApprove);
-            atStake.forEach(finding -> changed.add(finding.rule() == Rule.CHANGE_PRIMARY_KEY ? "" : finding.column()));
+            accepted.addAll(atStake);
         }
         List<Finding> edits = facts.editsBy(facts.table(), Map.of()).stream()
-                .filter(edit -> !changed.contains(requireNonNullElse(edit.column(), "")))
+                .filter(edit -> accepted.stream().noneMatch(change -> explains(change, edit)))
                 .toList();
         List<Finding> unapproved = approvals.unapproved(edits);
         return unapproved.isEmpty()
                 ? rebuild(facts, approvals.spend(edits).spent())
                 : Holds.hold(facts, unapproved, Holds.NEW_SETTINGS);
+    }
+
+    /** Whether a difference between the base table and the code comes from this change of the source, and not from sink.yaml. */
+    private static boolean explains(Finding change, Finding edit) {
+        return switch (edit.rule()) {
+            case CHANGE_PRIMARY_KEY -> change.rule() == Rule.CHANGE_PRIMARY_KEY;
+            case DROP_COLUMN ->
+                Objects.equals(change.column(), edit.column())
+                        && (change.rule() == Rule.DROP_COLUMN || change.rule() == Rule.RENAME_COLUMN);
+            default -> edit.column() != null && edit.column().equals(change.column());
+        };
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
@@ -18,6 +19,7 @@ import dev.accrete.plan.facts.TableFacts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Plans how new code gets into git: it is tried on a scratch table, and then committed, or proposed for review. */
 final class RolloutPlanner {
@@ -104,15 +106,19 @@ final class RolloutPlanner {
     static Optional<Plan> restoreLostCommits(TableFacts facts) {
         Contract applied = facts.applied().contract();
         Contract inGit = facts.table().contract();
-        boolean behind = !applied.equals(inGit)
-                && facts.passed()
-                        .map(event -> event.change().after())
-                        .filter(shape -> applied.describes(shape) && !inGit.describes(shape))
-                        .isPresent()
-                && facts.pending().stream()
-                        .noneMatch(event -> inGit.describes(event.change().after()))
-                && facts.log().events().stream()
-                        .anyMatch(event -> inGit.describes(event.change().before()));
+        if (applied.equals(inGit)) {
+            return Optional.empty();
+        }
+        List<Shape> sinceApplied = Stream.concat(facts.passed().stream(), facts.pending().stream())
+                .map(event -> event.change().after())
+                .dropWhile(shape -> !applied.describes(shape))
+                .toList();
+        boolean behind = !sinceApplied.isEmpty()
+                && sinceApplied.stream().noneMatch(inGit::describes)
+                && (inGit.lastColumnId() < applied.lastColumnId()
+                        || facts.log().events().stream()
+                                .anyMatch(
+                                        event -> inGit.describes(event.change().before())));
         return behind
                 ? land(
                         facts,

@@ -78,7 +78,7 @@ public record Step(
         return new MergeRequests.Changes(
                 inputs.table().cdc().name(),
                 code.base(),
-                facts().cdc().typed(code),
+                cdc().fieldsFor(code.base()),
                 services.compiler().of(code.files().transform()),
                 range.after(),
                 range.through(),

@@ -2,9 +2,7 @@ package dev.accrete.plan.facts;
 
 import dev.accrete.core.event.Position;
 import dev.accrete.core.generate.ProjectTable;
-import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param retyped events up to here were written to columns that have since been replaced
  */
 public record CdcFacts(@Nullable TableDefinition definition, boolean complete, Position gap, Position retyped) {
-    /** Those of the code's columns whose values it has converted. Any other is in the raw events alone. */
-    public List<LakeColumn> typed(ProjectTable code) {
-        return code.base().columns().stream()
-                .filter(column ->
-                        definition != null && definition.supplying(column).isPresent())
-                .toList();
-    }
-
     /** Whether this code can write to it. Columns that the source no longer has come after the code's. */
     public boolean fits(ProjectTable code) {
         return definition != null && definition.startsWith(code.cdc());

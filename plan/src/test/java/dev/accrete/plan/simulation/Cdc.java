@@ -8,7 +8,9 @@ import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.facts.CdcFacts;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The CDC table. A typed event loses the values of a column that is replaced, and a raw one loses nothing. */
@@ -18,6 +20,9 @@ final class Cdc {
     Position last = Position.START;
     Position gap = Position.START;
     Position retyped = Position.START;
+
+    /** How often each column has been replaced, which stands for its Iceberg id. */
+    final Map<String, Integer> generations = new HashMap<>();
 
     private final List<Stored> events = new ArrayList<>();
 
@@ -55,6 +60,7 @@ final class Cdc {
                 events.replaceAll(event ->
                         event.raw ? event : new Stored(event.change.editing(row -> row.remove(old.source())), false));
                 retyped = excluded ? retyped : last;
+                generations.merge(old.source(), 1, Integer::sum);
             } else if (next.isEmpty()) {
                 columns.add(old);
             }

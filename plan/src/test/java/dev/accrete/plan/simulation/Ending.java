@@ -61,9 +61,19 @@ record Ending(World world) {
                 .filter(transaction ->
                         transaction.ddl() != null && transaction.ddl().text().equals(world.lake.hold.statement()))
                 .findFirst();
+        if (cause.isEmpty()
+                && world.capture.log().events().stream()
+                        .noneMatch(event -> world.git
+                                .head
+                                .contract()
+                                .describes(event.change().after()))) {
+            // A clone whose contract is older than the journal cannot be told from an edit by hand.
+            return true;
+        }
         if (cause.isEmpty()) {
+            // An excluded column is to leave the lake, or to give way to a new one of its name.
             return !approved
-                    && finding.rule() == Rule.DROP_COLUMN
+                    && (finding.rule() == Rule.DROP_COLUMN || finding.rule() == Rule.CHANGE_TYPE)
                     && namesOf(finding.column(), pending).anyMatch(sink::excludes)
                     && base.columns().contains(finding.column());
         }

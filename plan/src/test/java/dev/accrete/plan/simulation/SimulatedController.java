@@ -18,6 +18,7 @@ import dev.accrete.plan.progress.Pace;
 import dev.accrete.plan.progress.Progress;
 import dev.accrete.plan.progress.View;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 
 /** One life of the controller's process. The real {@link Planner} and {@link Progress} make all of its decisions. */
@@ -35,7 +36,7 @@ final class SimulatedController {
     private boolean hasTurn;
 
     /** A step that is planned, and not yet taken. */
-    record Intent(TableFacts facts, Plan plan, Journal journal, View view) {}
+    record Intent(TableFacts facts, Plan plan, Journal journal, View view, Map<String, Integer> generations) {}
 
     SimulatedController(World world, Activity reported) {
         this.world = world;
@@ -109,7 +110,12 @@ final class SimulatedController {
                 requests,
                 progress.activity(),
                 progress.cache());
-        Intent intent = new Intent(facts, Planner.plan(facts), journal, View.of(revision, journal, name));
+        Intent intent = new Intent(
+                facts,
+                Planner.plan(facts),
+                journal,
+                View.of(revision, journal, name),
+                world.lake.cdc == null ? Map.of() : Map.copyOf(world.lake.cdc.generations));
         progress = progress.planned(intent.view, facts, intent.plan);
         return Optional.of(intent);
     }
@@ -118,7 +124,7 @@ final class SimulatedController {
         Plan plan = intent.plan;
         boolean keepsTurn = false;
         try {
-            Outcome outcome = new SimulatedExecutor(world, this, intent.facts).run(plan.action());
+            Outcome outcome = new SimulatedExecutor(world, this, intent).run(plan.action());
             keepsTurn = plan.keepsTurn();
             progress = progress.acted(
                     intent.facts,

@@ -34,13 +34,13 @@ final class SimulatedExecutor {
     private final TableFacts facts;
     private final Spark spark;
 
-    SimulatedExecutor(World world, SimulatedController controller, TableFacts facts) {
+    SimulatedExecutor(World world, SimulatedController controller, SimulatedController.Intent intent) {
         this.world = world;
         this.controller = controller;
-        this.facts = facts;
+        facts = intent.facts();
         lake = world.lake;
         faults = world.faults;
-        spark = new Spark(lake, facts);
+        spark = new Spark(lake, facts, intent.generations());
     }
 
     Outcome run(Action action) {

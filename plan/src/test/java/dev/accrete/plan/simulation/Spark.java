@@ -12,11 +12,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What the requests to Spark mean, on rows in memory. {@code facts} are those that the request was planned on. */
-record Spark(Lake lake, TableFacts facts) {
+/** What the requests to Spark mean, on rows in memory. The facts and the generations are those that the request was planned on. */
+record Spark(Lake lake, TableFacts facts, Map<String, Integer> generations) {
     private static final int KEYS_A_RANGE = 3;
 
     Rows merged(LogRange events) {
@@ -111,8 +112,11 @@ record Spark(Lake lake, TableFacts facts) {
     }
 
     private List<RowChange> events(LogRange range) {
-        if (!facts.cdc().typed(range.code()).stream()
-                .allMatch(column -> lake.cdc.definition.supplying(column).isPresent())) {
+        if (range.code().base().columns().stream()
+                .filter(column -> facts.cdc().definition().supplying(column).isPresent())
+                .anyMatch(column -> lake.cdc.definition.supplying(column).isEmpty()
+                        || !Objects.equals(
+                                generations.get(column.source()), lake.cdc.generations.get(column.source())))) {
             throw Lake.refusal("the CDC table was moved by another writer");
         }
         return lake.cdc.in(range);
