@@ -50,7 +50,8 @@ final class Accrete implements AutoCloseable {
      */
     static final String QUICK_ENGINES =
             "engines: {java-options: ['-XX:TieredStopAtLevel=1', '-XX:ReservedCodeCacheSize=240m',"
-                    + " '-XX:-UseParallelGC', '-XX:+UseSerialGC', '-XX:-PrintWarnings', '-XX:-BytecodeVerificationRemote']}\n";
+                    + " '-XX:-UseParallelGC', '-XX:+UseSerialGC', '-XX:-PrintWarnings',"
+                    + " '-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote']}\n";
 
     private static final Set<String> LONG_RUNNING = Set.of("run", "demo");
 
