@@ -141,7 +141,7 @@ class CommandLineIT {
             assertFails(2, List.of("refused the user name or the password"), "sync");
             accrete.rewrite("accrete.yaml", yaml -> yaml + "\tread: 1\n");
             assertFails(2, List.of("accrete.yaml:", "broken YAML"), "run");
-            assertThat(accrete.root.resolve(".accrete/logs")).doesNotExist();
+            assertThat(accrete.root.resolve(".accrete/logs").toFile().list()).containsExactly("controller.log");
         }
     }
 }

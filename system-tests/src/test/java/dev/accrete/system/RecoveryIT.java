@@ -16,9 +16,12 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Kills and stops, on a project and a server of their own. Each test but the last leaves `run` up for the next. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Execution(ExecutionMode.CONCURRENT)
 class RecoveryIT {
     private static ScratchMySql mysql;
     private static Accrete accrete;
@@ -58,6 +61,7 @@ class RecoveryIT {
     }
 
     @Test
+    @Execution(ExecutionMode.SAME_THREAD)
     @Order(1)
     void aBootstrapUnderWritesResumesAfterAKillWhileOtherTablesMerge() {
         try (Source other = new Source(mysql, accrete);
@@ -94,6 +98,7 @@ class RecoveryIT {
     }
 
     @Test
+    @Execution(ExecutionMode.SAME_THREAD)
     @Order(2)
     void eachEngineIsStartedAgainAndNoEventIsLostOrDoubled() {
         try (Source source = new Source(mysql, accrete)) {
@@ -123,6 +128,7 @@ class RecoveryIT {
     }
 
     @Test
+    @Execution(ExecutionMode.SAME_THREAD)
     @Order(4)
     void whatHappensWhileAccreteIsStoppedArrivesOrHolds() {
         try (Source defaults = new Source(mysql, accrete);
@@ -160,6 +166,7 @@ class RecoveryIT {
     }
 
     @Test
+    @Execution(ExecutionMode.SAME_THREAD)
     @Order(3)
     void aTopicThatExpiredUnreadHolds() {
         try (Source source = new Source(mysql, accrete)) {
