@@ -8,6 +8,7 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Clusters.Spark;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Upkeep;
@@ -56,8 +57,8 @@ public interface MergeRequests {
         }
     }
 
-    /** Runs a table's merge.sql, and commits the watermark with it. A trial takes only a sample of the events. */
-    record Merge(Changes changes, String sql, Watermark watermark, int sample) implements Write {}
+    /** Merges events as a table's merge.sql does, and commits the watermark with them. A trial takes only a sample of the events, and needs Spark. */
+    record Merge(Changes changes, String sql, Watermark watermark, int sample, MergeEngine engine) implements Write {}
 
     /** Adds the next ranges of keys to a staging table, in parallel and in one commit. No {@code shards} means all. */
     record Read(

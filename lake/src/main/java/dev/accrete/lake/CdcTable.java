@@ -23,6 +23,7 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.expressions.Expressions;
@@ -105,13 +106,17 @@ public final class CdcTable {
         return state(RETYPED, Position.class).orElse(Position.START);
     }
 
-    /** An upper bound on the events in (after, through]: the rows of all files that may hold one. */
-    public long countAround(Position after, Position through) {
-        try (CloseableIterable<FileScanTask> files = table.newScan()
+    /** A scan of the files that may hold an event in (after, through]. */
+    public TableScan scan(Position after, Position through) {
+        return table.newScan()
                 .filter(Expressions.and(
                         Expressions.greaterThan(TableDefinition.POSITION, after.toString()),
-                        Expressions.lessThanOrEqual(TableDefinition.POSITION, through.toString())))
-                .planFiles()) {
+                        Expressions.lessThanOrEqual(TableDefinition.POSITION, through.toString())));
+    }
+
+    /** An upper bound on the events in (after, through]: the rows of all files that may hold one. */
+    public long countAround(Position after, Position through) {
+        try (CloseableIterable<FileScanTask> files = scan(after, through).planFiles()) {
             return StreamSupport.stream(files.spliterator(), false)
                     .mapToLong(file -> file.file().recordCount())
                     .sum();

@@ -3,7 +3,6 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
-import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
@@ -41,13 +40,6 @@ final class BaseTableWrites {
     static Written merge(Job job, MergeRequests.Merge request) {
         MergeRequests.Changes changes = request.changes();
         TableName name = changes.definition().name();
-        BaseTable before = new BaseTable(job.lake().load(name));
-        Position found = before.watermark().orElseThrow().reached();
-        if (found.isAfter(changes.through())
-                || changes.after().isAfter(found)
-                || !before.applied().orElseThrow().definition().equals(changes.definition())) {
-            throw Job.movedByAnother(name);
-        }
         EventReplay replay = new EventReplay(job, changes, true);
         return write(replay, () -> {
             if (replay.prepareMerge(request.sample())) {
@@ -65,6 +57,8 @@ final class BaseTableWrites {
             }
             if (request.sample() > 0) {
                 TrialSample.readBack(job, changes.definition());
+            } else {
+                replay.recountLost();
             }
         });
     }

@@ -74,7 +74,6 @@ final class Conversion implements Serializable {
         return lost.value().stream().distinct().mapToLong(Lost::values).sum();
     }
 
-    /** Resets the count of lost values, after a job that converted the rows without writing them. */
     void forgetLost() {
         lost.reset();
     }

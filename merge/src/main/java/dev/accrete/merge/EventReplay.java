@@ -15,6 +15,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.Lake;
 import dev.accrete.lake.TableStatistics;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +50,14 @@ final class EventReplay {
         return conversion.lost();
     }
 
+    /** A merge converts its raw events several times, in other partitions each time, so any loss is counted again in one pass. */
+    void recountLost() {
+        if (lost() > 0) {
+            conversion.forgetLost();
+            events(List.of(OPERATION, POSITION)).queryExecution().toRdd().count();
+        }
+    }
+
     /** A base table's rows, on the columns that it has, after more of the log if that is asked for. */
     static Dataset<Row> base(Job job, TableName name, MergeRequests.@Nullable Advanced advanced) {
         Dataset<Row> base = job.table(name);
@@ -77,7 +86,6 @@ final class EventReplay {
             ChangedKeys.defineAsAll(job);
         } else {
             ChangedKeys.define(job, changes.definition(), events, count);
-            conversion.forgetLost();
         }
         return count > 0;
     }
@@ -161,7 +169,7 @@ final class EventReplay {
     }
 
     private Dataset<Row> eventsOfAllShards(List<String> own) {
-        CdcTable cdc = new CdcTable(job.lake().load(changes.cdc()));
+        CdcTable cdc = cdcAsPlanned(job.lake(), changes);
         TableDefinition stored = cdc.definition().orElseThrow();
         Dataset<Row> range = job.table(changes.cdc())
                 .where(column(POSITION)
@@ -171,11 +179,6 @@ final class EventReplay {
                 != cdc.iceberg().schema().schemaId()) {
             throw AccreteException.broken(
                     changes.cdc() + " got new columns just as it was read", "this is tried again by itself");
-        }
-        if (!cdc.fieldsFor(changes.definition())
-                .entrySet()
-                .containsAll(changes.fields().entrySet())) {
-            throw Job.movedByAnother(changes.cdc());
         }
         // A column that the CDC table does not have yet is in the raw events alone.
         Stream<Column> copied = changes.definition().columns().stream()
@@ -192,5 +195,16 @@ final class EventReplay {
         return typed.withColumn(UnchangedValues.UNCHANGED, functions.lit(null))
                 .withColumn(UnchangedValues.MOVED_FROM, functions.lit(null))
                 .union(conversion.ofRaw(range.where(column(RAW).isNotNull()).select(RAW, own.toArray(String[]::new))));
+    }
+
+    /** The CDC table, unless a column that the request counts on has been replaced since. */
+    static CdcTable cdcAsPlanned(Lake lake, Changes changes) {
+        CdcTable cdc = new CdcTable(lake.load(changes.cdc()));
+        if (!cdc.fieldsFor(changes.definition())
+                .entrySet()
+                .containsAll(changes.fields().entrySet())) {
+            throw Job.movedByAnother(changes.cdc());
+        }
+        return cdc;
     }
 }

@@ -56,7 +56,7 @@ final class Maintenance {
     }
 
     /** Returns whether it committed anything. */
-    private static boolean compact(Job job, TableName name, boolean thorough) {
+    static boolean compact(Job job, TableName name, boolean thorough) {
         Table table = LakeCatalog.writable(job.lake().load(name));
         Snapshot before = table.currentSnapshot();
         if (before == null) {

@@ -2,8 +2,11 @@ package dev.accrete.merge;
 
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.rpc.Caller;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.engine.rpc.RpcServer;
+import dev.accrete.merge.small.Limits;
+import dev.accrete.merge.small.SmallMerges;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -12,6 +15,9 @@ import java.util.function.BiFunction;
 public final class MergeMain {
     private final RpcServer server;
     private final CompletableFuture<SparkSessions> sessions = new CompletableFuture<>();
+
+    private final SmallMerges small =
+            new SmallMerges(Limits.forHeap(Runtime.getRuntime().maxMemory()));
 
     private MergeMain(RpcServer server) {
         this.server = server;
@@ -26,7 +32,7 @@ public final class MergeMain {
                 MergeRequests.Start.class,
                 start -> sessions.complete(new SparkSessions(start.catalog(), start.spark())));
         on(MergeRequests.Maintain.class, Maintenance::run);
-        on(MergeRequests.Merge.class, BaseTableWrites::merge);
+        server.on(MergeRequests.Merge.class, this::merge);
         on(MergeRequests.Publish.class, BaseTableWrites::publish);
         on(MergeRequests.Read.class, SourceRead::advance);
         on(MergeRequests.Compare.class, Comparison::of);
@@ -40,6 +46,16 @@ public final class MergeMain {
                 MergeRequests.Query.class,
                 (query, caller) -> sessions.join()
                         .run(caller, text -> caller.progress(), job -> Queries.run(job, query.sql(), caller)));
+    }
+
+    private MergeRequests.Written merge(MergeRequests.Merge request, Caller caller) throws Exception {
+        SparkSessions spark = sessions.join();
+        return Merges.run(
+                spark.lake(),
+                small,
+                request,
+                caller::carryOn,
+                () -> spark.run(caller, caller::accept, job -> BaseTableWrites.merge(job, request)));
     }
 
     private <R, T extends Request<R>> void on(Class<T> type, BiFunction<Job, T, R> handler) {

@@ -7,6 +7,7 @@ import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.rpc.Caller;
 import dev.accrete.lake.Lake;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -22,7 +23,7 @@ final class SparkSessions {
 
     private final SparkSession root;
     private final Lake lake;
-    private final Queue<SparkSession> idle = new ConcurrentLinkedQueue<>();
+    private final Queue<Job> idle = new ConcurrentLinkedQueue<>();
 
     @FunctionalInterface
     interface Work<T> {
@@ -84,25 +85,30 @@ final class SparkSessions {
         root = builder.getOrCreate();
     }
 
+    Job newJob() {
+        return new Job(root.newSession(), lake);
+    }
+
+    Lake lake() {
+        return lake;
+    }
+
     /** Stops the work if its caller cancels it, and tells {@code progress} how far it has got. */
     <T> T run(Caller caller, Consumer<String> progress, Work<T> work) throws Exception {
         if (root.sparkContext().isStopped()) {
             EngineProcess.die(new IllegalStateException("Spark's master has ended the application"));
         }
-        SparkSession session = idle.poll();
-        if (session == null) {
-            session = root.newSession();
-        }
+        Job job = Objects.requireNonNullElseGet(idle.poll(), this::newJob);
+        SparkSession session = job.spark();
         SparkSession.setActiveSession(session);
         // Pools share the cores fairly, so that one table's long job does not stop the others' merges.
         session.sparkContext().setLocalProperty("spark.scheduler.pool", "session-" + System.identityHashCode(session));
         JobWatcher watcher = new JobWatcher(root.sparkContext(), caller, progress);
         try (watcher) {
-            Job job = new Job(session, lake);
             job.expect(0);
             return work.run(job);
         } finally {
-            idle.add(session);
+            idle.add(job);
         }
     }
 }

@@ -18,6 +18,7 @@ class ClusterTrial {
 
     private static final String SETTINGS = """
             merge-interval: 10s
+            merge-engine: spark
             commit-interval: 5s
             topics: {partitions: 2, replication: 1}
             clusters:

@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.Table;
 
-/** Small merges into a large base table, by a warm Spark. */
+/** Small merges into a large base table, by warm engines. */
 record Merges(Bench bench) {
     private static final int WARM_UP = 5;
     private static final int SCATTERED = 1_000;

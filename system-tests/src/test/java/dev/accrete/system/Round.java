@@ -71,8 +71,8 @@ final class Round {
                 IntStream.range(0, keys)
                         .mapToObj(id -> "(" + id + ", 0, 'row " + id + "')")
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
-        // Each bucket costs every merge a task and its files, and two are enough to have several.
-        source.sink("buckets: 2");
+        // Two buckets are enough to have several. Spark merges a table that is copy-on-write, and no other this small.
+        source.sink("buckets: 2\ncopy-on-write: " + (seed % 3 == 0));
         writer = new Writer(source, keys, Writer.BUSY);
         Unsafe unsafe = !phase.reads() && fault != Fault.LOST_LOG && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();

@@ -30,7 +30,11 @@ final class BaseTableExecutors {
 
     static Outcome merge(Action.Merge action, Step step) {
         MergeRequests.Written written = step.spark(new MergeRequests.Merge(
-                step.changes(action.events()), action.events().code().files().merge(), action.watermark(), 0));
+                step.changes(action.events()),
+                action.events().code().files().merge(),
+                action.watermark(),
+                0,
+                step.facts().settings().mergeEngine()));
         if (written.badKey() != null) {
             return Outcome.found(new Result.KeyRejected(action, written.badKey()));
         }

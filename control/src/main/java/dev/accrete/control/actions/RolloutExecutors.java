@@ -14,6 +14,7 @@ import dev.accrete.core.rules.Remedies;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
@@ -80,7 +81,11 @@ final class RolloutExecutors {
                         false);
         // A key that cannot be used is the rows' fault, not the code's, and the real merge holds the table for it.
         step.spark(new MergeRequests.Merge(
-                changes, code.files().merge(), new Watermark(events.through(), 1, 0, null), TRIAL_EVENTS));
+                changes,
+                code.files().merge(),
+                new Watermark(events.through(), 1, 0, null),
+                TRIAL_EVENTS,
+                MergeEngine.SPARK));
     }
 
     static Outcome commit(Action.Commit action, Step step) {

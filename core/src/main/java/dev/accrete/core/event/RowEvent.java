@@ -65,6 +65,10 @@ public record RowEvent(
 
         private final String label = name().toLowerCase(Locale.ROOT);
 
+        public static Operation parse(String label) {
+            return requireNonNull(BY_LABEL.get(label));
+        }
+
         @Override
         public String toString() {
             return label;
@@ -139,7 +143,7 @@ public record RowEvent(
             throw new IllegalArgumentException("not a row event of version " + VERSION);
         }
         return new RowEvent(
-                requireNonNull(Operation.BY_LABEL.get(operation)),
+                Operation.parse(requireNonNull(operation)),
                 Position.parse(requireNonNull(position)),
                 Position.parse(requireNonNull(previous)),
                 requireNonNull(time),

@@ -26,6 +26,7 @@ public record Settings(
         Upkeep upkeep,
         Monitoring monitoring,
         Span mergeInterval,
+        MergeEngine mergeEngine,
         Span commitInterval,
         Span driftScanInterval,
         @Nullable Span verifyInterval,
@@ -220,6 +221,7 @@ public record Settings(
         sources = Collections.unmodifiableMap(new TreeMap<>(YamlReader.required(sources, "sources")));
         sources.keySet().forEach(Settings::checkSourceName);
         mergeInterval = requireNonNullElse(mergeInterval, Span.parse("15m"));
+        mergeEngine = requireNonNullElse(mergeEngine, MergeEngine.AUTO);
         commitInterval = requireNonNullElse(commitInterval, Span.parse("1m"));
         driftScanInterval = requireNonNullElse(driftScanInterval, Span.parse("1h"));
         rollout = requireNonNullElse(rollout, Rollout.AUTO);

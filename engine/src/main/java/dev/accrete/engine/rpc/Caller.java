@@ -25,9 +25,7 @@ public final class Caller implements Consumer<Object> {
         if (!cancelled && !(note instanceof String)) {
             room.acquireUninterruptibly();
         }
-        if (cancelled) {
-            throw AccreteException.broken("the caller no longer waits for an answer", "ask again");
-        }
+        requireWanted();
         connection.send(id, Line.NOTE, note);
     }
 
@@ -35,6 +33,18 @@ public final class Caller implements Consumer<Object> {
     public void progress() {
         if (!cancelled) {
             connection.send(id, Line.PROGRESS, "");
+        }
+    }
+
+    /** Renews the request's deadline, or throws if the request is cancelled. */
+    public void carryOn() {
+        requireWanted();
+        progress();
+    }
+
+    private void requireWanted() {
+        if (cancelled) {
+            throw AccreteException.broken("the caller no longer waits for an answer", "ask again");
         }
     }
 

@@ -1,0 +1,68 @@
+package dev.accrete.merge.small;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.RowEvent;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/** What a range of events comes to: each key's last row, or its delete. */
+final class Batch {
+    private final Map<Key, Change> changes = new HashMap<>();
+
+    /** @param inherited the columns whose values are still those of a row in the base table, each with that row's key */
+    record Change(Key key, StructLike row, boolean isDelete, Map<Integer, Key> inherited) {}
+
+    /** A change, with the position of the event that deleted its row. */
+    private record Deleted(Position position, @Nullable Change before, Key key) {}
+
+    /** {@code events} are in the order of the log, and {@code keyColumns} are indexes into their rows. */
+    Batch(List<Event> events, int[] keyColumns) {
+        Deleted deleted = null;
+        for (Event event : events) {
+            Key key = Key.of(event.row(), keyColumns);
+            Change before = changes.get(key);
+            boolean isDelete = event.operation() == RowEvent.Operation.DELETE;
+            Map<Integer, Key> inherited = Map.of();
+            if (isDelete) {
+                deleted = new Deleted(event.position(), before, key);
+            } else if (!event.unchanged().isEmpty()) {
+                inherited = event.operation() == RowEvent.Operation.UPDATE
+                        ? fill(event, before, key)
+                        : fillMoved(event, deleted);
+            }
+            changes.put(key, new Change(key, event.row(), isDelete, inherited));
+        }
+    }
+
+    /** A change of key is a delete and then an insert, which leaves out the values that it has from the deleted row. */
+    private static Map<Integer, Key> fillMoved(Event insert, @Nullable Deleted last) {
+        if (last == null || !last.position.atRow(last.position.row() + 1).equals(insert.position())) {
+            throw new LeftToSpark("an insert leaves out a value, and follows no delete");
+        }
+        return fill(insert, last.before, last.key);
+    }
+
+    /** Gives an event the values that it leaves out. Returns those that it has to get from the base table. */
+    private static Map<Integer, Key> fill(Event event, @Nullable Change before, Key key) {
+        LeftToSpark.unless(before == null || !before.isDelete, "an event keeps a value of a deleted row");
+        Map<Integer, Key> inherited = new HashMap<>();
+        for (int column : event.unchanged()) {
+            if (before == null) {
+                inherited.put(column, key);
+            } else if (before.inherited.containsKey(column)) {
+                inherited.put(column, before.inherited.get(column));
+            } else {
+                event.row().set(column, before.row.get(column, Object.class));
+            }
+        }
+        return inherited;
+    }
+
+    Collection<Change> changes() {
+        return changes.values();
+    }
+}

@@ -1,0 +1,253 @@
+package dev.accrete.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.Watermark;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.Column;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.MergeEngine;
+import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlReader;
+import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.MergeRequests;
+import dev.accrete.engine.MergeRequests.Written;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.Lake;
+import dev.accrete.lake.TableStatistics;
+import dev.accrete.merge.small.Limits;
+import dev.accrete.merge.small.SmallMerges;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Sends the same events through a small merge and through merge.sql on Spark. */
+class SmallMergesIT {
+    private static final Limits ROOMY = Limits.forHeap(1L << 30);
+    private static final SmallMerges SMALL = new SmallMerges(ROOMY);
+
+    private static Job job;
+
+    @BeforeAll
+    static void startSpark() throws IOException {
+        Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "lake");
+        System.setProperty(EngineProcess.FOLDER, folder.toString());
+        job = new SparkSessions(Lake.embedded(folder), null).newJob();
+    }
+
+    /** A base table that is merged from a log. */
+    private static final class Copy {
+        private final Log log;
+        private final TableName name;
+        private long lost;
+
+        Copy(Log log, String suffix) {
+            this.log = log;
+            name = new TableName("shop", log.code.lakeName().table() + suffix);
+            BaseTable.create(job.lake(), log.code.id(), log.code.contract(), code().base())
+                    .advance(watermark());
+        }
+
+        ProjectTable code() {
+            return log.code.with(log.code.config().sink().named(name));
+        }
+
+        BaseTable base() {
+            return new BaseTable(job.lake().load(name));
+        }
+
+        Watermark watermark() {
+            return new Watermark(log.end, 1, 0, null);
+        }
+
+        MergeRequests.Merge request(MergeEngine engine) {
+            Position after = base().watermark().orElseThrow().position();
+            return new MergeRequests.Merge(
+                    new MergeRequests.Changes(
+                            log.code.cdc().name(), code().base(), Map.of(), log.compiled, after, log.end, List.of()),
+                    code().files().merge(),
+                    watermark(),
+                    0,
+                    engine);
+        }
+
+        Optional<Written> offer(SmallMerges small, MergeEngine engine) {
+            return small.merge(base(), log.cdc(), request(engine), () -> {});
+        }
+
+        void mergeSmall() {
+            merged(offer(SMALL, MergeEngine.AUTO).orElseThrow());
+        }
+
+        void mergeOnSpark() {
+            merged(BaseTableWrites.merge(job, request(MergeEngine.SPARK)));
+        }
+
+        private void merged(Written written) {
+            assertThat(written.badKey()).isNull();
+            assertThat(base().watermark()).contains(watermark());
+            lost += written.lost();
+        }
+
+        void evolve() {
+            base().evolve(
+                            base().applied().orElseThrow().with(log.code.contract(), code().base(), List.of()),
+                            Map.of(),
+                            null,
+                            false);
+        }
+
+        List<String> rows() {
+            return job.table(name).toJSON().collectAsList().stream().sorted().toList();
+        }
+
+        long total(String of) {
+            return TableStatistics.total(base().iceberg(), "total-" + of);
+        }
+    }
+
+    static Stream<Arguments> tables() {
+        return Stream.of(
+                arguments("shared_deletes", 1, List.of(), 2),
+                arguments("vectors", 2, List.of("text", "bytea", "date", "numeric(9,2)", "boolean"), 3));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("tables")
+    void bothWaysGiveTheSameTable(String name, long seed, List<String> keyTypes, int format) throws IOException {
+        Log log = new Log(job.lake(), name, seed, keyTypes, "{buckets: 2, format-version: " + format + "}");
+        Copy small = new Copy(log, "_small");
+        Copy spark = new Copy(log, "_spark");
+        mergeSmall(log, small, 8);
+        assertThat(small.total("delete-files"))
+                .isPositive()
+                .isLessThanOrEqualTo(format == 2 ? 2 * 4 : small.total("data-files"));
+
+        // Each way meets the other's delete files, and then compacted files.
+        log.change(60, false);
+        small.mergeOnSpark();
+        mergeSmall(log, small, 3);
+        assertSame(log, small, spark);
+        assertThat(Maintenance.compact(job, small.name, true)).isTrue();
+        mergeSmall(log, small, 2);
+
+        // Older files keep their narrower types and their buckets, in the base table and in the CDC table.
+        log.change(60, true);
+        Shape shape = log.code.contract().shape();
+        Map<String, String> wider =
+                Map.of("integer", "bigint", "real", "double precision", "numeric(9,2)", "numeric(20,2)");
+        log.use(log.code
+                .with(YamlReader.read("sink.yaml", "{buckets: 3, format-version: " + format + "}", Sink.class))
+                .evolve(
+                        Shape.of(
+                                shape.columns().stream()
+                                        .map(old -> new Column(
+                                                old.name(), wider.getOrDefault(old.type(), old.type()), old.nullable()))
+                                        .toList(),
+                                shape.key()),
+                        Map.of()));
+        small.evolve();
+        spark.evolve();
+        small.mergeSmall();
+        log.cdc().align(log.code.cdc(), column -> false);
+        mergeSmall(log, small, 2);
+
+        // Partitions now count as large, or the format has changed under its delete files.
+        small.base()
+                .iceberg()
+                .updateProperties()
+                .set(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "1")
+                .commit();
+        mergeSmall(log, small, 2);
+        small.base()
+                .iceberg()
+                .updateProperties()
+                .set(TableProperties.FORMAT_VERSION, "3")
+                .commit();
+        mergeSmall(log, small, 2);
+        assertSame(log, small, spark);
+    }
+
+    private static void mergeSmall(Log log, Copy copy, int times) throws IOException {
+        for (int i = 0; i < times; i++) {
+            log.change(100, true);
+            copy.mergeSmall();
+        }
+    }
+
+    private static void assertSame(Log log, Copy small, Copy spark) {
+        spark.mergeOnSpark();
+        assertThat(small.rows()).hasSize(log.rows.size()).isEqualTo(spark.rows());
+        assertThat(small.lost).isPositive().isEqualTo(spark.lost);
+    }
+
+    @Test
+    void whatIsLargeIsLeftToSparkUnlessItIsForcedAndFitsInMemory() throws IOException {
+        Log log = new Log(job.lake(), "large", 3, List.of(), "buckets: 1");
+        Copy copy = new Copy(log, "_copy");
+        mergeSmall(log, copy, 1);
+        Watermark before = copy.watermark();
+        log.change(100, false);
+        SmallMerges few = new SmallMerges(new Limits(50, ROOMY.eventBytes(), ROOMY.keyBytes(), ROOMY.files()));
+
+        assertThat(copy.offer(SMALL, MergeEngine.SPARK)).isEmpty();
+        assertThat(copy.offer(few, MergeEngine.AUTO)).isEmpty();
+        assertThat(copy.offer(
+                        new SmallMerges(new Limits(ROOMY.events(), 1000, ROOMY.keyBytes(), ROOMY.files())),
+                        MergeEngine.JAVA))
+                .isEmpty();
+        assertThat(copy.offer(
+                        new SmallMerges(new Limits(ROOMY.events(), ROOMY.eventBytes(), 100, ROOMY.files())),
+                        MergeEngine.JAVA))
+                .isEmpty();
+        assertThat(copy.base().watermark()).contains(before);
+        assertThat(copy.offer(few, MergeEngine.JAVA)).isPresent();
+    }
+
+    @Test
+    void whatIsNotSimpleIsLeftToSpark() throws IOException {
+        Log floats = new Log(job.lake(), "floats", 4, List.of("real"), "buckets: 1");
+        Log rewritten = new Log(job.lake(), "rewritten", 5, List.of(), "copy-on-write: true");
+        Log noKey = new Log(job.lake(), "no_key", 6, List.of(), "buckets: 1");
+        Log noRow = new Log(job.lake(), "no_row", 7, List.of(), "buckets: 1");
+        noKey.log(RowEvent.Operation.INSERT, Map.of("key.0", Long.MAX_VALUE), List.of());
+        noRow.log(RowEvent.Operation.UPDATE, Map.of("key.0", -7L), List.of("body"));
+        for (Log log : List.of(floats, rewritten, noKey, noRow)) {
+            Copy copy = new Copy(log, "_copy");
+            log.change(5, false);
+
+            assertThat(copy.offer(SMALL, MergeEngine.JAVA)).as("%s", copy.name).isEmpty();
+            assertThat(copy.total("data-files")).isZero();
+        }
+    }
+
+    @Test
+    void aMergeThatAnotherHasOvertakenCommitsNothing() throws IOException {
+        Log log = new Log(job.lake(), "overtaken", 8, List.of(), "buckets: 1");
+        Copy copy = new Copy(log, "_copy");
+        log.change(50, false);
+        BaseTable stale = copy.base();
+        MergeRequests.Merge request = copy.request(MergeEngine.AUTO);
+        copy.mergeSmall();
+
+        assertThatThrownBy(() -> SMALL.merge(stale, log.cdc(), request, () -> {}))
+                .isInstanceOf(ValidationException.class);
+        assertThat(copy.total("records")).isEqualTo(log.rows.size());
+    }
+}
