@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.text.Json;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ final class Benchmark implements Runnable {
             description = "Measure this figure, and those that come with it.")
     private List<String> only = List.of();
 
-    @CommandLine.Option(names = "--quick", description = "The first three figures, once, at a tenth of the size.")
+    @CommandLine.Option(names = "--quick", description = "The first four parts, once, at a tenth of the size.")
     private boolean quick;
 
     @CommandLine.Option(names = "--json", paramLabel = "FILE", description = "Write the figures here too.")
@@ -53,6 +54,9 @@ final class Benchmark implements Runnable {
     public void run() {
         List<Part> parts = List.of(
                 new Part(
+                        List.of("steady_speedup", "steady_read"),
+                        bench -> new Steady(bench).measure(Duration.ofMinutes(quick ? 1 : 10))),
+                new Part(
                         List.of("stream_speedup", "read_speedup", "memory_gib"),
                         bench -> new Throughput(bench).backlog()),
                 new Part(List.of("bootstrap_speedup"), bench -> new Throughput(bench).bootstrap()),
@@ -74,7 +78,7 @@ final class Benchmark implements Runnable {
                 requireNonNullElse(rows, quick ? 500_000L : 5_000_000L),
                 requireNonNullElse(runs, quick ? 1 : 3),
                 javaOptions);
-        for (Part part : only.isEmpty() && quick ? parts.subList(0, 3) : parts) {
+        for (Part part : only.isEmpty() && quick ? parts.subList(0, 4) : parts) {
             if (only.isEmpty() || !Collections.disjoint(only, part.figures)) {
                 part.measure.accept(bench);
                 part.figures.forEach(

@@ -100,9 +100,47 @@ final class Peer {
 
     /** Starts it all, and stops it once the table has the last order. With no order, that is once Debezium has an offset. */
     Usage catchUp(String commitInterval) {
-        List<Process> stack = new ArrayList<>(List.of(broker.start()));
-        try (Lake lake = new Lake(catalog());
-                Admin admin = Admin.create(Map.of("bootstrap.servers", kafka, "enable.metrics.push", "false"))) {
+        try (Stack stack = start(commitInterval)) {
+            stack.awaitLastOrder();
+            return stack.usage();
+        }
+    }
+
+    /** The peer's processes. */
+    final class Stack implements AutoCloseable {
+        private final List<Process> processes = new ArrayList<>();
+
+        void awaitLastOrder() {
+            try (Lake lake = new Lake(catalog())) {
+                await().atMost(Duration.ofHours(1))
+                        .pollInterval(Duration.ofSeconds(1))
+                        .failFast(
+                                "the peer has ended; see " + folder.getParent(),
+                                () -> !processes.stream().allMatch(Process::isAlive))
+                        .until(() -> orders.last() < 0
+                                ? folder.resolve("offsets").toFile().length() > 0
+                                : lake.find(TABLE)
+                                        .filter(table -> Orders.greatest(table, "id") == orders.last())
+                                        .isPresent());
+            }
+        }
+
+        Usage usage() {
+            return Usage.of(processes.toArray(Process[]::new));
+        }
+
+        @Override
+        public void close() {
+            processes.forEach(process -> process.destroyForcibly().onExit().join());
+        }
+    }
+
+    Stack start(String commitInterval) {
+        // Only one process may be the first to open the catalog.
+        new Lake(catalog()).close();
+        Stack stack = Cleanup.later(new Stack());
+        stack.processes.add(broker.start());
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka, "enable.metrics.push", "false"))) {
             if (!admin.listTopics()
                     .names()
                     .toCompletionStage()
@@ -115,23 +153,11 @@ final class Peer {
                         .toCompletableFuture()
                         .join();
             }
-            stack.add(start("peer-stream", "dev.accrete.peer.DebeziumToKafka", "debezium.properties"));
-            if (orders.last() >= 0) {
-                stack.add(start("peer-stream", "dev.accrete.peer.FlinkSql", "job.sql", commitInterval));
-            }
-            await().atMost(Duration.ofHours(1))
-                    .pollInterval(Duration.ofSeconds(1))
-                    .failFast(
-                            "the peer has ended; see " + folder.getParent(),
-                            () -> !stack.stream().allMatch(Process::isAlive))
-                    .until(() -> orders.last() < 0
-                            ? folder.resolve("offsets").toFile().length() > 0
-                            : lake.find(TABLE)
-                                    .filter(table -> Orders.greatest(table, "id") == orders.last())
-                                    .isPresent());
-            return Usage.of(stack.toArray(Process[]::new));
-        } finally {
-            stack.forEach(process -> process.destroyForcibly().onExit().join());
         }
+        stack.processes.add(start("peer-stream", "dev.accrete.peer.DebeziumToKafka", "debezium.properties"));
+        if (orders.last() >= 0) {
+            stack.processes.add(start("peer-stream", "dev.accrete.peer.FlinkSql", "job.sql", commitInterval));
+        }
+        return stack;
     }
 }

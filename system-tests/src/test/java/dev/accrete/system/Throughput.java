@@ -75,18 +75,7 @@ record Throughput(Bench bench) {
                 accrete.run();
                 accrete.sync();
                 ours.add(Usage.of(accrete.running));
-                System.err.println(name + ", our CPU seconds by engine: "
-                        + accrete.running
-                                .children()
-                                .map(engine -> engine.info()
-                                                .commandLine()
-                                                .orElse("")
-                                                .replaceFirst(".*\\.accrete/(.*)/java.args", "$1 ")
-                                        + engine.info()
-                                                .totalCpuDuration()
-                                                .orElseThrow()
-                                                .toSeconds())
-                                .toList());
+                System.err.println(name + ", " + Usage.byEngine(accrete.running));
             }
             theirs.add(peer.catchUp(Bench.COMMIT_INTERVAL));
             check(orders, Bench.catalog(accrete), orders.source.table);

@@ -23,6 +23,20 @@ record Usage(double cpuSeconds, double peakGib) {
                 all.stream().mapToLong(Usage::peakKib).sum() / (double) (1 << 20));
     }
 
+    static String byEngine(Process controller) {
+        return "our CPU seconds by engine: "
+                + controller
+                        .children()
+                        .map(engine -> engine.info()
+                                        .commandLine()
+                                        .orElse("")
+                                        .replaceFirst(".*\\.accrete/(.*)/java.args", "$1 ")
+                                + engine.info().totalCpuDuration().orElseThrow().toSeconds())
+                        .toList()
+                + " and the controller's "
+                + controller.info().totalCpuDuration().orElseThrow().toSeconds();
+    }
+
     /** The peaks need not come at once, so their sum is an upper bound. */
     private static long peakKib(ProcessHandle process) {
         return TextFiles.read(Path.of("/proc/" + process.pid()), "status")
