@@ -57,6 +57,9 @@ BEGIN
       'statement', CASE WHEN current_query() ~* '^(\s|--[^\n]*\n|/\*[^*]*\*/)*(alter|create|drop|comment)\s[^;]*;?\s*$'
         THEN left(current_query(), 20000) ELSE tg_tag END,
       'tables', tables, 'dropped', dropped, 'empty', empty)::text);
+    -- The server orders a message by where it ends, and a row by where it starts. With nothing between the two, the
+    -- transaction's next row would tie with the report, and be decoded before it.
+    PERFORM pg_logical_emit_message(true, '{name}-spacer', '');
   END IF;
   -- A published table with no replica identity refuses updates and deletes.
   FOR keyless IN

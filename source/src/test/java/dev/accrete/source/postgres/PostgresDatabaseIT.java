@@ -145,12 +145,34 @@ class PostgresDatabaseIT {
                 "CREATE ROLE owner; ALTER TABLE t OWNER TO owner; GRANT USAGE ON SCHEMA public TO owner; REVOKE SELECT ON pg_description FROM PUBLIC");
         admin.execute("SET ROLE owner; ALTER TABLE t ADD late int; UPDATE t SET late = n; RESET ROLE");
         assertThat(admin.string("SELECT late FROM t")).isEqualTo("2");
-        assertThat(admin.query(
-                        "SELECT data FROM pg_logical_slot_get_binary_changes('accrete_test', NULL, NULL, 'proto_version', '1', 'publication_names', 'accrete_test', 'messages', 'true')",
-                        row -> LogMessage.read(ByteBuffer.wrap(row.getBytes(1)))))
-                .as("the word that it failed")
-                .contains(Optional.of(new LogMessage.Note("accrete_test", "{}")));
+        assertThat(readLog()).as("the word that it failed").contains(new LogMessage.Note("accrete_test", "{}"));
         admin.execute("GRANT SELECT ON pg_description TO PUBLIC");
+    }
+
+    @Test
+    void aReportComesBeforeTheNextRowOfItsTransaction() {
+        Replication replication = new Replication(admin);
+        replication.prepare(notice -> {});
+        admin.execute("CREATE TABLE t (id int PRIMARY KEY, a text); INSERT INTO t VALUES (1, 'old')");
+        replication.publish(TABLE);
+        replication.restartSlot(true, notice -> {});
+        admin.execute("BEGIN; ALTER TABLE t RENAME a TO b; UPDATE t SET b = 'new'; COMMIT");
+        assertThat(readLog())
+                .filteredOn(message -> message instanceof LogMessage.Row
+                        || (message instanceof LogMessage.Note note
+                                && note.prefix().equals("accrete_test")))
+                .extracting(message -> message instanceof LogMessage.Row ? "row" : "report")
+                .containsExactly("report", "row");
+    }
+
+    private static List<LogMessage> readLog() {
+        return admin
+                .query(
+                        "SELECT data FROM pg_logical_slot_get_binary_changes('accrete_test', NULL, NULL, 'proto_version', '1', 'publication_names', 'accrete_test', 'messages', 'true')",
+                        row -> LogMessage.read(ByteBuffer.wrap(row.getBytes(1))))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     @Test
