@@ -33,7 +33,7 @@ class SettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            merge-intervall: 1m        | unknown setting 'merge-intervall'      | mask-key, merge-interval
+            merge-intervall: 1m        | unknown setting 'merge-intervall'      | merge-interval, monitoring
             read: {speed: 1}           | unknown setting 'read.speed'           | chunk-rows, parallelism, rows-per-second
             read: {parallelism: many}  | read.parallelism must be a whole number | correct
             read: {parallelism: 0}     | parallelism is 0                       | from 1 to 256
