@@ -13,6 +13,12 @@
   <description>Spark: from the CDC tables and the source to the base tables.</description>
 
   <dependencies>
+    <!-- First, because a class is looked for in each jar in turn, and the merge process needs little else. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.accrete</groupId>
       <artifactId>accrete-engine</artifactId>
@@ -39,11 +45,6 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
       <version>4.1.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-      <version>${iceberg.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>

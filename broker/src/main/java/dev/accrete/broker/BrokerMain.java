@@ -2,16 +2,20 @@ package dev.accrete.broker;
 
 import dev.accrete.engine.BrokerRequests;
 import dev.accrete.engine.EngineProcess;
+import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.io.StringReader;
+import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 
 /** A Kafka broker that is its own controller, on loopback. */
 public final class BrokerMain {
@@ -48,13 +52,14 @@ public final class BrokerMain {
                 transaction.state.log.min.isr=1
                 transaction.state.log.num.partitions=1
                 log.retention.check.interval.ms=10000
-                num.network.threads=2
+                num.network.threads=1
                 metadata.max.idle.interval.ms=0
-                num.io.threads=4
+                num.io.threads=2
+                group.coordinator.threads=1
                 log.cleaner.dedupe.buffer.size=16777216
                 # A restart waits this long for the session of the broker that was killed.
                 broker.session.timeout.ms=3000
-                broker.heartbeat.interval.ms=300
+                broker.heartbeat.interval.ms=1000
                 """));
         settings.put("log.dirs", data);
         settings.put(
@@ -62,5 +67,17 @@ public final class BrokerMain {
         settings.put("controller.quorum.voters", "1@" + controller);
         settings.put("socket.request.max.bytes", String.valueOf(2 * BrokerRequests.LARGEST_EVENT));
         new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM).startup();
+        dropRates();
+    }
+
+    /** Nobody reads this broker's metrics, and ticking the rates of each topic would be half of what it does when idle. */
+    private static void dropRates() {
+        if (KafkaYammerMetrics.defaultRegistry().newScheduledThreadPool(1, "meter-tick")
+                instanceof ScheduledThreadPoolExecutor ticks) {
+            EngineProcess.repeat("rates", () -> {
+                ticks.getQueue().clear();
+                Threads.pause(Duration.ofSeconds(30));
+            });
+        }
     }
 }

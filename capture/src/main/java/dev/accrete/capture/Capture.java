@@ -23,7 +23,9 @@ import java.util.stream.Stream;
 /** Ties a source's log to its stream, and answers the controller. */
 final class Capture {
 
-    private static final Duration TICK = Duration.ofMillis(25);
+    /** For a mark that is due after the log has fallen silent. A transaction's end and a request need not wait for it. */
+    private static final Duration TICK = Duration.ofMillis(250);
+
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(5);
 
     private final ChangeStream stream;
@@ -64,7 +66,10 @@ final class Capture {
         List<Unreadable> unreadable = log.sight(scan);
         Position end = log.end();
         CompletableFuture<Long> serial = new CompletableFuture<>();
-        stream.exclusively(() -> stream.markAt(end, serial));
+        stream.exclusively(() -> {
+            stream.markAt(end, serial);
+            stream.settle();
+        });
         CaughtUp answer = new CaughtUp(serial.join(), unreadable);
         Stream.generate(notices::poll).takeWhile(Objects::nonNull).forEach(notes);
         return answer;

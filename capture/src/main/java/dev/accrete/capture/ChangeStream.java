@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeStream implements ChangeSink {
     // How often a mark is written, by what the stream is doing.
-    private static final Duration MARK_WITH_ROWS = Duration.ofMillis(100);
+    private static final Duration MARK_WITH_ROWS = Duration.ofMillis(250);
     private static final Duration MARK_IN_BACKLOG = Duration.ofSeconds(2);
-    private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(2);
+    private static final Duration MARK_WITHOUT_ROWS = Duration.ofSeconds(5);
     private static final Duration MARK_INSIDE_TRANSACTION = Duration.ofSeconds(5);
 
     /** The stream has a backlog when it is this far behind the source's clock. */

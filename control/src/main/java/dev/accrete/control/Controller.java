@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.engines.Engine;
 import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
+import dev.accrete.control.engines.OnDemand;
 import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.control.log.ControllerLog;
@@ -14,16 +15,19 @@ import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.schedule.TableWorker;
 import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.SourceStatus;
+import dev.accrete.control.status.StatusBoard;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.AuditLog;
 import dev.accrete.control.table.LakeTables;
 import dev.accrete.control.table.LongJobSlots;
+import dev.accrete.control.table.OwnerThread;
 import dev.accrete.control.table.PendingCommands;
 import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableMeter;
 import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
@@ -45,6 +49,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -61,13 +66,19 @@ public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration RECENT = Duration.ofSeconds(90);
 
+    private static final Duration BETWEEN_ASKING_FOR_RETENTION = Duration.ofMinutes(1);
+
+    private final Map<String, Retention> retentions = new ConcurrentHashMap<>();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final Optional<SharedLease> lease;
     private final Services services;
     private final ProjectWatcher watcher;
     private final StatusWriter status;
     private final Waits waits;
+    private final OwnerThread idleEngines = new OwnerThread("idle-engines");
     private volatile boolean closed;
+
+    private record Retention(Instant asked, Optional<Duration> kept) {}
 
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
@@ -90,35 +101,60 @@ public final class Controller implements AutoCloseable {
                 : Optional.of(
                         new SharedLease(new LeaseTable(lake, project.settings().name()), this::say, this::giveWay));
         services = start(project, lake, this::say);
+        // A table with no status yet needs its first load, whose process can start beside the others.
+        if (project.settings().mergeEngine() != MergeEngine.SPARK
+                && !StatusBoard.read(project)
+                        .tables()
+                        .keySet()
+                        .containsAll(files.tables().stream()
+                                .map(table -> table.id().folder())
+                                .toList())) {
+            services.merge().start();
+        }
         watcher = new ProjectWatcher(
                 services, files, () -> lease.map(SharedLease::isValid).orElse(true), this::report);
         status = new StatusWriter(watcher, this::report);
         waits = new Waits(services, watcher, () -> closed);
+        Duration idle = project.settings().engines().idle().duration();
+        idleEngines.repeat(
+                Duration.ofSeconds(5),
+                () -> {
+                    services.spark().stopIfIdleFor(idle);
+                    services.ingestion().stopIfIdleFor(idle);
+                },
+                this::report);
         LOG.info("started with {} tables", files.tables().size());
     }
 
     private static Services start(Project project, Lake lake, Consumer<String> progress) {
         AuditLog audit = new AuditLog(lake);
-        progress.accept("Starting Kafka, capture, Flink and Spark; their logs are in "
-                + project.state().resolve("logs"));
+        progress.accept(
+                "Starting the engines; their logs are in " + project.state().resolve("logs"));
         Kafka kafka = new Kafka(project, progress);
         TransformCompiler compiler = new TransformCompiler();
         return new Services(
                 lake,
                 kafka,
                 new Ingestion(project, lake, kafka, compiler, progress),
-                new Supervisor(
-                        Engine.SPARK,
-                        "spark",
-                        project,
-                        progress,
-                        spark -> spark.call(new MergeRequests.Start(
-                                project.catalog(), project.clusters().spark()))),
+                onDemand(Engine.MERGE, "merge", project, progress),
+                onDemand(Engine.SPARK, "spark", project, progress),
                 compiler,
                 new LakeTables(lake),
                 audit,
                 new LongJobSlots(project.settings().controller().longJobs()),
                 progress);
+    }
+
+    private static OnDemand onDemand(Engine engine, String name, Project project, Consumer<String> progress) {
+        return new OnDemand(
+                name,
+                () -> new Supervisor(
+                        engine,
+                        name,
+                        project,
+                        progress,
+                        client -> client.call(new MergeRequests.Start(
+                                project.catalog(), project.clusters().spark()))));
     }
 
     /** Does all that is pending, and brings each of these tables, or all if there are none, to where its source is now or to its hold. */
@@ -174,6 +210,7 @@ public final class Controller implements AutoCloseable {
         sync(tables);
         List<CompletableFuture<T>> asked =
                 chosen(tables).stream().map(TableWorker::commands).map(ask).toList();
+        watcher.scheduler().wake();
         List<T> answers = asked.stream().map(waits::forResult).toList();
         status.writeNow();
         return answers;
@@ -187,9 +224,11 @@ public final class Controller implements AutoCloseable {
     }
 
     public void query(String sql, Consumer<JsonNode> lines) {
-        waits.forResult(CompletableFuture.supplyAsync(
-                        services.spark()::awaitClient, task -> Threads.start("query", task)))
-                .call(new MergeRequests.Query(sql), lines);
+        services.spark()
+                .use(
+                        spark -> waits.forResult(CompletableFuture.supplyAsync(
+                                spark::awaitClient, task -> Threads.start("query", task))),
+                        spark -> spark.call(new MergeRequests.Query(sql), lines));
     }
 
     /** For monitoring. It asks the catalog about the tables that are not idle, and each source about its log. */
@@ -198,10 +237,9 @@ public final class Controller implements AutoCloseable {
         Map<TableId, TableMeter.Reading> readings = new TreeMap<>(watcher.scheduler().tables().parallelStream()
                 .collect(Collectors.toMap(TableWorker::id, TableWorker::read)));
         Map<String, Duration> retention = new HashMap<>();
-        readings.keySet().stream()
-                .map(TableId::source)
-                .distinct()
-                .forEach(name -> SourceStatus.logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
+        List<String> sources =
+                readings.keySet().stream().map(TableId::source).distinct().toList();
+        sources.forEach(name -> logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
         return new MonitoringSample(
                 Instant.now(),
                 TableStatus.of(
@@ -212,12 +250,22 @@ public final class Controller implements AutoCloseable {
                         table -> requireNonNull(readings.get(table.id())).stored()),
                 readings.values().stream()
                         .collect(Collectors.toMap(read -> read.table().config().label(), TableMeter.Reading::metrics)),
-                SourceStatus.of(project),
+                SourceStatus.of(project, sources),
                 retention,
                 project.settings().monitoring().convergenceDeadline().duration(),
                 waits.trouble(source -> true, Instant.now().minus(RECENT))
                         .or(watcher::failedCatchUp)
                         .map(AccreteException::getMessage));
+    }
+
+    /** It seldom changes, and asking takes a new connection. */
+    private Optional<Duration> logRetention(Project project, String source) {
+        Retention last = retentions.get(source);
+        if (last == null || last.asked.plus(BETWEEN_ASKING_FOR_RETENTION).isBefore(Instant.now())) {
+            last = new Retention(Instant.now(), SourceStatus.logRetention(project, source));
+            retentions.put(source, last);
+        }
+        return last.kept;
     }
 
     /** The audit trail of the table with this name on the command line. */
@@ -276,6 +324,8 @@ public final class Controller implements AutoCloseable {
         watcher.close();
         services.audit().close();
         services.ingestion().close();
+        idleEngines.close();
+        services.merge().close();
         services.spark().close();
         services.kafka().close();
         lease.ifPresent(SharedLease::close);

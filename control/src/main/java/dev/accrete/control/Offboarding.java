@@ -53,7 +53,7 @@ record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
                 .map(BaseTable::new)
                 .filter(base -> base.applied().isPresent())
                 .ifPresent(BaseTable::markOffboarded);
-        services.lakeTables().dropWorkingCopies(table.id());
+        services.lakeTables().dropWorkingCopies(table);
     }
 
     private void leaveSource(String name) {

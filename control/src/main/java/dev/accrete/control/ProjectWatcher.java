@@ -20,7 +20,6 @@ import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ProjectWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ProjectWatcher.class);
-    private static final Duration TICK = Duration.ofMillis(50);
+
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final Duration AFTER_FAILED_CATCH_UP = Duration.ofSeconds(15);
 
@@ -70,16 +69,12 @@ final class ProjectWatcher implements AutoCloseable {
         this.files = files;
         sources = new Sources(services, thread);
         scheduler = new TableScheduler(
-                services,
-                files.project().settings().controller().workers(),
-                hasLease,
-                () -> reloadWanted.set(true),
-                report);
+                services, files.project().settings().controller().workers(), hasLease, this::reloadSoon, report);
         atStart = StatusBoard.read(files.project());
         thread.run(this::load);
-        thread.repeat(TICK, this::scanIfDue, report);
-        thread.repeat(TICK, this::reloadIfDue, report);
-        thread.repeat(TICK, this::pullIfDue, report);
+        thread.repeat(BETWEEN_LOOKS, this::scanIfDue, report);
+        thread.repeat(BETWEEN_LOOKS, this::reloadIfDue, report);
+        thread.repeat(BETWEEN_LOOKS, this::pullIfDue, report);
     }
 
     Project project() {
@@ -136,6 +131,7 @@ final class ProjectWatcher implements AutoCloseable {
                             noteUnreadable(source, scan, answer);
                             tables.forEach(table -> table.commands().caughtUp(answer.serial(), false));
                             scan.forEach(table -> table.commands().caughtUp(answer.serial(), true));
+                            scheduler.wake();
                             return answer;
                         },
                         thread);
@@ -216,11 +212,15 @@ final class ProjectWatcher implements AutoCloseable {
         reload();
     }
 
+    private void reloadSoon() {
+        if (!reloadWanted.getAndSet(true)) {
+            thread.execute(this::reloadIfDue);
+        }
+    }
+
     /** A look at thousands of tables' files takes a while, and is to get only a small share of the time. */
     private void reloadIfDue() {
-        Duration pause = reloadWanted.get()
-                ? lastLook.multipliedBy(5)
-                : Collections.max(List.of(BETWEEN_LOOKS, lastLook.multipliedBy(100)));
+        Duration pause = lastLook.multipliedBy(reloadWanted.get() ? 5 : 400);
         if (lookedAt.plus(pause).isBefore(Instant.now())) {
             reloadWanted.set(false);
             lookedAt = Instant.now();

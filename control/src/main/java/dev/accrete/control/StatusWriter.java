@@ -10,16 +10,28 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Writes the tables' statuses to the {@link StatusBoard} every second, and whenever a command is about to read it. */
+/** Writes the tables' statuses to the {@link StatusBoard} every few seconds, and whenever a command is about to read it. */
 final class StatusWriter implements AutoCloseable {
+    /** It waits a second more for each this many tables. */
+    private static final int TABLES_A_SECOND = 100;
+
     private final ProjectWatcher watcher;
     private final OwnerThread thread = new OwnerThread("status");
     private Map<String, Activity> written;
+    private int seconds;
 
     StatusWriter(ProjectWatcher watcher, Consumer<AccreteException> report) {
         this.watcher = watcher;
         written = StatusBoard.read(watcher.project()).tables();
-        thread.repeat(Duration.ofSeconds(1), this::write, report);
+        thread.repeat(
+                Duration.ofSeconds(1),
+                () -> {
+                    if (++seconds > watcher.scheduler().tables().size() / TABLES_A_SECOND) {
+                        seconds = 0;
+                        write();
+                    }
+                },
+                report);
     }
 
     void writeNow() {

@@ -40,6 +40,7 @@ record Waits(Services services, ProjectWatcher watcher, BooleanSupplier stopped)
                 .trouble(since)
                 .or(() -> watcher.trouble(sources, since))
                 .or(() -> services.ingestion().trouble(since))
+                .or(() -> services.merge().trouble(since))
                 .or(() -> services.spark().trouble(since));
     }
 }

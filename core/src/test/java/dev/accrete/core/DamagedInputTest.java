@@ -138,9 +138,11 @@ class DamagedInputTest {
                         Map.of("id", 7L),
                         Map.of("real", 0.5),
                         List.of("body"))
-                .encode();
-        assertThatThrownBy(() -> RowEvent.decode(Arrays.copyOf(clean, random.nextInt(clean.length))))
-                .isInstanceOf(RuntimeException.class);
+                .asJson();
+        for (byte[] whole : List.of(clean, RowEvent.decode(clean).encode())) {
+            assertThatThrownBy(() -> RowEvent.decode(Arrays.copyOf(whole, random.nextInt(whole.length))))
+                    .isInstanceOf(RuntimeException.class);
+        }
         RowEvent read;
         try {
             read = RowEvent.decode(damaged(new String(clean, UTF_8), random).getBytes(UTF_8));

@@ -47,8 +47,8 @@ class NewerFormatsTest {
     @Test
     void aRowEventIsToldFromBytesThatAreNoEvent() {
         assertRefused(
-                () -> RowEvent.decode("{\"v\":2,\"time\":\"noon\",\"row\":[1]}".getBytes(UTF_8)),
-                "the table's change log: a row event has format version 2, and this release knows up to version 1");
+                () -> RowEvent.decode("{\"v\":3}\7 and other bytes".getBytes(UTF_8)),
+                "the table's change log: a row event has format version 3, and this release knows up to version 2");
         assertThatThrownBy(() -> RowEvent.decode("{}".getBytes(UTF_8))).isNotInstanceOf(AccreteException.class);
     }
 }

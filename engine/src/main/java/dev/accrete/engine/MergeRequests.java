@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Spark process is asked. A long request sends its progress as notes of text, except for a query. */
+/** What Spark is asked, and where it says so, the merge process. A long request sends its progress as notes of text, except for a query. */
 public interface MergeRequests {
     record Start(Map<String, String> catalog, @Nullable Spark spark) implements Request.Command {}
 
@@ -60,9 +60,22 @@ public interface MergeRequests {
     /** Merges events as a table's merge.sql does, and commits the watermark with them. A trial takes only a sample of the events, and needs Spark. */
     record Merge(Changes changes, String sql, Watermark watermark, int sample, MergeEngine engine) implements Write {}
 
-    /** Adds the next ranges of keys to a staging table, in parallel and in one commit. No {@code shards} means all. */
-    record Read(
-            Staging staging,
+    /** Offers a merge to the merge process. */
+    record SmallMerge(Merge merge) implements Request<Attempt> {
+        @Override
+        public Class<Attempt> answer() {
+            return Attempt.class;
+        }
+    }
+
+    /** {@code written} is absent if the process could not do the work, and then nothing has changed. */
+    record Attempt(@Nullable Written written) {}
+
+    /** Has the merge process join small files and expire surplus snapshots, as far as the tables need that. */
+    record Tidy(TableName base, TableName cdc, Upkeep upkeep) implements Request.Command {}
+
+    /** What to read from the source, and how. No {@code shards} means all. */
+    record SourceTable(
             Servers servers,
             List<String> shards,
             TableName table,
@@ -70,11 +83,59 @@ public interface MergeRequests {
             Layout layout,
             @Nullable String maskKey,
             String sql,
-            Settings.Read pace)
-            implements Request<ReadProgress> {
+            Settings.Read pace) {}
+
+    /** Adds the next ranges of keys to a staging table, in parallel and in one commit. */
+    record Read(Staging staging, SourceTable source) implements Request<ReadProgress> {
         @Override
         public Class<ReadProgress> answer() {
             return ReadProgress.class;
+        }
+    }
+
+    /** Has the merge process read the source's first few rows. */
+    record Sample(SourceTable source) implements Request<SampleRows> {
+        @Override
+        public Class<SampleRows> answer() {
+            return SampleRows.class;
+        }
+    }
+
+    /** Rows as {@link dev.accrete.core.event.WireValues} writes them. */
+    record SampleRows(List<String> rows) {}
+
+    /** Has the merge process pick a row of the sample that none of the events has touched. It picks none unless all such rows differ only in their key. */
+    record PickUntouched(SampleRows sample, Changes changes) implements Request<SampleRows> {
+        @Override
+        public Class<SampleRows> answer() {
+            return SampleRows.class;
+        }
+    }
+
+    /**
+     * Writes a base table's rows again under a new definition, each with the new columns of {@code row}.
+     *
+     * @param reading converts that row, which has the key and the new columns
+     * @param at the watermark that the table must still have
+     */
+    record Fill(
+            String row,
+            Changes reading,
+            Watermark at,
+            TableDefinition definition,
+            Watermark watermark,
+            Map<String, String> properties)
+            implements Request.Command {}
+
+    /** Adds the next ranges of keys to a base table's first load, in their final files. */
+    record Load(Staging load, SourceTable source, TableDefinition definition, CompiledTransform transform)
+            implements Write {}
+
+    /** Merges the log of a first load's time into it, and makes that the base table's rows. The merge process may leave it to Spark. */
+    record PublishLoad(Staging load, Merge merge, Map<String, String> properties) implements Request<Attempt> {
+        @Override
+        public Class<Attempt> answer() {
+            return Attempt.class;
         }
     }
 

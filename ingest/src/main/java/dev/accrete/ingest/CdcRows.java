@@ -59,7 +59,7 @@ final class CdcRows {
         return columns.indexOf(name);
     }
 
-    RowData convert(RowEvent event, byte[] whole) {
+    RowData convert(RowEvent event) {
         GenericRowData row = new GenericRowData(fields.size());
         boolean complete = false;
         if (transform != null) {
@@ -77,7 +77,7 @@ final class CdcRows {
         row.setField(position, utf8(event.position().toString()));
         row.setField(time, TimestampData.fromEpochMillis(event.time()));
         row.setField(old, event.old().isEmpty() ? null : utf8(WireValues.encode(event.old())));
-        row.setField(raw, complete ? null : StringData.fromBytes(whole));
+        row.setField(raw, complete ? null : StringData.fromBytes(event.asJson()));
         return row;
     }
 

@@ -1,5 +1,6 @@
 package dev.accrete.ingest;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.engine.IngestRequests.Route;
 import dev.accrete.lake.CdcTable;
@@ -61,6 +62,8 @@ final class CdcWriter {
         RowEvent event;
         try {
             event = RowEvent.decode(message.value());
+        } catch (AccreteException ofALaterRelease) {
+            throw ofALaterRelease;
         } catch (RuntimeException e) {
             // If the message stood for one of capture's events, the next event shows the gap. The exception's text can
             // quote a row, so it stays out of the log.
@@ -81,7 +84,7 @@ final class CdcWriter {
         if (writer == null) {
             writer = files.create();
         }
-        RowData row = rows.convert(event, message.value());
+        RowData row = rows.convert(event);
         writer.write(row);
         written.put(
                 message.partition(),

@@ -58,7 +58,7 @@ record FlinkCluster(ClusterClient<?> client, int parallelism, List<Path> jars) {
         // broken.
         settings.put("classloader.check-leaked-classloader", "false");
         // A table's failure travels with the heartbeats.
-        settings.put("heartbeat.interval", "2 s");
+        settings.put("heartbeat.interval", "4 s");
         // Pekko's two timers would wake a hundred times a second each, and Flink has no setting for that.
         System.setProperty("pekko.scheduler.tick-duration", "100ms");
         Configuration configuration = Configuration.fromMap(settings);

@@ -39,7 +39,7 @@ final class IngestJob {
                 "max.poll.records", "5000"));
         // An empty fetch costs the broker some work for each partition, so a larger job waits longer for events.
         // The wait is capped, because a job cannot stop in the middle of one.
-        kafka.putIfAbsent("fetch.max.wait.ms", String.valueOf(Math.min(5_000, 500 + 2 * offsets.size())));
+        kafka.putIfAbsent("fetch.max.wait.ms", String.valueOf(Math.min(5_000, 1_200 + 4 * offsets.size())));
         KafkaSource<Message> source = KafkaSource.<Message>builder()
                 .setProperties(kafka)
                 .setPartitions(new HashSet<>(offsets.keySet()))

@@ -199,6 +199,10 @@ class CdcTablesTest {
         assertThat(orders.cdc().iceberg().snapshots()).hasSize(1);
     }
 
+    private static String json(Message message) {
+        return new String(RowEvent.decode(message.value()).asJson(), UTF_8);
+    }
+
     @Test
     void anEventThatTheCodeCannotHoldOrWasNotMadeForIsKeptRaw() throws IOException {
         Topic orders = new Topic("orders");
@@ -207,8 +211,7 @@ class CdcTablesTest {
         Message tooLarge = orders.insert(1L << 40);
         Message otherSchema = orders.insert(2, "a later schema");
         commit(task(), tooLarge, otherSchema, orders.insert(3), untyped.insert(4));
-        assertThat(orders.column(TableDefinition.RAW))
-                .containsExactly(new String(tooLarge.value(), UTF_8), new String(otherSchema.value(), UTF_8), null);
+        assertThat(orders.column(TableDefinition.RAW)).containsExactly(json(tooLarge), json(otherSchema), null);
         assertThat(orders.cdc().lastRaw()).isEqualTo(at(2));
         assertThat(untyped.cdc().rawEvents()).isEqualTo(1);
     }
@@ -358,7 +361,7 @@ class CdcTablesTest {
     void tablesTakeTurnsAtTheOpenFilesWhenTooManyMessagesWait() throws IOException {
         List<Topic> all =
                 IntStream.range(0, 3).mapToObj(i -> new Topic("t" + i)).toList();
-        CdcTables task = task(new CdcTables.Limits(1, 400));
+        CdcTables task = task(new CdcTables.Limits(1, 100));
         for (int id = 1; id <= 6; id++) {
             for (Topic topic : all) {
                 task.write(topic.insert(id));

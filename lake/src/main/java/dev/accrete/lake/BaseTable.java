@@ -161,6 +161,20 @@ public final class BaseTable {
      * @param renames the source's renames since the last change, whose columns keep their Iceberg ids
      */
     public void evolve(AppliedState next, Map<String, String> renames, @Nullable Watermark watermark, boolean empty) {
+        evolve(next, renames, watermark, empty, InitialDefaults.NONE);
+    }
+
+    /** Adds columns in which every row has one value, and writes no row. The table must have format 3. */
+    public void fill(AppliedState next, InitialDefaults defaults, Watermark watermark) {
+        evolve(next, Map.of(), watermark, false, defaults);
+    }
+
+    private void evolve(
+            AppliedState next,
+            Map<String, String> renames,
+            @Nullable Watermark watermark,
+            boolean empty,
+            InitialDefaults defaults) {
         AppliedState now = applied().orElseThrow();
         Map<String, String> kept = new HashMap<>();
         now.definition()
@@ -171,7 +185,7 @@ public final class BaseTable {
                 .filter(name -> !kept.containsValue(name))
                 .collect(Collectors.toSet());
         Transaction change = table.newTransaction();
-        Schemas.align(change, next.definition(), kept, dropped);
+        Schemas.align(change, next.definition(), kept, dropped, defaults);
         if (watermark != null) {
             commit(
                     empty ? change.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()) : change.newFastAppend(),
@@ -198,6 +212,12 @@ public final class BaseTable {
         tag(change.manageSnapshots(), WATERMARK_TAG, lastOwnSnapshot().orElseThrow());
         change.updateProperties().set(LOST, Long.toString(lost)).commit();
         change.commitTransaction();
+    }
+
+    /** Whether the tag of the watermark is on the current snapshot. A compaction leaves it behind. */
+    public boolean isSettled() {
+        Snapshot tagged = table.snapshot(WATERMARK_TAG);
+        return tagged != null && tagged.snapshotId() == table.currentSnapshot().snapshotId();
     }
 
     /** Tags the table as it is, ahead of a change that discards something. Returns the tag. */
@@ -235,6 +255,11 @@ public final class BaseTable {
                         .reduce((later, earlier) -> earlier)
                         .map(first -> Instant.ofEpochMilli(first.timestampMillis()))
                         .orElse(Instant.now()));
+    }
+
+    /** Grows by one with each snapshot. */
+    public long commits() {
+        return table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
     }
 
     public void setMaintainedAt(Instant time) {

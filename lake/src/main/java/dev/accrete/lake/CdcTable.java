@@ -108,10 +108,12 @@ public final class CdcTable {
 
     /** A scan of the files that may hold an event in (after, through]. */
     public TableScan scan(Position after, Position through) {
-        return table.newScan()
-                .filter(Expressions.and(
-                        Expressions.greaterThan(TableDefinition.POSITION, after.toString()),
-                        Expressions.lessThanOrEqual(TableDefinition.POSITION, through.toString())));
+        return scanAfter(after).filter(Expressions.lessThanOrEqual(TableDefinition.POSITION, through.toString()));
+    }
+
+    /** The same with no end. */
+    public TableScan scanAfter(Position after) {
+        return table.newScan().filter(Expressions.greaterThan(TableDefinition.POSITION, after.toString()));
     }
 
     /** An upper bound on the events in (after, through]: the rows of all files that may hold one. */
@@ -217,7 +219,7 @@ public final class CdcTable {
         TableDefinition whole =
                 new TableDefinition(wanted.version(), wanted.name(), wanted.key(), null, wanted.properties(), columns);
         Transaction change = table.newTransaction();
-        Schemas.align(change, whole, kept, dropped);
+        Schemas.align(change, whole, kept, dropped, InitialDefaults.NONE);
         Schemas.commit(
                 change,
                 Map.of(

@@ -41,6 +41,13 @@ public final class Lake implements AutoCloseable {
 
     private final Catalog catalog;
     private final String warehouse;
+    private final Map<TableName, Table> standIns;
+
+    private Lake(Lake real, Map<TableName, Table> standIns) {
+        catalog = real.catalog;
+        warehouse = real.warehouse;
+        this.standIns = standIns;
+    }
 
     public Lake(Map<String, String> properties) {
         try {
@@ -52,6 +59,12 @@ public final class Lake implements AutoCloseable {
         warehouse = properties
                 .getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "")
                 .replaceFirst("/+$", "");
+        standIns = Map.of();
+    }
+
+    /** The same catalog, but that it loads this table under that name. */
+    public Lake with(TableName name, Table standIn) {
+        return new Lake(this, Map.of(name, standIn));
     }
 
     /** A catalog's own properties, over default timeouts and a default for files that, unlike Iceberg's, needs no Hadoop. */
@@ -122,7 +135,8 @@ public final class Lake implements AutoCloseable {
     }
 
     public Table load(TableName name) {
-        return FencedOperations.guard(catalog.loadTable(identifier(name)));
+        Table standIn = standIns.get(name);
+        return standIn != null ? standIn : FencedOperations.guard(catalog.loadTable(identifier(name)));
     }
 
     public List<TableName> tables() {

@@ -16,6 +16,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
@@ -27,7 +28,7 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** From a generated table definition to Iceberg's schema, partitioning and properties. */
-final class Schemas {
+public final class Schemas {
     /** The id of the last schema that Accrete gave a table. Any other id means a change from outside. */
     private static final String SCHEMA_ID = "accrete.schema-id";
 
@@ -36,7 +37,7 @@ final class Schemas {
 
     private Schemas() {}
 
-    static Schema schema(TableDefinition definition) {
+    public static Schema schema(TableDefinition definition) {
         List<Types.NestedField> fields = new ArrayList<>();
         for (LakeColumn column : definition.columns()) {
             int id = fields.size() + 1;
@@ -71,6 +72,7 @@ final class Schemas {
         return lake.newTable(definition.name(), schema(definition))
                 .withPartitionSpec(partitioning(definition))
                 .withSortOrder(order(definition))
+                .withProperty(TableProperties.MANIFEST_MIN_MERGE_COUNT, SnapshotHistory.MOST_MANIFESTS)
                 .withProperties(definition.properties())
                 .createTransaction();
     }
@@ -80,8 +82,14 @@ final class Schemas {
      *
      * @param kept the name that each surviving column has now, by its name in the definition
      * @param dropped the columns to remove, by their names now
+     * @param defaults what the rows that are there read as in a new column, if not null
      */
-    static void align(Transaction change, TableDefinition definition, Map<String, String> kept, Set<String> dropped) {
+    static void align(
+            Transaction change,
+            TableDefinition definition,
+            Map<String, String> kept,
+            Set<String> dropped,
+            InitialDefaults defaults) {
         // Renames go through temporary names, since columns may swap names or take that of a dropped column.
         UpdateSchema aside = change.updateSchema();
         dropped.forEach(aside::deleteColumn);
@@ -101,7 +109,8 @@ final class Schemas {
         for (LakeColumn column : definition.columns()) {
             Type type = type(column.type(), 1);
             if (!kept.containsKey(column.name())) {
-                types.addColumn(null, column.name(), type);
+                types.addColumn(
+                        null, column.name(), type, null, defaults.byColumn().get(column.name()));
             } else if (type.isPrimitiveType()) {
                 types.updateColumn(column.name(), type.asPrimitiveType());
             }

@@ -9,11 +9,17 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.util.PropertyUtil;
 
 /** What a table's metadata says of its files. */
 public final class TableStatistics {
     /** Iceberg exposes a transform's number of buckets only in its text. */
     private static final Pattern BUCKETS = Pattern.compile("bucket\\[(\\d+)]");
+
+    /** About how many files a bucket has at most while the light upkeep that goes with merges keeps up. */
+    private static final int UNJOINED_FILES = 32;
 
     private TableStatistics() {}
 
@@ -25,9 +31,20 @@ public final class TableStatistics {
 
     /** Whether the table has far more files than a rewrite would leave, which slows its readers. */
     public static boolean isFragmented(Table table) {
-        long fresh = freshFiles(table);
-        // The margin keeps a small table from being written whole after every merge.
-        return total(table, "total-data-files") + total(table, "total-delete-files") > 2 * fresh + 64;
+        return total(table, "total-data-files") + total(table, "total-delete-files")
+                > 2 * freshFiles(table) + UNJOINED_FILES * (buckets(table) + 1L);
+    }
+
+    /** Whether the table has deletion vectors, row ids and default values. */
+    public static boolean isFormat3(Table table) {
+        return TableUtil.formatVersion(table) >= 3;
+    }
+
+    public static long targetFileBytes(Table table) {
+        return PropertyUtil.propertyAsLong(
+                table.properties(),
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
     }
 
     /** The size below which a file is worth compacting: an eighth of the size that a rewrite would give it. */
@@ -36,20 +53,24 @@ public final class TableStatistics {
     }
 
     private static long freshFiles(Table table) {
-        int buckets = table.spec().fields().stream()
+        return Math.max(buckets(table), total(table, "total-files-size") / (128L << 20));
+    }
+
+    public static int buckets(Table table) {
+        return table.spec().fields().stream()
                 .map(field -> BUCKETS.matcher(field.transform().toString()))
                 .filter(Matcher::matches)
                 .mapToInt(found -> Integer.parseInt(found.group(1)))
                 .findFirst()
                 .orElse(1);
-        return Math.max(buckets, total(table, "total-files-size") / (128L << 20));
     }
 
     /** How many nulls the current snapshot added to each of these columns. */
-    public static Map<String, Long> addedNulls(Table table, Collection<String> columns) {
+    public static Map<String, Long> addedNulls(Table table, Snapshot snapshot, Collection<String> columns) {
         Map<String, Long> nulls = new HashMap<>();
         if (!columns.isEmpty()) {
-            for (DataFile file : SnapshotChanges.builderFor(table).build().addedDataFiles()) {
+            for (DataFile file :
+                    SnapshotChanges.builderFor(table).snapshot(snapshot).build().addedDataFiles()) {
                 table.schema().columns().stream()
                         .filter(field -> columns.contains(field.name())
                                 && file.nullValueCounts().containsKey(field.fieldId()))

@@ -3,12 +3,16 @@ package dev.accrete.merge;
 import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;
+import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.merge.files.AsPlanned;
+import dev.accrete.merge.files.BadKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,29 +42,48 @@ final class BaseTableWrites {
     private BaseTableWrites() {}
 
     static Written merge(Job job, MergeRequests.Merge request) {
+        AsPlanned.base(job.lake(), request.changes());
+        EventReplay replay = new EventReplay(job, request.changes(), true);
+        return write(replay, () -> merge(job, request, replay, true));
+    }
+
+    /** Nothing is written if the log lacks a value that the load missed too. The load then has to start again. */
+    static MergeRequests.Attempt publishLoad(Job job, MergeRequests.PublishLoad request) {
+        MergeRequests.Changes changes = request.merge().changes();
+        TableName name = changes.definition().name();
+        return LoadPublishing.publish(
+                job.lake(),
+                request,
+                draft -> LakeCatalog.with(job.spark(), name, draft, () -> {
+                    Job onDraft = new Job(job.spark(), job.lake().with(name, draft));
+                    EventReplay replay = new EventReplay(onDraft, changes, true);
+                    Written written = write(replay, () -> merge(onDraft, request.merge(), replay, false));
+                    return Optional.of(written).filter(done -> !EventReplay.VALUE_MISSING.equals(done.badKey()));
+                }));
+    }
+
+    /** The table's rows are {@code exact} if they are the source's just before the events, and not a read made among them. */
+    private static void merge(Job job, MergeRequests.Merge request, EventReplay replay, boolean exact) {
         MergeRequests.Changes changes = request.changes();
         TableName name = changes.definition().name();
-        EventReplay replay = new EventReplay(job, changes, true);
-        return write(replay, () -> {
-            if (replay.prepareMerge(request.sample())) {
-                CommitMetadata.withCommitProperties(
-                        BaseTable.summary(request.watermark()),
-                        () -> job.spark().sql(request.sql()),
-                        RuntimeException.class);
-            } else {
-                analyze(job, request.sql());
-            }
-            // Spark commits nothing if it can tell that there is nothing to write.
-            BaseTable base = new BaseTable(job.lake().load(name));
-            if (!base.watermark().orElseThrow().equals(request.watermark())) {
-                base.advance(request.watermark());
-            }
-            if (request.sample() > 0) {
-                TrialSample.readBack(job, changes.definition());
-            } else {
-                replay.recountLost();
-            }
-        });
+        if (replay.prepareMerge(request.sample(), exact)) {
+            CommitMetadata.withCommitProperties(
+                    BaseTable.summary(request.watermark()),
+                    () -> job.spark().sql(request.sql()),
+                    RuntimeException.class);
+        } else {
+            analyze(job, request.sql());
+        }
+        // Spark commits nothing if it can tell that there is nothing to write.
+        BaseTable base = new BaseTable(job.lake().load(name));
+        if (!base.watermark().equals(Optional.of(request.watermark()))) {
+            base.advance(request.watermark());
+        }
+        if (request.sample() > 0) {
+            TrialSample.readBack(job, changes.definition());
+        } else {
+            replay.recountLost();
+        }
     }
 
     /** With no rows to run it on, a trial can still show that the statement fits the table. */
@@ -96,31 +119,63 @@ final class BaseTableWrites {
                             .agg(functions.count("*").as("_accrete_rows"))
                             .where("_accrete_rows > 1")
                             .isEmpty()) {
-                throw new Conversion.BadKey("several rows have the same key " + key);
+                throw new BadKey("several rows have the same key " + key);
             }
             Map<String, String> layout = keepsOrder(job, request) ? UNSORTED : SORTED;
-            BaseTable.replace(
-                    job.lake(),
-                    request.definition(),
-                    request.properties(),
-                    transaction -> CommitMetadata.withCommitProperties(
-                            BaseTable.summary(request.watermark()),
-                            () -> {
-                                PendingCatalog.append(transaction, rows, layout);
-                                return transaction;
-                            },
-                            RuntimeException.class));
+            replace(job, request.definition(), rows, layout, request.watermark(), request.properties());
         });
+    }
+
+    static Request.Done fill(Job job, MergeRequests.Fill request) {
+        TableDefinition definition = request.definition();
+        if (!new BaseTable(job.lake().load(definition.name())).watermark().equals(Optional.of(request.at()))) {
+            throw AsPlanned.movedByAnother(definition.name());
+        }
+        Dataset<Row> constants = new Conversion(job, request.reading(), false)
+                .ofRow(job, request.row())
+                .drop(definition.key().toArray(String[]::new));
+        Dataset<Row> rows =
+                Job.widened(job.table(definition.name()).crossJoin(functions.broadcast(constants)), definition);
+        replace(
+                job,
+                definition,
+                rows,
+                hasFewBuckets(definition) ? UNSORTED : SORTED,
+                request.watermark(),
+                request.properties());
+        return new Request.Done();
+    }
+
+    private static void replace(
+            Job job,
+            TableDefinition definition,
+            Dataset<Row> rows,
+            Map<String, String> layout,
+            Watermark watermark,
+            Map<String, String> properties) {
+        BaseTable.replace(
+                job.lake(),
+                definition,
+                properties,
+                transaction -> CommitMetadata.withCommitProperties(
+                        BaseTable.summary(watermark),
+                        () -> {
+                            PendingCatalog.append(transaction, rows, layout);
+                            return transaction;
+                        },
+                        RuntimeException.class));
+    }
+
+    private static boolean hasFewBuckets(TableDefinition definition) {
+        return definition.buckets() != null && definition.buckets().count() <= MOST_OPEN_FILES;
     }
 
     /** A read comes in ranges of the key, and stays so unless a join with other rows shuffles it. */
     private static boolean keepsOrder(Job job, MergeRequests.Publish request) {
         MergeRequests.Changes changes = request.rows().changes();
-        TableDefinition.Buckets buckets = request.definition().buckets();
         return !request.backfill()
                 && changes.shards().isEmpty()
-                && buckets != null
-                && buckets.count() <= MOST_OPEN_FILES
+                && hasFewBuckets(request.definition())
                 && new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through())
                         <= FEW_EVENTS;
     }
@@ -166,7 +221,7 @@ final class BaseTableWrites {
     /** What is wrong with the rows' key, if that is why a write failed. Such a failure holds the table, and any other is retried. */
     static Optional<String> keyProblem(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof Conversion.BadKey) {
+            if (cause instanceof BadKey) {
                 return Optional.ofNullable(cause.getMessage());
             }
             if (cause instanceof SparkRuntimeException

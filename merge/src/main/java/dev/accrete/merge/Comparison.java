@@ -9,6 +9,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Difference;
 import dev.accrete.engine.MergeRequests.Differences;
 import dev.accrete.lake.BaseTable;
+import dev.accrete.merge.files.AsPlanned;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +37,7 @@ final class Comparison {
 
     static Differences of(Job job, MergeRequests.Compare request) {
         if (!new BaseTable(job.lake().load(request.base())).watermark().equals(Optional.of(request.at()))) {
-            throw Job.movedByAnother(request.base());
+            throw AsPlanned.movedByAnother(request.base());
         }
         TableDefinition definition = request.rows().changes().definition();
         List<String> key = definition.key();

@@ -12,6 +12,7 @@ import dev.accrete.core.types.LakeType;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.lake.TableStatistics;
+import dev.accrete.merge.files.BadKey;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,15 +48,6 @@ final class Conversion implements Serializable {
 
     /** How many values became null in one partition. Spark can compute a partition twice, so equal records count once. */
     private record Lost(int step, int partition, long values) implements Serializable {}
-
-    /** A row whose key has no value in the lake. */
-    static final class BadKey extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        BadKey(String message) {
-            super(message);
-        }
-    }
 
     @FunctionalInterface
     private interface Step extends Serializable {
@@ -99,6 +91,14 @@ final class Conversion implements Serializable {
                         RowFactory.create(withKey(converter.apply(StagedRows.decode(lists, row.getAs(0))))));
     }
 
+    /** From one row of the source, as {@link WireValues} writes it, to the table's columns. */
+    Dataset<Row> ofRow(Job job, String values) {
+        return map(
+                job.spark().range(0, 1, 1, 1).toDF(),
+                schema(),
+                (row, converter) -> RowFactory.create(converter.apply(WireValues.decode(values))));
+    }
+
     /** From a raw event and other strings to the table's columns, those strings, and what {@link UnchangedValues} needs. */
     Dataset<Row> ofRaw(Dataset<Row> events) {
         StructType schema = schema();
@@ -136,14 +136,7 @@ final class Conversion implements Serializable {
     }
 
     private @Nullable Object[] withKey(@Nullable Object[] values) {
-        for (int i = 0; strictKey && i < values.length; i++) {
-            LakeColumn column = columns.get(i);
-            if (column.required() && values[i] == null) {
-                throw new BadKey("key column " + column.source() + " has a value that is null, or that " + column.type()
-                        + " cannot hold");
-            }
-        }
-        return values;
+        return strictKey ? BadKey.check(columns, values) : values;
     }
 
     private Dataset<Row> map(Dataset<Row> input, StructType schema, Step step) {

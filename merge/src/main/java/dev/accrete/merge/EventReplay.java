@@ -15,8 +15,9 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
-import dev.accrete.lake.Lake;
 import dev.accrete.lake.TableStatistics;
+import dev.accrete.merge.files.AsPlanned;
+import dev.accrete.merge.files.BadKey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Plays a range of change events forward or back over rows, and builds the views that the generated SQL reads. */
 final class EventReplay {
+    static final String VALUE_MISSING =
+            "an update kept a large value of a row that the lake does not have under that key";
     private static final String RANK = "_accrete_rank";
 
     private final Job job;
@@ -73,20 +76,23 @@ final class EventReplay {
      *
      * @return false if there is no event
      */
-    boolean prepareMerge(int sample) {
-        Dataset<Row> events = sample > 0
-                ? lastEvents(sample)
-                : whole(job.table(changes.definition().name()), true).orElseThrow(EventReplay::valueMissing);
-        events.createOrReplaceTempView("changes");
+    boolean prepareMerge(int sample, boolean exact) {
+        TableDefinition definition = changes.definition();
+        Dataset<Row> events = sample > 0 ? lastEvents(sample) : events(List.of(OPERATION, POSITION));
         long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
         job.expect(count);
         if (count == 0
                 || sample > 0
-                || TableStatistics.total(job.lake().load(changes.definition().name()), "total-records") == 0) {
+                || TableStatistics.total(job.lake().load(definition.name()), "total-records") == 0) {
             ChangedKeys.defineAsAll(job);
         } else {
-            ChangedKeys.define(job, changes.definition(), events, count);
+            ChangedKeys.define(job, definition, events, count);
         }
+        // A large value that an event leaves out is in a row whose key has an event too.
+        Dataset<Row> changed = job.table(definition.name())
+                .where(functions.call_function(
+                        ChangedKeys.FUNCTION, columns(definition.key().stream().map(Job::column))));
+        whole(events, changed, exact).orElseThrow(EventReplay::valueMissing).createOrReplaceTempView("changes");
         return count > 0;
     }
 
@@ -124,15 +130,17 @@ final class EventReplay {
 
     /** The events with the values that they leave out. Only raw ones can, so most ranges cost nothing here. */
     private Optional<Dataset<Row>> whole(Dataset<Row> rows, boolean exact) {
-        Dataset<Row> events = events(List.of(OPERATION, POSITION));
+        return whole(events(List.of(OPERATION, POSITION)), rows, exact);
+    }
+
+    private Optional<Dataset<Row>> whole(Dataset<Row> events, Dataset<Row> rows, boolean exact) {
         return List.of(events.columns()).contains(UnchangedValues.UNCHANGED)
                 ? new UnchangedValues(changes.definition(), events, rows, exact).resolved()
                 : Optional.of(events);
     }
 
     private static RuntimeException valueMissing() {
-        return new Conversion.BadKey(
-                "an update kept a large value of a row that the lake does not have under that key");
+        return new BadKey(VALUE_MISSING);
     }
 
     /** The first event of each key that had a row before the events. */
@@ -169,7 +177,7 @@ final class EventReplay {
     }
 
     private Dataset<Row> eventsOfAllShards(List<String> own) {
-        CdcTable cdc = cdcAsPlanned(job.lake(), changes);
+        CdcTable cdc = AsPlanned.cdc(job.lake(), changes);
         TableDefinition stored = cdc.definition().orElseThrow();
         Dataset<Row> range = job.table(changes.cdc())
                 .where(column(POSITION)
@@ -195,16 +203,5 @@ final class EventReplay {
         return typed.withColumn(UnchangedValues.UNCHANGED, functions.lit(null))
                 .withColumn(UnchangedValues.MOVED_FROM, functions.lit(null))
                 .union(conversion.ofRaw(range.where(column(RAW).isNotNull()).select(RAW, own.toArray(String[]::new))));
-    }
-
-    /** The CDC table, unless a column that the request counts on has been replaced since. */
-    static CdcTable cdcAsPlanned(Lake lake, Changes changes) {
-        CdcTable cdc = new CdcTable(lake.load(changes.cdc()));
-        if (!cdc.fieldsFor(changes.definition())
-                .entrySet()
-                .containsAll(changes.fields().entrySet())) {
-            throw Job.movedByAnother(changes.cdc());
-        }
-        return cdc;
     }
 }

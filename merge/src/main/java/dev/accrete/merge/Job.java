@@ -1,6 +1,5 @@
 package dev.accrete.merge;
 
-import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Shards;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
@@ -8,6 +7,7 @@ import dev.accrete.core.text.Names;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
+import dev.accrete.merge.files.AsPlanned;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,14 +30,9 @@ record Job(SparkSession spark, Lake lake) {
     StagingTable staging(MergeRequests.Staging expected) {
         StagingTable found = new StagingTable(lake.load(expected.name()));
         if (found.snapshotId() != expected.snapshot() || !found.purpose().equals(Optional.of(expected.purpose()))) {
-            throw movedByAnother(expected.name());
+            throw AsPlanned.movedByAnother(expected.name());
         }
         return found;
-    }
-
-    static AccreteException movedByAnother(TableName table) {
-        return AccreteException.broken(
-                table + " was moved by another writer", "stop the other controller of this project");
     }
 
     /** Sizes local shuffles for this many rows: Spark can coalesce partitions but not split them, and each costs a file. A cluster keeps its own setting. */

@@ -9,6 +9,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.DanglingDeletes;
+import dev.accrete.lake.SnapshotHistory;
 import dev.accrete.lake.TableStatistics;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,9 +34,10 @@ final class Maintenance {
         if (watermark.isPresent()
                 && base.outsideChange().isEmpty()
                 && base.applied().orElseThrow().following() == AppliedState.Following.YES) {
-            if (compact(job, request.base(), request.thorough())) {
+            compact(job, request.base(), request.thorough());
+            base = new BaseTable(job.lake().load(request.base()));
+            if (!base.isSettled()) {
                 // The watermark's tag has to move on, or it would keep the old files with their deleted rows.
-                base = new BaseTable(job.lake().load(request.base()));
                 base.advance(watermark.get());
                 base.settle(base.lost());
             }
@@ -91,9 +93,8 @@ final class Maintenance {
 
     private static void expire(Job job, TableName name, Upkeep upkeep, Instant now) {
         Table table = job.lake().load(name);
-        table.expireSnapshots()
-                .expireOlderThan(now.minus(upkeep.keepSnapshots().duration()).toEpochMilli())
-                .commit();
+        SnapshotHistory.expire(
+                table, now.minus(upkeep.keepSnapshots().duration()).toEpochMilli());
         // A file that is younger may belong to a write that has yet to commit.
         SparkActions.get(job.spark())
                 .deleteOrphanFiles(table)

@@ -5,62 +5,73 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Caller;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.engine.rpc.RpcServer;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.Lake;
+import dev.accrete.merge.files.AsPlanned;
+import dev.accrete.merge.read.LoadThreads;
+import dev.accrete.merge.read.Loading;
+import dev.accrete.merge.read.Sampling;
 import dev.accrete.merge.small.Limits;
 import dev.accrete.merge.small.SmallMerges;
+import dev.accrete.merge.small.UntouchedRows;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 
-/** The Spark process. */
+/** The process for the work that needs no Spark. It loads none of Spark's classes, so it is small and soon ready. */
 public final class MergeMain {
-    private final RpcServer server;
-    private final CompletableFuture<SparkSessions> sessions = new CompletableFuture<>();
-
+    private final CompletableFuture<Lake> lake = new CompletableFuture<>();
     private final SmallMerges small =
             new SmallMerges(Limits.forHeap(Runtime.getRuntime().maxMemory()));
 
-    private MergeMain(RpcServer server) {
-        this.server = server;
-    }
+    private final LoadThreads loads = new LoadThreads(Runtime.getRuntime().maxMemory() / 2);
+
+    private MergeMain() {}
 
     public static void main(String[] arguments) throws IOException {
-        EngineProcess.serve(server -> new MergeMain(server).addHandlers());
+        EngineProcess.serve(new MergeMain()::addHandlers);
     }
 
-    private void addHandlers() {
-        server.onCommand(
-                MergeRequests.Start.class,
-                start -> sessions.complete(new SparkSessions(start.catalog(), start.spark())));
-        on(MergeRequests.Maintain.class, Maintenance::run);
-        server.on(MergeRequests.Merge.class, this::merge);
-        on(MergeRequests.Publish.class, BaseTableWrites::publish);
-        on(MergeRequests.Read.class, SourceRead::advance);
-        on(MergeRequests.Compare.class, Comparison::of);
-        on(MergeRequests.CountNulls.class, Comparison::nulls);
-        on(MergeRequests.CopySample.class, TrialSample::copy);
-        on(
-                MergeRequests.Suffices.class,
-                (job, asked) -> EventReplay.of(job, asked.rows()).suffices(asked.rows()));
-        // A query's notes are its rows, so its progress has no text.
+    private void addHandlers(RpcServer server) {
+        server.onCommand(MergeRequests.Start.class, start -> lake.complete(new Lake(start.catalog())));
+        server.on(MergeRequests.SmallMerge.class, this::merge);
+        server.on(MergeRequests.Tidy.class, this::tidy);
         server.on(
-                MergeRequests.Query.class,
-                (query, caller) -> sessions.join()
-                        .run(caller, text -> caller.progress(), job -> Queries.run(job, query.sql(), caller)));
+                MergeRequests.Load.class,
+                (request, caller) -> Loading.advance(lake.join(), request, tasks -> loads.run(tasks, caller::carryOn)));
+        server.on(MergeRequests.PublishLoad.class, this::publishLoad);
+        server.on(MergeRequests.Sample.class, (request, caller) -> Sampling.read(request.source()));
+        server.on(
+                MergeRequests.PickUntouched.class,
+                (request, caller) ->
+                        UntouchedRows.pick(AsPlanned.cdc(lake.join(), request.changes()), request, caller::carryOn));
     }
 
-    private MergeRequests.Written merge(MergeRequests.Merge request, Caller caller) throws Exception {
-        SparkSessions spark = sessions.join();
-        return Merges.run(
-                spark.lake(),
-                small,
+    private MergeRequests.Attempt merge(MergeRequests.SmallMerge request, Caller caller) {
+        MergeRequests.Changes changes = request.merge().changes();
+        return new MergeRequests.Attempt(small.merge(
+                        AsPlanned.base(lake.join(), changes),
+                        AsPlanned.cdc(lake.join(), changes),
+                        request.merge(),
+                        caller::carryOn)
+                .orElse(null));
+    }
+
+    private MergeRequests.Attempt publishLoad(MergeRequests.PublishLoad request, Caller caller) {
+        MergeRequests.Merge merge = request.merge();
+        return LoadPublishing.publish(
+                lake.join(),
                 request,
-                caller::carryOn,
-                () -> spark.run(caller, caller::accept, job -> BaseTableWrites.merge(job, request)));
+                draft -> small.mergeIntoLoad(
+                        draft, AsPlanned.cdc(lake.join(), merge.changes()), merge, caller::carryOn));
     }
 
-    private <R, T extends Request<R>> void on(Class<T> type, BiFunction<Job, T, R> handler) {
-        server.on(
-                type,
-                (request, caller) -> sessions.join().run(caller, caller::accept, job -> handler.apply(job, request)));
+    private Request.Done tidy(MergeRequests.Tidy request, Caller caller) {
+        small.tidy(
+                new BaseTable(lake.join().load(request.base())),
+                new CdcTable(lake.join().load(request.cdc())),
+                request.upkeep(),
+                caller::carryOn);
+        return new Request.Done();
     }
 }

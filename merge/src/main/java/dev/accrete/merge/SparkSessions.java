@@ -89,10 +89,6 @@ final class SparkSessions {
         return new Job(root.newSession(), lake);
     }
 
-    Lake lake() {
-        return lake;
-    }
-
     /** Stops the work if its caller cancels it, and tells {@code progress} how far it has got. */
     <T> T run(Caller caller, Consumer<String> progress, Work<T> work) throws Exception {
         if (root.sparkContext().isStopped()) {

@@ -2,6 +2,7 @@ package dev.accrete.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.merge.files.BadKey;
 import java.io.IOException;
 import org.apache.spark.SparkException;
 import org.junit.jupiter.api.Test;
@@ -9,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class BaseTableWritesTest {
     @Test
     void aBadKeyIsFoundBehindSparksOwnFailure() {
-        Exception failure = new SparkException("Job aborted", new Conversion.BadKey("key column id is null"));
+        Exception failure = new SparkException("Job aborted", new BadKey("key column id is null"));
         assertThat(BaseTableWrites.keyProblem(failure)).contains("key column id is null");
     }
 

@@ -74,6 +74,7 @@ final class Log {
     ProjectTable code;
     CompiledTransform compiled;
     Position end = Position.of(1, 1);
+    boolean onePartition;
 
     private final Random random;
     private final Lake lake;
@@ -142,6 +143,26 @@ final class Log {
         commit();
     }
 
+    /** Inserts rows under the first free keys from zero, and returns the last of those. The key must be the integer alone. */
+    List<Object> insert(int count) throws IOException {
+        List<Object> last = List.of();
+        for (long id = 0, wanted = rows.size() + (long) count; rows.size() < wanted; id++) {
+            last = List.of(id);
+            if (!rows.containsKey(last)) {
+                put(Operation.INSERT, last, null, List.of());
+            }
+        }
+        commit();
+        return last;
+    }
+
+    /** Updates this row and the first, with their large values left out. */
+    void keepLargeValues(List<Object> key) throws IOException {
+        Stream.of(key, rows.keySet().iterator().next())
+                .forEach(kept -> put(Operation.UPDATE, kept, rows.get(kept), LARGE));
+        commit();
+    }
+
     private List<Object> anyKey() {
         // The first two values of each type fit the lake. Few keys, so that most changes meet a row.
         Stream<Object> parts = keyTypes.stream()
@@ -177,11 +198,13 @@ final class Log {
                 operation, end.atRow(unwritten.size() + 1), Position.START, 0, "", row, Map.of(), unchanged));
     }
 
-    /** Writes the events out of order, as a topic with several partitions would give them. */
+    /** Writes the events out of order, as a topic with several partitions would give them, unless it has one. */
     void commit() throws IOException {
         CdcTable cdc = cdc();
         Table table = cdc.iceberg();
-        Collections.shuffle(unwritten, random);
+        if (!onePartition) {
+            Collections.shuffle(unwritten, random);
+        }
         DataWriter<GenericRecord> writer = Parquet.writeData(
                         table.io().newOutputFile(table.locationProvider().newDataLocation(end + ".parquet")))
                 .forTable(table)
@@ -204,7 +227,7 @@ final class Log {
         SourceRow source = new SourceRow(event.row());
         Object[] values = transform.convert(source);
         if (source.lost() > 0 || !event.unchanged().isEmpty() || random.nextInt(10) == 0) {
-            row.setField(TableDefinition.RAW, new String(event.encode(), UTF_8));
+            row.setField(TableDefinition.RAW, new String(event.asJson(), UTF_8));
         } else {
             IntStream.range(0, values.length).forEach(i -> row.set(i, generic(values[i])));
         }

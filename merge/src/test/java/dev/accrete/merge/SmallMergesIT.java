@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.ProjectTable;
@@ -13,29 +14,44 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.settings.Upkeep;
+import dev.accrete.core.state.ReadPurpose;
+import dev.accrete.core.text.Json;
 import dev.accrete.core.text.YamlReader;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.Lake;
+import dev.accrete.lake.LocalFileIO;
 import dev.accrete.lake.TableStatistics;
 import dev.accrete.merge.small.Limits;
 import dev.accrete.merge.small.SmallMerges;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sends the same events through a small merge and through merge.sql on Spark. */
 class SmallMergesIT {
@@ -64,6 +80,65 @@ class SmallMergesIT {
                     .advance(watermark());
         }
 
+        /** One with a first load of these files, which began at that position. */
+        Copy(Log log, String suffix, Position began, List<DataFile> files) {
+            this.log = log;
+            name = new TableName("shop", log.code.lakeName().table() + suffix);
+            BaseTable.create(job.lake(), log.code.id(), log.code.contract(), code().base());
+            load().begin(new ReadPurpose("a test", began, 1));
+            PartitionSpec spec = base().iceberg().spec();
+            load().add(
+                            files.stream()
+                                    .map(file -> DataFiles.builder(spec)
+                                            .copy(file)
+                                            .withFirstRowId(null)
+                                            .withPath(copied(file))
+                                            .build())
+                                    .toList(),
+                            false,
+                            new ReadProgress(List.of(), "", 0, 0, true),
+                            0);
+        }
+
+        private static String copied(DataFile file) {
+            Path path = Path.of(file.location().substring(LocalFileIO.SCHEME.length()));
+            try {
+                return LocalFileIO.SCHEME + Files.copy(path, path.resolveSibling("copy-" + path.getFileName()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        FirstLoad load() {
+            return new FirstLoad(base().iceberg());
+        }
+
+        MergeRequests.Attempt publish(MergeEngine engine) {
+            ReadPurpose purpose = load().state().orElseThrow().purpose();
+            MergeRequests.PublishLoad publish = new MergeRequests.PublishLoad(
+                    new MergeRequests.Staging(name, purpose, load().snapshotId()),
+                    request(purpose.from(), engine),
+                    Map.of());
+            return engine == MergeEngine.SPARK
+                    ? BaseTableWrites.publishLoad(job, publish)
+                    : LoadPublishing.publish(
+                            job.lake(),
+                            publish,
+                            draft -> SMALL.mergeIntoLoad(draft, log.cdc(), publish.merge(), () -> {}));
+        }
+
+        List<DataFile> dataFiles() {
+            return StreamSupport.stream(
+                            base().iceberg()
+                                    .newScan()
+                                    .includeColumnStats()
+                                    .planFiles()
+                                    .spliterator(),
+                            false)
+                    .map(FileScanTask::file)
+                    .toList();
+        }
+
         ProjectTable code() {
             return log.code.with(log.code.config().sink().named(name));
         }
@@ -77,7 +152,10 @@ class SmallMergesIT {
         }
 
         MergeRequests.Merge request(MergeEngine engine) {
-            Position after = base().watermark().orElseThrow().position();
+            return request(base().watermark().orElseThrow().position(), engine);
+        }
+
+        MergeRequests.Merge request(Position after, MergeEngine engine) {
             return new MergeRequests.Merge(
                     new MergeRequests.Changes(
                             log.code.cdc().name(), code().base(), Map.of(), log.compiled, after, log.end, List.of()),
@@ -117,6 +195,25 @@ class SmallMergesIT {
             return job.table(name).toJSON().collectAsList().stream().sorted().toList();
         }
 
+        /** On format 3, with the id of each row and the commit that last changed it. */
+        List<String> rowsWithIds() {
+            return TableStatistics.isFormat3(base().iceberg())
+                    ? job
+                            .table(name)
+                            .selectExpr("*", "_row_id", "_last_updated_sequence_number")
+                            .toJSON()
+                            .collectAsList()
+                            .stream()
+                            .sorted()
+                            .toList()
+                    : rows();
+        }
+
+        void tidy() {
+            SMALL.tidy(
+                    base(), log.cdc(), YamlReader.read("accrete.yaml", "most-snapshots: 16", Upkeep.class), () -> {});
+        }
+
         long total(String of) {
             return TableStatistics.total(base().iceberg(), "total-" + of);
         }
@@ -135,9 +232,12 @@ class SmallMergesIT {
         Copy small = new Copy(log, "_small");
         Copy spark = new Copy(log, "_spark");
         mergeSmall(log, small, 8);
-        assertThat(small.total("delete-files"))
-                .isPositive()
-                .isLessThanOrEqualTo(format == 2 ? 2 * 4 : small.total("data-files"));
+        List<String> withIds = small.rowsWithIds();
+        small.tidy();
+        assertThat(small.total("data-files")).isEqualTo(2);
+        assertThat(small.total("delete-files")).isZero();
+        assertThat(small.rowsWithIds()).isEqualTo(withIds);
+        mergeSmall(log, small, 2);
 
         // Each way meets the other's delete files, and then compacted files.
         log.change(60, false);
@@ -181,6 +281,133 @@ class SmallMergesIT {
                 .set(TableProperties.FORMAT_VERSION, "3")
                 .commit();
         mergeSmall(log, small, 2);
+        small.tidy();
+        assertSame(log, small, spark);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void aTableThatIsTidiedAsItIsMergedKeepsFewFilesAndSnapshots(int format) throws IOException {
+        Log log = new Log(job.lake(), "tidied_" + format, 9, List.of(), "{buckets: 1, format-version: " + format + "}");
+        Copy small = new Copy(log, "_small");
+        Copy spark = new Copy(log, "_spark");
+        // A file too large to be joined with the later ones, so that its deletes have to be folded.
+        log.insert(12_000);
+        for (int merge = 1; merge <= 48; merge++) {
+            mergeSmall(log, small, 1);
+            if (merge % 8 == 0) {
+                small.tidy();
+                assertThat(small.total("data-files") + small.total("delete-files"))
+                        .as("the large file, and up to three small ones of each kind")
+                        .isLessThanOrEqualTo(7);
+            }
+        }
+
+        assertThat(small.total("delete-files")).isPositive();
+        for (Table table : List.of(small.base().iceberg(), log.cdc().iceberg())) {
+            assertThat(table.snapshots()).hasSizeLessThanOrEqualTo(18);
+            assertThat(table.currentSnapshot().allManifests(table.io())).hasSizeLessThanOrEqualTo(12);
+            assertThat(TableStatistics.total(table, "total-data-files")).isLessThan(32);
+        }
+        assertSame(log, small, spark);
+    }
+
+    @Test
+    void upkeepOnSparkForManyFilesLeavesTheLargeOnesAlone() throws IOException {
+        Log log = new Log(job.lake(), "fragmented", 10, List.of(), "buckets: 1");
+        Copy copy = new Copy(log, "_copy");
+        log.insert(60_000);
+        mergeSmall(log, copy, 1);
+        List<String> large = copy.dataFiles().stream().map(DataFile::location).toList();
+        for (int merge = 0; merge < 3; merge++) {
+            log.change(10, false);
+            copy.mergeSmall();
+        }
+
+        assertThat(Maintenance.compact(job, copy.name, false)).isTrue();
+        assertThat(copy.dataFiles()).map(DataFile::location).hasSize(2).containsAll(large);
+        assertThat(job.table(copy.name).count()).isEqualTo(log.rows.size());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "JAVA, format-version: 2",
+        "JAVA, format-version: 3",
+        "SPARK, format-version: 2",
+        "SPARK, format-version: 3",
+        "SPARK, copy-on-write: true"
+    })
+    void aFirstLoadIsNotSeenUntilTheLogOfItsTimeIsMergedIntoIt(MergeEngine engine, String sink) throws IOException {
+        Log log = new Log(
+                job.lake(), "loaded_" + engine + sink.replaceAll("\\W", ""), 11, List.of(), sink + "\nbuckets: 2");
+        Copy reference = new Copy(log, "_reference");
+        log.change(100, false);
+        Position began = log.end;
+        log.change(100, false);
+        reference.mergeOnSpark();
+        Copy loaded = new Copy(log, "_loaded", began, reference.dataFiles());
+        log.change(100, false);
+        log.keepLargeValues(log.insert(1));
+        assertThat(loaded.rows()).isEmpty();
+
+        assertThat(loaded.publish(engine).written()).isNotNull();
+
+        reference.mergeOnSpark();
+        assertThat(loaded.rows()).hasSize(log.rows.size()).isEqualTo(reference.rows());
+        assertThat(loaded.base().watermark()).contains(loaded.watermark());
+        assertThat(loaded.base().iceberg().refs()).containsOnlyKeys("main");
+        assertThat(loaded.base().iceberg().snapshots()).hasSize(1);
+    }
+
+    @Test
+    void aFirstLoadThatMissedALargeValueIsNotPublished() throws IOException {
+        Log log = new Log(job.lake(), "missed", 12, List.of(), "buckets: 1");
+        Copy reference = new Copy(log, "_reference");
+        log.insert(2);
+        reference.mergeSmall();
+        Copy loaded = new Copy(log, "_loaded", log.end, reference.dataFiles());
+        // The read may have found, under the first key, the row that came there last.
+        log.log(RowEvent.Operation.DELETE, Map.of("key.0", 0L), List.of());
+        log.log(RowEvent.Operation.INSERT, Map.of("key.0", 70L), List.of("body"));
+        log.log(RowEvent.Operation.DELETE, Map.of("key.0", 70L), List.of());
+        log.log(RowEvent.Operation.INSERT, Map.of("key.0", 71L), List.of("body"));
+        log.log(RowEvent.Operation.INSERT, Map.of("key.0", 0L, "body", "another row's"), List.of());
+        log.commit();
+
+        assertThat(loaded.publish(MergeEngine.JAVA).written()).isNull();
+        assertThat(loaded.publish(MergeEngine.SPARK).written()).isNull();
+        assertThat(loaded.base().watermark()).isEmpty();
+    }
+
+    @Test
+    void aBacklogTooLargeForMemoryIsMergedInSlicesThatEachAreAStateOfTheSource() throws IOException {
+        Log log = new Log(job.lake(), "sliced", 13, List.of(), "buckets: 2");
+        log.onePartition = true;
+        Copy small = new Copy(log, "_small");
+        Copy spark = new Copy(log, "_spark");
+        Map<Position, Long> rowsAt = new HashMap<>();
+        for (int transaction = 0; transaction < 12; transaction++) {
+            log.change(20, true);
+            rowsAt.put(log.end, (long) log.rows.size());
+        }
+        log.change(400, true);
+        SmallMerges tight = new SmallMerges(new Limits(ROOMY.events(), 60_000, ROOMY.keyBytes(), ROOMY.files()));
+
+        small.lost += small.offer(tight, MergeEngine.AUTO).orElseThrow().lost();
+
+        Table table = small.base().iceberg();
+        assertThat(table.snapshots())
+                .filteredOn(snapshot -> snapshot.parentId() != null)
+                .hasSizeGreaterThan(1)
+                .allSatisfy(snapshot -> assertThat(
+                                Long.parseLong(snapshot.summary().get("total-records"))
+                                        - Long.parseLong(snapshot.summary().get("total-position-deletes")))
+                        .isEqualTo(rowsAt.get(Json.read(snapshot.summary().get("accrete.watermark"), Watermark.class)
+                                .position())));
+        assertThat(small.offer(tight, MergeEngine.AUTO))
+                .as("the last transaction is too large")
+                .isEmpty();
+        small.mergeOnSpark();
         assertSame(log, small, spark);
     }
 
@@ -206,7 +433,6 @@ class SmallMergesIT {
         log.change(100, false);
         SmallMerges few = new SmallMerges(new Limits(50, ROOMY.eventBytes(), ROOMY.keyBytes(), ROOMY.files()));
 
-        assertThat(copy.offer(SMALL, MergeEngine.SPARK)).isEmpty();
         assertThat(copy.offer(few, MergeEngine.AUTO)).isEmpty();
         assertThat(copy.offer(
                         new SmallMerges(new Limits(ROOMY.events(), 1000, ROOMY.keyBytes(), ROOMY.files())),

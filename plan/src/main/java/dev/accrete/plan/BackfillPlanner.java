@@ -98,7 +98,7 @@ record BackfillPlanner(
     }
 
     /** Whether a later change has taken away the values that the read is for. */
-    private boolean isSpoiled(ProjectTable reading) {
+    boolean isSpoiled(ProjectTable reading) {
         List<String> needed = reading.base().copied().stream()
                 .map(column -> requireNonNull(column.source()))
                 .toList();
@@ -113,7 +113,7 @@ record BackfillPlanner(
                 || columns.stream().anyMatch(event.change().renames()::containsKey);
     }
 
-    private ProjectTable keyAndNewColumns() {
+    ProjectTable keyAndNewColumns() {
         Shape shape = code.contract().shape();
         Set<String> wanted = new HashSet<>(code.config().key(shape));
         wanted.addAll(code.contract().key());
@@ -179,15 +179,18 @@ record BackfillPlanner(
                         facts, Rule.UNKNOWN_CHANGE, "the new columns cannot be filled: " + why, last().statement()))
                 .or(() -> read.check(meeting.read))
                 .or(() -> unproven.flatMap(event -> prove(meeting, event)))
-                .or(() -> isGitAhead() ? Optional.empty() : RolloutPlanner.land(facts, code, events))
+                .or(this::land)
                 .orElse(Plan.of(publish, State.EVOLVING, "publishing"));
     }
 
-    /** Whether the project has the contract of a later change already, which a commit of this code would take back. */
-    private boolean isGitAhead() {
+    /** Empty once the project has this code, or the contract of a later change, which a commit would take back. */
+    Optional<Plan> land() {
         return later().stream()
-                .anyMatch(event ->
-                        facts.table().contract().describes(event.change().after()));
+                        .anyMatch(event -> facts.table()
+                                .contract()
+                                .describes(event.change().after()))
+                ? Optional.empty()
+                : RolloutPlanner.land(facts, code, events);
     }
 
     /** Empty once the comparison has covered all of the events. */

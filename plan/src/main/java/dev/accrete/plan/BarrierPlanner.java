@@ -52,6 +52,10 @@ final class BarrierPlanner {
         if (hold != null && hold.disproved() == event.number()) {
             return Holds.afterFailedProof(facts, event, hold.statement(), hold.findings());
         }
+        Optional<Plan> constants = new ConstantPlanner(facts, event).plan();
+        if (constants.isPresent()) {
+            return constants.get();
+        }
         List<SchemaEvent> events = needsRead ? BackfillPlanner.span(facts, event) : List.of(event);
         SchemaEvent last = events.get(events.size() - 1);
         Shape after = requireNonNull(last.change().after());

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Plans a read of the source into a staging table: some ranges of keys at each step, and then the wait for the log of
+ * Plans a read of the source: some ranges of keys at each step, and then the wait for the log of
  * that time. Each method that returns a plan is empty once its part is done. No {@code shards} means all.
  */
 record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> shards) {
@@ -56,7 +56,7 @@ record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> sh
                         .allMatch(event -> facts.flows(event) && facts.publishedFor(code, event));
         return begin(usable, new ReadPurpose(identity, mark, facts.endOfLog().event()))
                 .or(() -> finish(code, activity))
-                .or(() -> check(atMark(code)));
+                .or(() -> kind == ReadKind.LOAD ? Optional.empty() : check(atMark(code)));
     }
 
     /** A {@link #whole} read with the log applied over it. */
@@ -68,19 +68,29 @@ record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> sh
     /** Empty once every row is read, and the CDC table has the log up to a mark after that. */
     Optional<Plan> finish(ProjectTable code, String activity) {
         ReadFacts read = read();
-        if (!read.progress().done()) {
-            return Optional.of(Plan.of(
-                    new Action.ReadRanges(kind, code, shards), state, activity + ": " + howFar(read.progress())));
+        if (read.progress().done()) {
+            return awaitLog(read.id()).or(() -> IngestPlanner.awaitEvents(facts, state));
         }
+        Plan ranges =
+                Plan.of(new Action.ReadRanges(kind, code, shards), state, activity + ": " + howFar(read.progress()));
+        // A key that the code cannot hold may be of a wider type, which the journal has yet to bring.
+        return Holds.rejection(facts, ranges.action())
+                .flatMap(why -> awaitLog(read.id()))
+                .or(() -> Optional.of(Holds.unlessKeyRejected(facts, ranges)));
+    }
+
+    /** Empty once the journal has all that the source did before the read with this id came this far. */
+    Optional<Plan> awaitLog(long id) {
         String waiting = "waiting for the log to reach the end of the read";
+
         Optional<Result.ReadEnded> end =
-                facts.cache().find(Result.ReadEnded.class).filter(ended -> ended.read() == read.id());
+                facts.cache().find(Result.ReadEnded.class).filter(ended -> ended.read() == id);
         if (end.isEmpty()) {
-            return Optional.of(Plan.of(new Action.AwaitReadEnd(read.id()), state, waiting));
+            return Optional.of(Plan.of(new Action.AwaitReadEnd(id), state, waiting));
         }
         return facts.mark().serial() < end.get().serial()
                 ? Optional.of(Plan.of(new Action.AwaitCapture(), state, waiting))
-                : IngestPlanner.awaitEvents(facts, state);
+                : Optional.empty();
     }
 
     /** Empty once it is known whether the log can make the read into this state. One with old rows always can. */

@@ -26,9 +26,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Plans a bootstrap or a re-onboarding: the whole source table is read, the log is applied over it, and one commit publishes that. */
 final class RebuildPlanner {
+    static final String AWAITING_FLINK = "waiting for Flink to run the table's code";
     private static final String PURPOSE = "rebuild ";
 
     private RebuildPlanner() {}
@@ -119,19 +121,23 @@ final class RebuildPlanner {
                 .toList();
         Reonboarding request = sink.reonboard();
         String requestId = request == null ? "" : request.id();
-        ReadPlanner read = new ReadPlanner(facts, ReadKind.READ, State.BOOTSTRAPPING, List.of());
+        AppliedState next =
+                facts.applied().with(code.contract(), code.base(), spent).rebuilt(requestId);
         return RolloutPlanner.land(facts, code, changes)
                 .or(() -> IngestPlanner.request(facts, code, State.BOOTSTRAPPING))
-                .or(() -> IngestPlanner.awaitDeployment(
-                        facts, code, State.BOOTSTRAPPING, "waiting for Flink to run the table's code"))
-                .or(() -> read.whole(PURPOSE + requestId, code, "reading"))
-                .orElseGet(() -> {
-                    AppliedState next = facts.applied()
-                            .with(code.contract(), code.base(), spent)
-                            .rebuilt(requestId);
-                    Action publish = replace(facts, code, read.atMark(code), next);
-                    return Holds.unlessKeyRejected(facts, Plan.of(publish, State.BOOTSTRAPPING, "publishing"));
-                });
+                .or(() -> LoadPlanner.suits(facts, code)
+                        ? Optional.of(LoadPlanner.plan(facts, code, PURPOSE + requestId, next))
+                        : Optional.empty())
+                .or(() -> IngestPlanner.awaitDeployment(facts, code, State.BOOTSTRAPPING, AWAITING_FLINK))
+                .orElseGet(() -> staged(facts, code, PURPOSE + requestId, next));
+    }
+
+    private static Plan staged(TableFacts facts, ProjectTable code, String purpose, AppliedState next) {
+        ReadPlanner read = new ReadPlanner(facts, ReadKind.READ, State.BOOTSTRAPPING, List.of());
+        return read.whole(purpose, code, "reading")
+                .orElseGet(() -> Holds.unlessKeyRejected(
+                        facts,
+                        Plan.of(replace(facts, code, read.atMark(code), next), State.BOOTSTRAPPING, "publishing")));
     }
 
     /** Replaces the base table's rows with a read that is brought to the mark. */

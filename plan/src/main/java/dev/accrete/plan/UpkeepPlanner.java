@@ -6,7 +6,9 @@ import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Upkeep;
 import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.Result;
 import dev.accrete.plan.facts.LakeFacts;
+import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
 import java.time.Duration;
 import java.util.Optional;
@@ -16,6 +18,9 @@ public final class UpkeepPlanner {
     /** How many times as often a fragmented table gets it: every five minutes, if the interval is a day. */
     private static final int FRAGMENTED_FACTOR = 288;
 
+    /** After this many commits to its base table, a table is looked at for small files and surplus snapshots. */
+    private static final int COMMITS_TO_TIDY = 8;
+
     private UpkeepPlanner() {}
 
     public static Upkeep settings(Settings settings, ProjectTable table) {
@@ -24,6 +29,9 @@ public final class UpkeepPlanner {
 
     /** Upkeep if it is asked for or due, and else the rest. */
     static Plan beforeRest(TableFacts facts, Plan rest) {
+        if (rest.state() != State.HELD && isUntidy(facts)) {
+            return rest.first(new Action.Tidy(settings(facts.settings(), facts.table())), rest.reason());
+        }
         if (facts.requests().upkeeps() == 0 && !isDue(facts)) {
             return rest;
         }
@@ -37,6 +45,16 @@ public final class UpkeepPlanner {
         return facts.cache().inLineForUpkeep() && facts.requests().hasTurn() && isDue(facts)
                 ? Optional.of(Plan.aside(facts, maintain(facts), "compacting"))
                 : Optional.empty();
+    }
+
+    /** After a start the count is taken from the last multiple, so that thousands of tables are not all looked at at once. */
+    private static boolean isUntidy(TableFacts facts) {
+        long commits = facts.base().commits();
+        long tidied = facts.cache()
+                .find(Result.Tidied.class)
+                .map(Result.Tidied::commits)
+                .orElse(Math.max(0, commits - 1) / COMMITS_TO_TIDY * COMMITS_TO_TIDY);
+        return facts.isBootstrapped() && commits - tidied >= COMMITS_TO_TIDY;
     }
 
     /** Where upkeep cannot help, as while a table is held, the clock keeps it from being tried after every step. */

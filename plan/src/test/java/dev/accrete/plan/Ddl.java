@@ -37,6 +37,14 @@ record Ddl(String statement, UnaryOperator<Shape> reshape, List<Effect> effects)
                 .with(Effect.Kind.COLUMN_FILLED, column(definition).name(), "");
     }
 
+    static Ddl addWithConstant(String definition) {
+        Ddl add = add(definition);
+        return new Ddl(
+                add.statement,
+                add.reshape,
+                List.of(Effect.filledWithConstant(column(definition).name())));
+    }
+
     static Ddl modify(String definition) {
         Column next = column(definition);
         return onColumns(

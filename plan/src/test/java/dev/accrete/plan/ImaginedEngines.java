@@ -33,6 +33,7 @@ final class ImaginedEngines {
     String outsideChange;
     Verified verified;
     Instant maintainedAt = Scenario.START;
+    long commits;
     TableDefinition cdc;
     boolean cdcComplete = true;
     Position gap = Position.START;
@@ -47,6 +48,7 @@ final class ImaginedEngines {
     long nulls;
     long differing;
     boolean readSuffices = true;
+    boolean sampleTouched;
     String badKey;
 
     private final Scenario table;
@@ -61,7 +63,7 @@ final class ImaginedEngines {
         return applied == null
                 ? null
                 : new LakeFacts(
-                        new BaseFacts(applied, watermark, hold, outsideChange, verified, maintainedAt),
+                        new BaseFacts(applied, watermark, hold, outsideChange, verified, maintainedAt, commits),
                         new CdcFacts(cdc, cdcComplete, gap, retyped),
                         Map.copyOf(reads),
                         files,
@@ -70,7 +72,10 @@ final class ImaginedEngines {
 
     /** Returns what the action found out, if anything. */
     Result perform(Action action) {
-        if (badKey != null && (action instanceof Action.Merge || action instanceof Action.Publish)) {
+        if (badKey != null
+                && (action instanceof Action.Merge
+                        || action instanceof Action.Publish
+                        || (action instanceof Action.ReadRanges ranges && ranges.kind() == ReadKind.LOAD))) {
             return new Result.KeyRejected(action, badKey);
         }
         changeTables(action);
@@ -106,6 +111,12 @@ final class ImaginedEngines {
             applied = publish.next();
             watermark = publish.watermark();
             outsideChange = null;
+        } else if (action instanceof Action.PublishLoad publish && readSuffices) {
+            applied = publish.next();
+            watermark = publish.watermark();
+        } else if (action instanceof Action.Fill fill && !sampleTouched) {
+            applied = fill.next();
+            watermark = fill.watermark();
         } else if (action instanceof Action.SetHold set) {
             hold = set.hold();
         } else if (action instanceof Action.ReleaseHold) {
@@ -114,7 +125,10 @@ final class ImaginedEngines {
     }
 
     private void changeReads(Action action) {
-        if (action instanceof Action.BeginRead begin) {
+        if (action instanceof Action.PublishLoad) {
+            reads.remove(ReadKind.LOAD);
+        } else if (action instanceof Action.BeginRead begin) {
+            reads.remove(ReadKind.LOAD);
             reads.put(begin.kind(), new ReadFacts(++lastReadId, begin.purpose(), ReadProgress.NONE));
         } else if (action instanceof Action.ReadRanges ranges) {
             stage(ranges.kind(), new ReadProgress(List.of("3"), "", 3, 3, true));
@@ -160,6 +174,13 @@ final class ImaginedEngines {
             return new Result.EventsAwaited(table.facts().log().tail(), await.since());
         } else if (action instanceof Action.CheckRead check) {
             return new Result.ReadChecked(check, readSuffices);
+        } else if (action instanceof Action.Sample sample) {
+            return new Result.Sampled(
+                    sample.event(), table.facts().mark().position().epoch(), ++lastReadId, List.of("{}"));
+        } else if (action instanceof Action.Fill fill && sampleTouched) {
+            return fill.sample().emptied();
+        } else if (action instanceof Action.Tidy) {
+            return new Result.Tidied(commits);
         } else if (action instanceof Action.Prove prove) {
             return new Result.Compared(prove.unproven(), prove.last(), differing);
         }

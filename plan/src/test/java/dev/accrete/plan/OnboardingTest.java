@@ -11,7 +11,6 @@ import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.Result;
-import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.Deployment;
 import dev.accrete.plan.facts.State;
 import java.time.Duration;
@@ -32,20 +31,33 @@ class OnboardingTest {
     @Test
     void theTablesAndFlinkComeBeforeTheRead() {
         assertThat(table.attach().steps())
-                .containsExactly("CreateTables", "Deploy", "BeginRead", "ReadRanges", "AwaitReadEnd", "Publish");
+                .containsExactly("CreateTables", "Deploy", "BeginRead", "ReadRanges", "AwaitReadEnd", "PublishLoad");
         table.assertSettlesCurrent();
     }
 
     @Test
-    void aReadIsCheckedFirstIfTheLogHasNoOldRows() {
-        assertThat(new Scenario(Dialect.POSTGRES).attach().steps()).endsWith("AwaitReadEnd", "CheckRead", "Publish");
+    void aKeyThatTheSourceDoesNotEnforceIsReadIntoAStagingTable() {
+        assertThat(table.sink("key: [amount]")
+                        .attach()
+                        .upTo(Action.BeginRead.class)
+                        .kind())
+                .isEqualTo(ReadKind.READ);
+        assertThat(table.steps()).endsWith("AwaitReadEnd", "Publish");
     }
 
     @Test
-    void theReadWaitsUntilFlinkRuns() {
+    void aStagedReadIsCheckedFirstIfTheLogHasNoOldRows() {
+        assertThat(new Scenario(Dialect.POSTGRES).sink("buckets: 128").attach().steps())
+                .endsWith("AwaitReadEnd", "CheckRead", "Publish");
+    }
+
+    @Test
+    void theRowsAreReadWhileFlinkStartsAndPublishedOnceItRuns() {
         table.attach().upTo(Action.BeginRead.class);
         table.engines.deployment = new Deployment(table.git, true, false, null);
-        assertThat(table.plan().action()).isEqualTo(new Action.AwaitDeployment());
+
+        table.upTo(Action.AwaitDeployment.class);
+        assertThat(table.engines.reads.get(ReadKind.LOAD).progress().done()).isTrue();
         assertThat(table.plan().state()).isEqualTo(State.BOOTSTRAPPING);
     }
 
@@ -53,10 +65,9 @@ class OnboardingTest {
     void theLogSinceTheReadBeganIsAppliedOverIt() {
         Position began = table.attach().write().mark();
         table.upTo(Action.ReadRanges.class);
-        Action.Publish publish = table.write().upTo(Action.Publish.class);
-        assertThat(publish.mode()).isEqualTo(Action.Publish.Mode.REPLACE);
-        assertThat(publish.rows())
-                .isEqualTo(new StagedRows(ReadKind.READ, new LogRange(table.git, began, table.mark()), true, null));
+        Action.PublishLoad publish = table.write().upTo(Action.PublishLoad.class);
+
+        assertThat(publish.events()).isEqualTo(new LogRange(table.git, began, table.mark()));
         assertThat(publish.watermark()).isEqualTo(new Watermark(table.mark(), 1, table.now.toEpochMilli(), null));
     }
 
@@ -66,12 +77,12 @@ class OnboardingTest {
         table.cache = table.cache.after(
                 end, new Result.ReadEnded(end.read(), table.journal.mark().serial() + 1));
         assertThat(table.plan().action()).isEqualTo(new Action.AwaitCapture());
-        assertThat(table.moveMark().plan().action()).isInstanceOf(Action.Publish.class);
+        assertThat(table.moveMark().plan().action()).isInstanceOf(Action.PublishLoad.class);
     }
 
     @Test
     void aReadIsNotPublishedBeforeTheCdcTableHasItsLog() {
-        table.attach().upTo(Action.Publish.class);
+        table.attach().upTo(Action.PublishLoad.class);
         table.write().engines.cdcComplete = false;
         assertThat(table.plan().action()).isInstanceOf(Action.AwaitEvents.class);
     }
@@ -79,14 +90,14 @@ class OnboardingTest {
     @Test
     void aReadResumesAfterAStop() {
         table.attach().upTo(Action.ReadRanges.class);
-        table.engines.stage(ReadKind.READ, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
-        assertThat(table.write().forget().steps()).containsExactly("ReadRanges", "AwaitReadEnd", "Publish");
+        table.engines.stage(ReadKind.LOAD, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
+        assertThat(table.write().forget().steps()).containsExactly("ReadRanges", "AwaitReadEnd", "PublishLoad");
     }
 
     @Test
     void aReadTellsHowFarItIsAndHowLongIsLeft() {
         Action ranges = table.attach().upTo(Action.ReadRanges.class);
-        table.engines.stage(ReadKind.READ, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
+        table.engines.stage(ReadKind.LOAD, new ReadProgress(List.of("7"), "", 2_000, 10_000, false));
         assertThat(table.plan().reason()).isEqualTo("reading: 2,000 rows");
         table.cache = table.cache.after(ranges, new Result.RangesRead(1_000, Duration.ofSeconds(30)));
         assertThat(table.plan().reason()).isEqualTo("reading: 2,000 rows of about 10,000, about 4m left");
@@ -96,7 +107,7 @@ class OnboardingTest {
     void aChangeThatFlowsDoesNotRestartTheRead() {
         table.attach().upTo(Action.AwaitReadEnd.class);
         assertThat(table.alter(Ddl.add("tier bigint")).steps())
-                .containsExactly("Commit", "Deploy", "AwaitReadEnd", "Publish");
+                .containsExactly("Commit", "Deploy", "Evolve", "AwaitReadEnd", "PublishLoad");
         table.assertSettlesCurrent();
     }
 
@@ -104,30 +115,62 @@ class OnboardingTest {
     void anyOtherChangeRestartsTheReadAndNeedsNoApproval() {
         table.attach().upTo(Action.AwaitReadEnd.class);
         assertThat(table.alter(Ddl.TRUNCATE).steps())
-                .containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "Publish");
+                .containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "PublishLoad");
     }
 
     @Test
     void aFailoverRestartsTheRead() {
-        table.attach().upTo(Action.Publish.class);
+        table.attach().upTo(Action.PublishLoad.class);
         assertThat(table.markAt(Position.of(2, 4)).plan().action()).isInstanceOf(Action.BeginRead.class);
     }
 
     @Test
     void aGapInTheTopicRestartsTheRead() {
-        table.attach().upTo(Action.Publish.class);
+        table.attach().upTo(Action.PublishLoad.class);
         table.engines.gap = table.write().mark();
         assertThat(table.upTo(Action.BeginRead.class).purpose().from()).isEqualTo(table.mark());
     }
 
     @Test
-    void aReadThatTheLogCannotCompleteStartsOver() {
+    void aLoadThatTheLogCannotCompleteStartsOver() {
         Scenario postgres = new Scenario(Dialect.POSTGRES).attach();
+        postgres.engines.readSuffices = false;
+        postgres.upTo(Action.PublishLoad.class);
+        postgres.step();
+        postgres.engines.readSuffices = true;
+
+        assertThat(postgres.steps()).containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "PublishLoad");
+    }
+
+    @Test
+    void soDoesAStagedRead() {
+        Scenario postgres = Scenario.current(Dialect.POSTGRES).reonboard();
         postgres.engines.readSuffices = false;
         postgres.upTo(Action.CheckRead.class);
         postgres.step();
         postgres.engines.readSuffices = true;
+
         assertThat(postgres.steps()).containsExactly("BeginRead", "ReadRanges", "AwaitReadEnd", "CheckRead", "Publish");
+    }
+
+    @Test
+    void aChangeThatTheLoadedRowsCannotFollowGivesWayToAStagedRead() {
+        table.attach().upTo(Action.AwaitReadEnd.class);
+
+        assertThat(table.alter(Ddl.drop("note")).upTo(Action.BeginRead.class).kind())
+                .isEqualTo(ReadKind.READ);
+        table.assertSettlesCurrent();
+    }
+
+    @Test
+    void aKeyThatTheCodeCannotHoldIsNoHoldUntilTheJournalHasCaughtUp() {
+        table.attach().engines.badKey = "id is too large";
+        table.upTo(Action.AwaitReadEnd.class);
+        table.engines.badKey = null;
+
+        assertThat(table.alter(Ddl.add("tier bigint")).steps())
+                .doesNotContain("SetHold")
+                .endsWith("PublishLoad");
     }
 
     @Test

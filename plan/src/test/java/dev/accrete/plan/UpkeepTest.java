@@ -50,7 +50,9 @@ class UpkeepTest {
                         .plan()
                         .action())
                 .isEqualTo(new Action.Maintain(
-                        new Upkeep(Span.parse("1h"), Span.parse("2h"), Span.parse("2h"), Span.parse("8h")), true, 0));
+                        new Upkeep(Span.parse("1h"), Span.parse("2h"), 400, Span.parse("2h"), Span.parse("8h")),
+                        true,
+                        0));
     }
 
     @Test
@@ -75,6 +77,29 @@ class UpkeepTest {
         aged(LakeFacts.Files.ORDINARY, Duration.ofDays(2)).step();
         table.requests = WITH_TURN;
         assertThat(table.write().steps()).containsExactly("Maintain", "Merge");
+    }
+
+    @Test
+    void aTableIsTidiedAfterEveryFewCommitsAndNeedsNoTurnForThat() {
+        table.requests = Requests.NONE;
+        table.engines.commits = 7;
+        assertThat(table.steps()).isEmpty();
+
+        table.engines.commits = 8;
+        assertThat(table.plan().state()).isEqualTo(State.CURRENT);
+        assertThat(table.steps()).containsExactly("Tidy");
+
+        table.engines.commits = 15;
+        assertThat(table.steps()).isEmpty();
+        table.engines.commits = 17;
+        assertThat(table.write().steps()).containsExactly("Merge", "Tidy");
+    }
+
+    @Test
+    void aHeldTableIsNotTidied() {
+        table.alter(Ddl.TRUNCATE).settle().engines.commits = 8;
+
+        assertThat(table.steps()).isEmpty();
     }
 
     @Test

@@ -17,7 +17,7 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.Folders;
-import dev.accrete.source.mysql.ScratchMySql;
+import dev.accrete.source.ScratchServer;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -46,12 +46,11 @@ final class Accrete implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(10);
 
     /**
-     * Tests end before the optimising compiler pays off, and parallel collectors waste cores that many JVMs share. Without that compiler the code cache would be too small for Spark. The demo's test is the one that verifies bytecode, which slows each start.
+     * Tests end before the optimising compiler pays off, and parallel collectors waste cores that many JVMs share. Without that compiler the code cache would be too small for Spark.
      */
     static final String QUICK_ENGINES =
             "engines: {java-options: ['-XX:TieredStopAtLevel=1', '-XX:ReservedCodeCacheSize=240m',"
-                    + " '-XX:-UseParallelGC', '-XX:+UseSerialGC', '-XX:-PrintWarnings',"
-                    + " '-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote']}\n";
+                    + " '-XX:-UseParallelGC', '-XX:+UseSerialGC', '-XX:-PrintWarnings']}\n";
 
     private static final Set<String> LONG_RUNNING = Set.of("run", "demo");
 
@@ -85,7 +84,7 @@ final class Accrete implements AutoCloseable {
         }
     }
 
-    static Accrete on(ScratchMySql server, String settings) {
+    static Accrete on(ScratchServer server, String settings) {
         Accrete accrete = new Accrete();
         accrete.succeed("init", url(server.endpoint()));
         accrete.configure(settings + (settings.contains("engines:") ? "" : QUICK_ENGINES));

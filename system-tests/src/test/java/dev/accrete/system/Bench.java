@@ -6,6 +6,7 @@ import dev.accrete.control.project.Project;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Json;
 import dev.accrete.source.Folders;
+import dev.accrete.source.ScratchServer;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -18,7 +19,9 @@ import java.util.stream.DoubleStream;
 
 /** What the benchmark's parts share: the source, the size, and the figures so far. */
 final class Bench {
-    static final String COMMIT_INTERVAL = "10s";
+
+    /** Every side of every comparison publishes this often. */
+    static final String INTERVAL = "10s";
 
     final ScratchMySql mysql = Shared.mysql(
             "--innodb-buffer-pool-size=4G",
@@ -36,11 +39,20 @@ final class Bench {
         this.javaOptions = javaOptions;
     }
 
+    /** The rows of the table that the steady case and the backlog start from. */
+    long loadedRows() {
+        return rows * 2 / 5;
+    }
+
     Accrete project(String mergeInterval, String commitInterval) {
+        return project(mysql, mergeInterval, commitInterval);
+    }
+
+    Accrete project(ScratchServer server, String mergeInterval, String commitInterval) {
         return Accrete.on(
-                mysql,
+                server,
                 "merge-interval: " + mergeInterval + "\ncommit-interval: " + commitInterval
-                        + "\nengines: {java-options: " + Json.write(javaOptions) + "}\n");
+                        + "\nengines: {idle: 2m, java-options: " + Json.write(javaOptions) + "}\n");
     }
 
     /** Shows each run, and returns their median. */

@@ -32,8 +32,11 @@ final class Benchmark implements Runnable {
     @CommandLine.Option(names = "--rows", description = "Rows and events, in place of 5 million.")
     private Long rows;
 
-    @CommandLine.Option(names = "--tables", description = "Tables for fleet_seconds (default: ${DEFAULT-VALUE}).")
+    @CommandLine.Option(names = "--tables", description = "The size of the fleet (default: ${DEFAULT-VALUE}).")
     private int tables = 1_000;
+
+    @CommandLine.Option(names = "--minutes", description = "Of each steady run (default: ${DEFAULT-VALUE}).")
+    private int minutes = 10;
 
     @CommandLine.Option(names = "--runs", description = "Runs to take the median of, in place of three.")
     private Integer runs;
@@ -52,22 +55,31 @@ final class Benchmark implements Runnable {
 
     @Override
     public void run() {
+        Duration steady = Duration.ofMinutes(quick ? 1 : minutes);
         List<Part> parts = List.of(
                 new Part(
-                        List.of("steady_speedup", "steady_read"),
-                        bench -> new Steady(bench).measure(Duration.ofMinutes(quick ? 1 : 10))),
+                        List.of("steady_speedup", "steady_read", "steady_read_compacted", "memory_gib"),
+                        bench -> new Steady(bench, steady).onMySql()),
+                new Part(List.of("stream_speedup"), bench -> new Throughput(bench).backlog()),
                 new Part(
-                        List.of("stream_speedup", "read_speedup", "memory_gib"),
-                        bench -> new Throughput(bench).backlog()),
-                new Part(List.of("bootstrap_speedup"), bench -> new Throughput(bench).bootstrap()),
-                new Part(List.of("merge_speedup"), bench -> new Merges(bench).speedup()),
-                new Part(List.of("merge_growth"), bench -> new Merges(bench).growth()),
+                        List.of("bootstrap_speedup", "bootstrap_over_spark"),
+                        bench -> new Throughput(bench).bootstrap()),
+                new Part(List.of("merge_speedup", "merge_speedup_cold"), bench -> new Merges(bench).speedup()),
+                new Part(List.of("merge_growth", "backfill_growth"), bench -> new Merges(bench).growth()),
+                new Part(List.of("first_sync_seconds"), bench -> new ManyTables(bench, tables).first()),
                 new Part(
                         List.of("capture_p99_seconds", "freshness_p95_seconds", "evolution_seconds"),
                         bench -> new Latency().measure(bench)),
-                new Part(List.of("fleet_seconds"), bench -> new ManyTables(bench, tables).measure()),
-                new Part(List.of("upkeep_files", "upkeep_read"), bench -> new Merges(bench).upkeep()),
-                new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()));
+                new Part(
+                        List.of(
+                                "idle_cpu_seconds",
+                                "idle_cpu_seconds_with_flink",
+                                "fleet_merges_per_minute",
+                                "fleet_seconds"),
+                        bench -> new ManyTables(bench, tables).fleet()),
+                new Part(List.of("upkeep_files"), bench -> new Merges(bench).upkeep()),
+                new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()),
+                new Part(List.of("steady_speedup_postgres"), bench -> new Steady(bench, steady).onPostgres()));
         List<String> names =
                 parts.stream().flatMap(part -> part.figures.stream()).toList();
         if (!names.containsAll(only)) {
@@ -80,9 +92,13 @@ final class Benchmark implements Runnable {
                 javaOptions);
         for (Part part : only.isEmpty() && quick ? parts.subList(0, 4) : parts) {
             if (only.isEmpty() || !Collections.disjoint(only, part.figures)) {
-                part.measure.accept(bench);
+                System.err.printf(
+                        Locale.ROOT,
+                        "%s took %.0f seconds%n",
+                        part.figures,
+                        Bench.seconds(() -> part.measure.accept(bench)));
                 part.figures.forEach(
-                        name -> System.out.printf(Locale.ROOT, "%-24s%8.2f%n", name, bench.figures.get(name)));
+                        name -> System.out.printf(Locale.ROOT, "%-28s%8.2f%n", name, bench.figures.get(name)));
                 if (json != null) {
                     TextFiles.write(json.toAbsolutePath(), Json.write(bench.figures) + "\n", false);
                 }

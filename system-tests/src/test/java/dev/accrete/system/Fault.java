@@ -48,15 +48,15 @@ enum Fault {
             case KILL_CAPTURE -> kill(accrete.engine("capture-" + database.name()));
             case KILL_BROKER -> kill(rig.kafka.toHandle());
             case KILL_FLINK -> kill(accrete.engine("flink"));
-            case KILL_SPARK -> kill(accrete.engine("spark"));
+            case KILL_SPARK -> writers(accrete).forEach(name -> kill(accrete.engine(name)));
             case KILL_DATABASE -> database.crash();
             case CUT_CONNECTION -> {
                 assertThat(database.cable().cut()).isPositive();
                 database.cable().mend();
             }
-            case FROZEN_CAPTURE -> freezeEngine(rig, "capture-" + database.name());
-            case FROZEN_FLINK -> freezeEngine(rig, "flink");
-            case FROZEN_SPARK -> freezeEngine(rig, "spark");
+            case FROZEN_CAPTURE -> freezeEngines(rig, List.of("capture-" + database.name()));
+            case FROZEN_FLINK -> freezeEngines(rig, List.of("flink"));
+            case FROZEN_SPARK -> freezeEngines(rig, writers(accrete));
             case FROZEN_BROKER -> freezeServer(rig, () -> List.of(rig.kafka.toHandle()));
             case FROZEN_DATABASE -> freezeServer(rig, database::processes);
             case FROZEN_CONTROLLER -> freezeController(rig);
@@ -76,17 +76,25 @@ enum Fault {
         return this == KILL_DATABASE || this == FROZEN_DATABASE;
     }
 
-    /** The engine is never continued, so the controller has to end it and start another. */
-    private static void freezeEngine(Rig rig, String name) {
-        ProcessHandle engine = rig.accrete.engine(name);
-        Freezer.freeze(() -> List.of(engine));
+    /** The two engines that write base tables. Either starts only when it has work, so Spark is given some. */
+    private static List<String> writers(Accrete accrete) {
+        accrete.succeed("query", "SELECT 1");
+        return List.of("merge", "spark");
+    }
+
+    /** The engines are never continued, so the controller has to end them and start others. */
+    private static void freezeEngines(Rig rig, List<String> names) {
+        List<ProcessHandle> engines = names.stream().map(rig.accrete::engine).toList();
+        Freezer.freeze(() -> engines);
         try {
             rig.trap.release();
-            assertThat(engine.onExit()).as("the end of the frozen %s", name).succeedsWithin(REPLACED_WITHIN);
+            engines.forEach(engine -> assertThat(engine.onExit())
+                    .as("the end of the frozen %s", names)
+                    .succeedsWithin(REPLACED_WITHIN));
         } finally {
-            engine.destroyForcibly();
+            engines.forEach(ProcessHandle::destroyForcibly);
         }
-        assertThat(rig.accrete.engine(name)).isNotEqualTo(engine);
+        assertThat(names).map(rig.accrete::engine).doesNotContainAnyElementsOf(engines);
     }
 
     private static void freezeServer(Rig rig, Supplier<List<ProcessHandle>> server) {

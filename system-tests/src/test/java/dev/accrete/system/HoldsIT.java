@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -70,10 +71,9 @@ class HoldsIT extends OnSharedProject {
         source.sync("TRUNCATE t", "INSERT INTO t VALUES (1, 'lost')", "TRUNCATE t", "INSERT INTO t VALUES (2, 'again')")
                 .assertCurrent();
         assertThat(source.history()).extracting(AuditEntry::outcome).doesNotContain("held");
-        assertThat(source.base().snapshots())
-                .filteredOn(snapshot -> snapshot.parentId() == null)
+        assertThat(SnapshotUtil.currentAncestorIds(source.base()))
                 .as("never rebuilt")
-                .hasSize(1);
+                .contains(before.currentSnapshot().snapshotId());
 
         assertThat(source.accrete
                         .read("tables/main/" + source.table.database() + "/t/sink.yaml")

@@ -19,7 +19,7 @@ class IngestFailureIT extends OnSharedProject {
         try (Source healthy = Shared.source()) {
             healthy.sql(TABLE, ROWS).sink("job: " + JOB).accrete.onboard(healthy.name);
             source.sql(TABLE, ROWS).sink("job: " + JOB + "\nmerge-interval: 1s").onboard();
-            healthy.sync();
+            healthy.sync("UPDATE t SET n = 11 WHERE id = 1");
             long submitted = submissions();
 
             Path obstacle =

@@ -1,6 +1,7 @@
 package dev.accrete.system;
 
 import dev.accrete.control.engines.Engine;
+import dev.accrete.core.settings.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,9 +12,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starts a program that is not Accrete's, with the garbage collector that Accrete's own engines have. */
+/** Starts a program that is not Accrete's, in a JVM of its own. */
 final class Jvm {
     private Jvm() {}
+
+    /** The heap, the collector and the compilers' settings of Accrete's engine for the same job. */
+    static List<String> tunedAs(Engine engine) {
+        return engine.tuning(Settings.Engines.DEFAULT);
+    }
 
     static Process start(
             Path folder,
@@ -25,7 +31,6 @@ final class Jvm {
         try {
             List<String> command = new ArrayList<>(List.of(
                     "java",
-                    "-XX:+UseParallelGC",
                     "-Duser.timezone=UTC",
                     "-Djava.io.tmpdir=" + folder,
                     "-Dlog4j2.configurationFile=classpath:accrete-log4j2.properties"));

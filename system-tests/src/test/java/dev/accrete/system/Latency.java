@@ -25,6 +25,9 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Gives capture_p99_seconds, freshness_p95_seconds and evolution_seconds, all at 5,000 events a second. */
 final class Latency {
+    /** The shortest at which two cores keep up. */
+    private static final String INTERVAL = "2s";
+
     private static final int EVENTS = 100;
     private static final Duration BETWEEN_TRANSACTIONS = Duration.ofMillis(20);
     private static final Duration WINDOW = Duration.ofSeconds(60);
@@ -37,7 +40,7 @@ final class Latency {
     private volatile boolean stopped;
 
     void measure(Bench bench) {
-        try (Accrete accrete = bench.project("10s", Bench.COMMIT_INTERVAL);
+        try (Accrete accrete = bench.project(INTERVAL, INTERVAL);
                 Orders orders = new Orders(bench.mysql, accrete);
                 SqlConnection admin = orders.source.connect()) {
             orders.insert(100_000);
@@ -88,7 +91,7 @@ final class Latency {
                                         .toList()));
             }
             accrete.sync();
-            Throughput.check(orders, Bench.catalog(accrete), orders.source.table);
+            orders.assertCopied();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.accrete.system;
 
 import dev.accrete.core.schema.TableName;
+import dev.accrete.lake.FirstLoad;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
@@ -34,7 +35,7 @@ enum Phase {
                     && commit.before().currentSchemaId() != commit.after().currentSchemaId();
             return switch (this) {
                 case BOOTSTRAP, BACKFILL, REONBOARDING -> {
-                    boolean range = own.startsWith("read_") && !operation.isEmpty();
+                    boolean range = (own.startsWith("read_") && !operation.isEmpty()) || (base && addsToLoad(commit));
                     hasRead.compareAndSet(false, range);
                     yield last ? hasRead.get() && base && !operation.isEmpty() : range;
                 }
@@ -61,5 +62,13 @@ enum Phase {
                                         != null)
                 ? ""
                 : commit.after().currentSnapshot().operation();
+    }
+
+    private static boolean addsToLoad(RestCatalog.Commit commit) {
+        return commit.before() != null
+                && commit.after() != null
+                && commit.before().ref(FirstLoad.BRANCH) != null
+                && commit.after().ref(FirstLoad.BRANCH) != null
+                && !commit.after().ref(FirstLoad.BRANCH).equals(commit.before().ref(FirstLoad.BRANCH));
     }
 }

@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.control.engines.Engine;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +19,9 @@ final class PlainSpark implements AutoCloseable {
     private final Path folder = Accrete.folder("spark");
 
     PlainSpark(Map<String, Map<String, String>> catalogs) {
-        List<String> options = new ArrayList<>(List.of(
+        List<String> options = new ArrayList<>(Jvm.tunedAs(Engine.SPARK));
+        options.addAll(List.of(
+                // A scan of the peer's table keeps all of its equality deletes in memory.
                 "-Xmx6g",
                 "-Dspark.master=local[*]",
                 "-Dspark.ui.enabled=false",
@@ -47,5 +50,14 @@ final class PlainSpark implements AutoCloseable {
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();
+    }
+
+    /** On this project's lake, which it calls lake. */
+    static PlainSpark on(Accrete accrete) {
+        return on(Bench.catalog(accrete));
+    }
+
+    static PlainSpark on(Map<String, String> catalog) {
+        return new PlainSpark(Map.of("lake", catalog));
     }
 }

@@ -69,6 +69,26 @@ class PostgresIT {
     }
 
     @Test
+    void aDefaultThatTheServerKeepsOnceIsNotReadAndAVolatileOneIs() {
+        source.accrete.onboard(source.sql(
+                        "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+                        "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (1000)",
+                        "CREATE TABLE high PARTITION OF t FOR VALUES FROM (1000) TO (2000)",
+                        "INSERT INTO t SELECT generate_series(1, 1100)")
+                .name);
+        source.sink("format-version: 3").sync();
+        source.sync(
+                        "ALTER TABLE t ADD tier int NOT NULL DEFAULT 3, ADD since text DEFAULT now()",
+                        "UPDATE t SET tier = 4 WHERE id = 1")
+                .assertCurrent();
+        assertThat(source.base().schema().findField("tier").initialDefault()).isEqualTo(3);
+
+        // The first few hundred rows all get the same value, so a sample would not tell.
+        source.sync("CREATE SEQUENCE counter", "ALTER TABLE t ADD page bigint DEFAULT nextval('counter') / 500")
+                .assertCurrent();
+    }
+
+    @Test
     @ResourceLock(NEW_SLOTS)
     void theOrderIsThatOfCommitsBesideAMySqlSource() {
         try (Source mysql = new Source(Shared.MYSQL.endpoint(), Mixed.PROJECT, "my");

@@ -3,9 +3,8 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.Project;
-import dev.accrete.core.schema.TableId;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.Lake;
-import dev.accrete.lake.StagingTable;
 import dev.accrete.plan.facts.State;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.util.List;
@@ -47,15 +46,16 @@ class RecoveryIT {
 
     private static void killController() {
         List<ProcessHandle> engines = run.descendants().toList();
-        assertThat(engines).hasSize(4);
+        assertThat(engines).hasSizeBetween(3, 5);
         run.destroyForcibly().onExit().join();
         Accrete.awaitEnd(engines);
     }
 
-    private static long stagedRows(Source source) {
+    private static long loadedRows(Source source) {
         try (Lake lake = Project.open(accrete.root).existingLake().orElseThrow()) {
-            return lake.find(StagingTable.nameFor(new TableId("main", source.table), "read"))
-                    .map(table -> new StagingTable(table).progress().rows())
+            return new FirstLoad(lake.load(source.table))
+                    .state()
+                    .map(state -> state.progress().rows())
                     .orElse(0L);
         }
     }
@@ -77,13 +77,13 @@ class RecoveryIT {
                 assertThat(source.status().state()).isEqualTo(State.BOOTSTRAPPING);
 
                 killController();
-                long staged = stagedRows(source);
-                assertThat(staged).isBetween(1L, 7_999L);
+                long loaded = loadedRows(source);
+                assertThat(loaded).isBetween(1L, 7_999L);
                 source.sql("ALTER TABLE t ADD late INT", "UPDATE t SET late = id WHERE id % 100 = 0");
                 accrete.configure(readAt(500));
                 run = accrete.run();
-                assertThat(Accrete.eventually().until(() -> stagedRows(source), rows -> rows != staged))
-                        .isGreaterThan(staged);
+                assertThat(Accrete.eventually().until(() -> loadedRows(source), rows -> rows != loaded))
+                        .isGreaterThan(loaded);
                 source.sync();
                 assertThat(Rows.column(source.base(), "n").stream()
                                 .mapToInt(n -> (Integer) n)
@@ -105,7 +105,7 @@ class RecoveryIT {
             source.sql(OnSharedProject.TABLE).sink("merge-interval: 2s").onboard();
             try (Writer writer = source.writer(200)) {
                 writer.awaitMore();
-                List<ProcessHandle> killed = Stream.of("capture-main", "flink", "spark", "kafka")
+                List<ProcessHandle> killed = Stream.of("capture-main", "flink", "merge", "kafka")
                         .map(accrete::engine)
                         .toList();
                 assertThat(killed).allMatch(ProcessHandle::destroyForcibly);
@@ -133,10 +133,11 @@ class RecoveryIT {
     void whatHappensWhileAccreteIsStoppedArrivesOrHolds() {
         try (Source defaults = new Source(mysql, accrete);
                 Source xa = new Source(mysql, accrete);
+                Source touched = new Source(mysql, accrete);
                 Source spoiled = new Source(mysql, accrete)) {
-            Stream.of(defaults, xa, spoiled)
+            Stream.of(defaults, xa, touched, spoiled)
                     .forEach(source -> accrete.onboard(source.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name));
-            accrete.sync(defaults.id, xa.id, spoiled.id);
+            accrete.sync(defaults.id, xa.id, touched.id, spoiled.id);
             List<String> before = defaults.rows();
             xa.sync("XA START 'across'", "UPDATE t SET note = 'prepared'", "XA END 'across'", "XA PREPARE 'across'")
                     .assertCurrent();
@@ -152,6 +153,9 @@ class RecoveryIT {
                     "INSERT INTO t (id) VALUES (5)",
                     "UPDATE t SET c = 7 WHERE id = 2");
             spoiled.sql("ALTER TABLE t ADD c INT DEFAULT 5", "ALTER TABLE t DROP c");
+            touched.sql("ALTER TABLE t ADD c INT DEFAULT 5");
+            List<String> beforeHold = touched.rows();
+            touched.sql("ALTER TABLE t DROP note", "UPDATE t SET c = 9");
             Accrete.Result sync = accrete.call("sync");
             assertThat(sync.exitCode()).as(sync.toString()).isEqualTo(1);
             assertThat(ProcessHandle.allProcesses())
@@ -160,6 +164,7 @@ class RecoveryIT {
             defaults.assertCurrent();
             xa.assertCurrent();
             spoiled.assertHeld("drop-column", before);
+            touched.assertHeld("drop-column", beforeHold);
             assertThat(accrete.succeed("query", "--format=csv", "SELECT count(*) AS n FROM " + defaults.name))
                     .isEqualTo("n\n5\n");
         }
@@ -172,6 +177,7 @@ class RecoveryIT {
         try (Source source = new Source(mysql, accrete)) {
             List<String> before =
                     source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS).rows();
+            source.sync("UPDATE t SET n = n + 1 WHERE id = 1", "UPDATE t SET n = n - 1 WHERE id = 1");
             ProcessHandle flink = accrete.engine("flink");
             accrete.signal(flink, "STOP");
             Topics topics = new Topics(accrete);

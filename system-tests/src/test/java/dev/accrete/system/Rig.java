@@ -18,7 +18,7 @@ final class Rig implements AutoCloseable {
     private static final String SETTINGS = """
             merge-interval: 3s
             commit-interval: 2s
-            read: {chunk-rows: 200, parallelism: 1}
+            read: {chunk-rows: 200, parallelism: 1, rows-per-second: 100000}
             clusters:
               kafka: {servers: '%s'}
               catalog: {type: rest, uri: '%s', warehouse: '%s'}

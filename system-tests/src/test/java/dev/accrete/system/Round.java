@@ -120,7 +120,8 @@ final class Round {
         switch (phase) {
             case BOOTSTRAP -> rig.accrete.onboard(source.name);
             case TRIAL, GIT_COMMIT, BASE_SCHEMA, CDC_SCHEMA -> add("INT");
-            case BACKFILL -> add("INT NOT NULL DEFAULT " + random.nextInt(100));
+            case BACKFILL ->
+                add("INT NOT NULL DEFAULT " + (database.isPostgres() ? "floor(random() * 100)" : "(id % 100)"));
             case REONBOARDING -> rig.accrete.succeed("reonboard", source.name, "--reason", "a test");
             case UPKEEP -> rig.accrete.configure("upkeep: {interval: 12s}\n");
             case STREAMING, MERGE -> {}

@@ -87,7 +87,7 @@ class SinkIT extends OnSharedProject {
                 .contains("# Personal data.", "remark:");
 
         assertThat(new Topics(source.accrete).content("." + source.name + "."))
-                .contains("\"remark\"")
+                .contains("remark")
                 .doesNotContain("hidden-");
         assertThat(new Topics(source.accrete).content("journal"))
                 .contains("remark")

@@ -1,84 +1,117 @@
 package dev.accrete.system;
 
+import dev.accrete.engine.threads.Threads;
+import dev.accrete.source.ScratchServer;
+import dev.accrete.source.postgres.ScratchPostgres;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Accrete and its peer follow the same live writes to a loaded table, side by side, and publish equally often. */
-record Steady(Bench bench) {
+final class Steady {
     private static final int EVENTS_A_SECOND = 2_000;
-    private static final Duration WARM_UP = Duration.ofMinutes(2);
 
-    /** What one run cost each side. */
-    private record Run(double ourCpu, double theirCpu, double ourScan, double theirScan) {}
+    private final Bench bench;
+    private final Duration length;
+    private final List<Double> ours = new ArrayList<>();
+    private final List<Double> theirs = new ArrayList<>();
+    private double peakGib;
 
-    /** Gives steady_speedup and steady_read. */
-    void measure(Duration length) {
-        List<Run> runs = Stream.generate(() -> run(length)).limit(bench.runs).toList();
-        bench.figures.put(
-                "steady_speedup",
-                median("the peer's CPU seconds", runs, Run::theirCpu) / median("our CPU seconds", runs, Run::ourCpu));
-        bench.figures.put(
-                "steady_read",
-                median("the peer's scan, seconds", runs, Run::theirScan)
-                        / median("our scan, seconds", runs, Run::ourScan));
+    /** CPU is counted for this long at each run, after a warm-up of a fifth of it. */
+    Steady(Bench bench, Duration length) {
+        this.bench = bench;
+        this.length = length;
     }
 
-    private static double median(String what, List<Run> runs, Function<Run, Double> part) {
-        return Bench.median("steady, " + what, runs.stream().map(part).toList());
+    /** Gives steady_speedup, steady_read, steady_read_compacted and memory_gib. */
+    void onMySql() {
+        follow(bench.mysql, bench.runs, true);
+        bench.figures.put("steady_speedup", speedup());
+        bench.figures.put("memory_gib", peakGib);
     }
 
-    private Run run(Duration length) {
-        try (Accrete accrete = bench.project(Bench.COMMIT_INTERVAL, Bench.COMMIT_INTERVAL);
-                Orders orders = new Orders(bench.mysql, accrete)) {
-            orders.insert(bench.rows * 2 / 5);
+    /** Gives steady_speedup_postgres. */
+    void onPostgres() {
+        try (ScratchPostgres server = ScratchPostgres.start("shared_buffers=2GB", "max_wal_size=8GB", "timezone=UTC")) {
+            follow(server, 1, false);
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+        bench.figures.put("steady_speedup_postgres", speedup());
+    }
+
+    private double speedup() {
+        return Bench.median("steady, the peer's CPU seconds", theirs) / Bench.median("steady, our CPU seconds", ours);
+    }
+
+    private void follow(ScratchServer server, int runs, boolean scans) {
+        try (Accrete accrete = bench.project(server, Bench.INTERVAL, Bench.INTERVAL);
+                Orders orders = new Orders(server, accrete)) {
+            orders.insert(bench.loadedRows());
             accrete.onboard(orders.source.name);
             accrete.run();
             accrete.sync(Duration.ofHours(1));
             Peer peer = new Peer(orders);
-            double ours;
-            double theirs;
-            try (Peer.Stack stack = peer.start(Bench.COMMIT_INTERVAL)) {
+            try (Peer.Stack stack = peer.start()) {
                 stack.awaitLastOrder();
-                write(orders, WARM_UP);
-                ours = -Usage.of(accrete.running).cpuSeconds();
-                theirs = -stack.usage().cpuSeconds();
-                System.err.println("after the warm-up, " + Usage.byEngine(accrete.running));
-                write(orders, length);
-                ours += Usage.of(accrete.running).cpuSeconds();
-                theirs += stack.usage().cpuSeconds();
-                System.err.println("at the end, " + Usage.byEngine(accrete.running) + "; ours "
-                        + Usage.of(accrete.running) + ", the peer's " + stack.usage());
-                // The peer is done when it has the greatest key.
-                orders.insert(1);
-                stack.awaitLastOrder();
+                write(orders, length.dividedBy(5));
+                for (int run = 0; run < runs; run++) {
+                    System.err.println("before: " + Usage.byEngine(accrete.running));
+                    double before = stack.usage().cpuSeconds();
+                    ours.add(Usage.cpuDuring(accrete.running, () -> write(orders, length)));
+                    theirs.add(stack.usage().cpuSeconds() - before);
+                    System.err.println("after: " + Usage.byEngine(accrete.running) + "; the peer " + stack.usage());
+                    // The peer's table gets slower to read with every commit, so it is read after the first run.
+                    if (run == 0 && scans) {
+                        catchUp(orders, stack);
+                        bench.figures.put("steady_read", scan(orders, peer, false));
+                    }
+                }
+                catchUp(orders, stack);
             }
-            accrete.sync();
-            accrete.close();
-            try (PlainSpark spark = new PlainSpark(Map.of("lake", Bench.catalog(accrete)));
-                    PlainSpark other = new PlainSpark(Map.of("lake", peer.catalog()))) {
-                orders.assertCopiedTo(spark, "lake." + orders.source.table);
-                orders.assertCopiedTo(other, "lake." + Peer.TABLE);
-                return new Run(
-                        ours,
-                        theirs,
-                        bench.scan(spark, "ours", orders.source.table),
-                        bench.scan(other, "the peer's", Peer.TABLE));
+            if (scans) {
+                accrete.succeed("maintain");
+                bench.figures.put("steady_read_compacted", scan(orders, peer, true));
+            } else {
+                orders.assertCopied();
+                orders.assertCopiedTo(peer.catalog(), Peer.TABLE);
             }
         }
     }
 
+    private static void catchUp(Orders orders, Peer.Stack stack) {
+        orders.insert(1);
+        stack.awaitLastOrder();
+        orders.source.sync();
+    }
+
+    /** Checks both tables, and returns the time of a scan of the peer's over that of ours. */
+    private double scan(Orders orders, Peer peer, boolean compactFirst) {
+        try (PlainSpark spark = PlainSpark.on(orders.source.accrete);
+                PlainSpark other = PlainSpark.on(peer.catalog())) {
+            if (compactFirst) {
+                other.sql("CALL lake.system.rewrite_data_files(table => '" + Peer.TABLE
+                        + "', options => map('rewrite-all', 'true', 'remove-dangling-deletes', 'true'))");
+            }
+            orders.assertCopiedTo(spark, orders.source.table);
+            orders.assertCopiedTo(other, Peer.TABLE);
+            return bench.scan(other, "the peer's", Peer.TABLE) / bench.scan(spark, "ours", orders.source.table);
+        }
+    }
+
     /** One transaction a second. */
-    private static void write(Orders orders, Duration length) {
+    private void write(Orders orders, Duration length) {
         Instant start = Instant.now();
         for (long second = 1; second <= length.toSeconds(); second++) {
             orders.change(EVENTS_A_SECOND);
-            LockSupport.parkNanos(
-                    Duration.between(Instant.now(), start.plusSeconds(second)).toNanos());
+            // An engine that stops when it is idle takes its peak with it.
+            if (second % 10 == 0) {
+                peakGib = Math.max(
+                        peakGib, Usage.of(orders.source.accrete.running).peakGib());
+            }
+            Threads.pause(Duration.between(Instant.now(), start.plusSeconds(second)));
         }
     }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.LocalFileIO;
 import dev.accrete.lake.TableStatistics;
 import java.io.IOException;
@@ -95,26 +94,14 @@ class UpkeepIT extends OnSharedProject {
     }
 
     @Test
-    void upkeepForManyFilesLeavesTheLargeOnesAlone() {
-        source.sink("buckets: 32")
-                .sql(TABLE)
-                .fill(100_000, "n, n, LEFT(MD5(n), 20)")
-                .onboard();
-        List<Path> large = dataFiles();
-        source.sync("UPDATE t SET n = 0 WHERE id <= 500").sync("UPDATE t SET n = 1 WHERE id <= 500");
-        source.tamper(base -> new BaseTable(base).setMaintainedAt(Instant.now().minus(Duration.ofHours(1))));
-        source.sync("UPDATE t SET n = 2 WHERE id <= 500").assertCurrent();
+    void aTableThatIsMergedOftenIsTidiedAsItGoes() {
+        source.sink("buckets: 1").onboard(TABLE, ROWS);
+        for (int merge = 1; merge <= 10; merge++) {
+            source.sync("UPDATE t SET n = " + merge + " WHERE id = 1");
+        }
 
-        // A sync does not wait for upkeep that is in line behind other tables' long jobs.
-        Accrete.eventually().until(() -> dataFiles().size() <= large.size() + 32);
-        assertThat(dataFiles()).containsAll(large);
-        assertThat(TableStatistics.total(source.base(), "total-delete-files")).isBetween(32L, (long) large.size());
-    }
-
-    private List<Path> dataFiles() {
-        return StreamSupport.stream(source.base().newScan().planFiles().spliterator(), false)
-                .map(task -> Path.of(task.file().location()))
-                .toList();
+        source.assertCurrent();
+        assertThat(TableStatistics.total(source.base(), "total-data-files")).isLessThanOrEqualTo(8);
     }
 
     @Test

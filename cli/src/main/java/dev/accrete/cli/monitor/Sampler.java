@@ -6,6 +6,7 @@ import dev.accrete.engine.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.slf4j.LoggerFactory;
 final class Sampler {
     private static final Logger LOG = LoggerFactory.getLogger(Sampler.class);
     private static final Duration LEAST_PAUSE = Duration.ofSeconds(5);
+    private static final Duration STALE = Duration.ofSeconds(25);
     private static final Duration BETWEEN_POINTS = Duration.ofSeconds(30);
     private static final int MOST_POINTS = 240;
 
@@ -46,9 +48,11 @@ final class Sampler {
                     }
                     reported = message;
                 }
-                // With many tables, no more than a tenth of the time goes on this.
-                Threads.pause(
-                        LEAST_PAUSE.plus(Duration.between(start, Instant.now()).multipliedBy(9)));
+                // With many tables this gets a hundredth of the time, or up to a tenth if it would else be stale.
+                Duration took = Duration.between(start, Instant.now());
+                Threads.pause(LEAST_PAUSE
+                        .plus(took.multipliedBy(9))
+                        .plus(Collections.min(List.of(took.multipliedBy(90), STALE))));
             }
         });
     }

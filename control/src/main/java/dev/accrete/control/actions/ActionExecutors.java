@@ -34,13 +34,17 @@ public final class ActionExecutors {
             entry(Action.CountNulls.class, BaseTableExecutors::countNulls),
             entry(Action.BeginRead.class, ReadExecutors::begin),
             entry(Action.ReadRanges.class, ReadExecutors::readRanges),
+            entry(Action.Sample.class, ConstantExecutors::sample),
+            entry(Action.Fill.class, ConstantExecutors::fill),
             entry(Action.AwaitReadEnd.class, ReadExecutors::awaitEnd),
             entry(Action.CheckRead.class, ReadExecutors::check),
             entry(Action.Prove.class, PublishExecutors::prove),
             entry(Action.Publish.class, PublishExecutors::publish),
+            entry(Action.PublishLoad.class, PublishExecutors::publishLoad),
             entry(Action.Verify.class, PublishExecutors::verify),
             entry(Action.NoteVerified.class, HousekeepingExecutors::noteVerified),
             entry(Action.RecordAudit.class, HousekeepingExecutors::recordAudit),
+            entry(Action.Tidy.class, HousekeepingExecutors::tidy),
             entry(Action.Maintain.class, HousekeepingExecutors::maintain));
 
     private ActionExecutors() {}

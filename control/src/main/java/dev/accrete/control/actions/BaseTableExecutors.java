@@ -1,11 +1,14 @@
 package dev.accrete.control.actions;
 
 import dev.accrete.control.table.Step;
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.Outcome;
 import dev.accrete.plan.action.Result;
 import java.util.HashMap;
@@ -29,12 +32,7 @@ final class BaseTableExecutors {
     }
 
     static Outcome merge(Action.Merge action, Step step) {
-        MergeRequests.Written written = step.spark(new MergeRequests.Merge(
-                step.changes(action.events()),
-                action.events().code().files().merge(),
-                action.watermark(),
-                0,
-                step.facts().settings().mergeEngine()));
+        MergeRequests.Written written = merge(action.events(), action.watermark(), step);
         if (written.badKey() != null) {
             return Outcome.found(new Result.KeyRejected(action, written.badKey()));
         }
@@ -42,6 +40,24 @@ final class BaseTableExecutors {
         step.meter().merged(step.facts(), step.base().iceberg());
         step.say("merged");
         return Outcome.DONE;
+    }
+
+    /** Gives the merge to the lightest thing that can do it. */
+    private static MergeRequests.Written merge(LogRange events, Watermark watermark, Step step) {
+        MergeRequests.Merge merge = request(events, watermark, step);
+        MergeRequests.Written small = merge.engine() == MergeEngine.SPARK
+                ? null
+                : step.merger(new MergeRequests.SmallMerge(merge)).written();
+        return small == null ? step.spark(merge) : small;
+    }
+
+    static MergeRequests.Merge request(LogRange events, Watermark watermark, Step step) {
+        return new MergeRequests.Merge(
+                step.changes(events),
+                events.code().files().merge(),
+                watermark,
+                0,
+                step.facts().settings().mergeEngine());
     }
 
     static Outcome advance(Action.Advance action, Step step) {

@@ -3,17 +3,23 @@ package dev.accrete.control.actions;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.Repository;
 import dev.accrete.control.table.Step;
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.state.Verified;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.plan.AuditTrail;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.Outcome;
+import dev.accrete.plan.action.Result;
 import java.time.Instant;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The executors of the actions that keep a table's records and files in order. None changes what its readers see. */
 final class HousekeepingExecutors {
+    private static final Logger LOG = LoggerFactory.getLogger(HousekeepingExecutors.class);
+
     private HousekeepingExecutors() {}
 
     static Outcome noteVerified(Action.NoteVerified action, Step step) {
@@ -35,9 +41,23 @@ final class HousekeepingExecutors {
         }
     }
 
+    static Outcome tidy(Action.Tidy action, Step step) {
+        ProjectTable table = step.inputs().table();
+        try {
+            step.merger(new MergeRequests.Tidy(table.base().name(), table.cdc().name(), action.upkeep()));
+        } catch (AccreteException e) {
+            // The rows are right without it. If files go on gathering, upkeep on Spark comes, and shows any failure.
+            LOG.warn(
+                    "{}: its small files could not be joined: {}",
+                    table.config().label(),
+                    e.getMessage());
+        }
+        return Outcome.found(new Result.Tidied(step.facts().base().commits()));
+    }
+
     static Outcome maintain(Action.Maintain action, Step step) {
         // A read that is left over may need events that are about to be trimmed, and may have rows that must be erased.
-        step.services().lakeTables().dropWorkingCopies(step.id());
+        step.services().lakeTables().dropWorkingCopies(step.inputs().table());
         ProjectTable table = step.inputs().table();
         step.spark(new MergeRequests.Maintain(
                 table.base().name(), table.cdc().name(), action.upkeep(), action.thorough()));

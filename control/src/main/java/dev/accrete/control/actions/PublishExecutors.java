@@ -3,11 +3,14 @@ package dev.accrete.control.actions;
 import dev.accrete.control.table.Step;
 import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.state.Verified;
 import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.Outcome;
+import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.Result;
 import dev.accrete.plan.action.StagedRows;
 import java.time.Instant;
@@ -44,6 +47,29 @@ final class PublishExecutors {
                         tag.map(name -> "rebuilt from " + rows + " rows; the table before is tagged " + name)
                                 .orElse("bootstrapped from " + rows + " rows");
                 });
+        return Outcome.DONE;
+    }
+
+    static Outcome publishLoad(Action.PublishLoad action, Step step) {
+        MergeRequests.Merge merge = BaseTableExecutors.request(action.events(), action.watermark(), step);
+        MergeRequests.PublishLoad publish = new MergeRequests.PublishLoad(
+                step.stagingAsSeen(ReadKind.LOAD), merge, action.next().asProperties());
+        MergeRequests.Written written = merge.engine() == MergeEngine.SPARK
+                ? null
+                : step.merger(publish).written();
+        if (written == null) {
+            written = step.spark(publish).written();
+        }
+        if (written == null) {
+            step.say("a row with a large value changed its key just as it was read, so the read starts again");
+            new FirstLoad(step.base().iceberg()).discard();
+        } else if (written.badKey() != null) {
+            return Outcome.found(new Result.KeyRejected(action, written.badKey()));
+        } else {
+            step.base().settle(written.lost());
+            step.say("bootstrapped from "
+                    + step.facts().read(ReadKind.LOAD).orElseThrow().progress().rows() + " rows");
+        }
         return Outcome.DONE;
     }
 

@@ -1,49 +1,81 @@
 package dev.accrete.control.actions;
 
-import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.table.Step;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.settings.Settings;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.Outcome;
+import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.Result;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** The executors of the actions that read the source into a staging table. */
+/** The executors of the actions that read the source. */
 final class ReadExecutors {
+    private static final long ROWS_FOR_A_CLUSTER = 5_000_000;
+
     private ReadExecutors() {}
 
     static Outcome begin(Action.BeginRead action, Step step) {
         if (!step.facts().isBootstrapped()) {
             step.say("[5/5] historical bootstrap");
         }
-        step.lake().drop(step.staging(action.kind()));
-        StagingTable.create(step.lake(), step.staging(action.kind()), action.purpose());
+        FirstLoad load = new FirstLoad(step.base().iceberg());
+        if (action.kind() == ReadKind.LOAD) {
+            load.begin(action.purpose());
+        } else {
+            load.discard();
+            step.lake().drop(step.staging(action.kind()));
+            StagingTable.create(step.lake(), step.staging(action.kind()), action.purpose());
+        }
         return Outcome.DONE;
     }
 
     static Outcome readRanges(Action.ReadRanges action, Step step) {
         ProjectTable code = action.code();
-        SourceLink.Access access = step.inputs().source().access();
-        long before = step.facts().read(action.kind()).orElseThrow().progress().rows();
+        MergeRequests.Staging staging = step.stagingAsSeen(action.kind());
+        MergeRequests.SourceTable source = step.source(code, action.shards());
+        ReadProgress before = step.facts().read(action.kind()).orElseThrow().progress();
         Instant start = Instant.now();
-        ReadProgress after = step.spark(new MergeRequests.Read(
-                step.stagingAsSeen(action.kind()),
-                access.servers(),
-                action.shards(),
-                code.id().name(),
-                code.contract().shape(),
-                step.facts().layout(code),
-                access.maskKey(),
-                code.files().read(),
-                step.facts().settings().read()));
-        return Outcome.found(new Result.RangesRead(after.rows() - before, Duration.between(start, Instant.now())));
+        ReadProgress after;
+        if (action.kind() == ReadKind.LOAD) {
+            MergeRequests.Load load = new MergeRequests.Load(
+                    staging,
+                    source,
+                    code.base(),
+                    step.services().compiler().of(code.files().transform()));
+            String badKey =
+                    (loadsOnSpark(step.facts().settings(), before) ? step.spark(load) : step.merger(load)).badKey();
+            if (badKey != null) {
+                return Outcome.found(new Result.KeyRejected(action, badKey));
+            }
+            after = new FirstLoad(step.lake().load(code.base().name()))
+                    .state()
+                    .map(FirstLoad.State::progress)
+                    .orElse(before);
+        } else {
+            after = step.spark(new MergeRequests.Read(staging, source));
+        }
+        return Outcome.found(
+                new Result.RangesRead(after.rows() - before.rows(), Duration.between(start, Instant.now())));
+    }
+
+    /** On this machine Spark has no more cores than the merge process. */
+    private static boolean loadsOnSpark(Settings settings, ReadProgress soFar) {
+        return switch (settings.mergeEngine()) {
+            case SPARK -> true;
+            case JAVA -> false;
+            case AUTO ->
+                settings.clusters().spark() != null
+                        && Math.max(soFar.rows(), soFar.estimatedRows()) >= ROWS_FOR_A_CLUSTER;
+        };
     }
 
     static Outcome awaitEnd(Action.AwaitReadEnd action, Step step) {

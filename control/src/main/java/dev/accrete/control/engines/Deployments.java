@@ -161,6 +161,11 @@ final class Deployments {
         failuresByTopic = causesByTopic;
     }
 
+    /** Whether there will be no step until something is asked for. */
+    synchronized boolean isSettled() {
+        return !allStale && stale.isEmpty() && outdated.isEmpty() && leftOut.isEmpty();
+    }
+
     synchronized Optional<Step> next(Instant now) {
         boolean gathered = !changedSinceLastStep || now.isAfter(restartAfter.plus(GATHERING));
         changedSinceLastStep = false;

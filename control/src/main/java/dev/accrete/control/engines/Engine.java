@@ -18,7 +18,8 @@ public enum Engine {
     KAFKA("broker", "BrokerMain"),
     CAPTURE("capture", "CaptureMain"),
     FLINK("ingest", "IngestMain"),
-    SPARK("merge", "MergeMain");
+    MERGE("merge", "MergeMain"),
+    SPARK("merge", "SparkMain");
 
     /** The system property that names the folder in which Accrete is built or unpacked. */
     public static final String HOME = "accrete.home";
@@ -41,30 +42,56 @@ public enum Engine {
         this.mainClass = mainClass;
     }
 
-    /** The JVM's arguments. */
-    List<String> arguments(Engines memory, Path folder, Path log) throws IOException {
-
+    /** The JVM's options for its heap, collector and compilers. The benchmark gives the same to the peer's processes. */
+    public List<String> tuning(Engines memory) {
         int heap = switch (this) {
             case KAFKA -> memory.kafkaMemory();
             case CAPTURE -> memory.captureMemory();
             case FLINK -> memory.flinkMemory();
+            case MERGE -> memory.mergeMemory();
             case SPARK -> memory.sparkMemory();
         };
-        List<String> arguments = new ArrayList<>(List.of(
+        List<String> options = new ArrayList<>(List.of(
                 "-Xmx" + heap + "m",
                 "-XX:+UseParallelGC",
-                // Garbage would otherwise fill a third of the heap before it is collected.
-                "-Xmn" + heap / 6 + "m",
+                // The heap starts small, and grows only while collecting takes over a twentieth of the time, as it does
+                // in a backlog.
+                "-Xms" + heap / 6 + "m",
+                "-XX:NewSize=" + heap / 12 + "m",
+                "-XX:MaxNewSize=" + heap / 3 + "m",
+                "-XX:GCTimeRatio=19",
+                "-XX:YoungGenerationSizeSupplement=0",
+                // Loading classes would otherwise cause several full collections at each start.
+                "-XX:MetaspaceSize=256m",
+                // Verifying classes takes a sixth of a start, and they all come from Accrete's own jars or from javac.
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
                 // On a small machine, optimising code that is merely warm takes as much CPU as the work itself.
                 "-XX:Tier4InvocationThreshold=50000",
                 "-XX:Tier4MinInvocationThreshold=6000",
                 "-XX:Tier4CompileThreshold=150000",
                 "-XX:Tier4BackEdgeThreshold=400000",
+                "-XX:MaxInlineLevel=6",
+                "-XX:FreqInlineSize=100",
+                "-XX:InlineSmallCode=1000",
                 // Except for TLS, which uses the processor's instructions for AES in optimised code only.
                 "-XX:CompileCommand=quiet",
                 "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.02",
+                // Each of these would wake a thread of an idle engine several times a second.
+                "-XX:AsyncDeflationInterval=10000",
+                "-XX:-UsePerfData"));
+        if (this == KAFKA) {
+            // The broker only checks and copies batches, which never repays the optimising compiler.
+            options.add("-XX:TieredStopAtLevel=1");
+        }
+        return options;
+    }
+
+    /** The JVM's arguments. */
+    List<String> arguments(Engines memory, Path folder, Path log) throws IOException {
+        List<String> arguments = new ArrayList<>(tuning(memory));
+        arguments.addAll(List.of(
                 "-XX:+ExitOnOutOfMemoryError",
-                "-XX:-UsePerfData",
                 "-Xss4m",
                 "-Dfile.encoding=UTF-8",
                 "-Duser.timezone=UTC",
@@ -75,10 +102,6 @@ public enum Engine {
                 "-D" + EngineProcess.FOLDER + "=" + folder,
                 "-D" + EngineProcess.LOG + "=" + log));
         OPENED.forEach(name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-        if (this == KAFKA) {
-            // The broker only checks and copies batches, which never repays the optimising compiler.
-            arguments.add("-XX:TieredStopAtLevel=1");
-        }
         arguments.addAll(memory.javaOptions());
         arguments.add("-cp");
         arguments.add(classPath(Path.of(System.getProperty(HOME))).stream()

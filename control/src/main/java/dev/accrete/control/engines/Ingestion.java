@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Ingestion implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ingestion.class);
     private static final Duration TICK = Duration.ofMillis(200);
-    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(1);
+    private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(4);
     private static final int FAILURES_TO_GIVE_UP = 4;
 
     /** The embedded cluster remembers every job that has ended, so its process is replaced after this many. */
@@ -45,9 +46,10 @@ public final class Ingestion implements AutoCloseable {
     private final Kafka kafka;
     private final TransformCompiler compiler;
     private final Consumer<String> progress;
-    private final Supervisor flink;
+    private final OnDemand flink;
     private final Deployments deployments = new Deployments();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
+    private final Semaphore asked = new Semaphore(0);
     private final AtomicInteger jobsOfProcess = new AtomicInteger();
     private Instant flushAfter = Instant.EPOCH;
     private volatile boolean closed;
@@ -59,14 +61,36 @@ public final class Ingestion implements AutoCloseable {
         this.kafka = kafka;
         this.compiler = compiler;
         this.progress = progress;
-        flink = new Supervisor(Engine.FLINK, "flink", project, progress, client -> {
-            client.call(new IngestRequests.Start(
-                    project.settings().name(), project.clusters().flink()));
-            client.call(new IngestRequests.Stop(null));
-            jobsOfProcess.set(0);
-            deployments.restartAll();
-        });
+        flink = new OnDemand(
+                "flink",
+                () -> new Supervisor(Engine.FLINK, "flink", project, progress, client -> {
+                    client.call(new IngestRequests.Start(
+                            project.settings().name(), project.clusters().flink()));
+                    client.call(new IngestRequests.Stop(null));
+                    jobsOfProcess.set(0);
+                    deployments.restartAll();
+                }));
+        // A separate cluster may still run the jobs of an earlier controller, which have to be stopped.
+        if (project.clusters().flink() != null) {
+            start();
+        }
         Threads.start("ingestion", this::run);
+    }
+
+    /** Starts Flink or keeps it up, since there are events for it. While it is down, tables are made ready for their jobs and none is submitted. */
+    public void start() {
+        boolean wasDown = flink.running().isEmpty();
+        flink.start();
+        if (wasDown) {
+            asked.release();
+        }
+    }
+
+    /** A job has no state, so whatever it has not committed is read again at its next start. */
+    public void stopIfIdleFor(Duration limit) {
+        if (project.clusters().flink() == null) {
+            flink.stopIfIdleFor(limit);
+        }
     }
 
     /**
@@ -86,11 +110,13 @@ public final class Ingestion implements AutoCloseable {
         // The files are generated on first use, which must not happen under the lock that all tables share.
         table.files();
         deployments.request(new Code(table, mayAlterCdc));
+        asked.release();
     }
 
     /** Stops reading the table's topic, and forgets the table. */
     public void remove(TableId id) {
         deployments.remove(id);
+        asked.release();
     }
 
     public Status status(TableId id) {
@@ -100,6 +126,7 @@ public final class Ingestion implements AutoCloseable {
     /** Starts the table's job again, if it is in one, because its CDC table was changed from outside that job. */
     public void restart(TableId id) {
         deployments.restart(id);
+        asked.release();
     }
 
     public boolean isReading(TableId table) {
@@ -113,7 +140,9 @@ public final class Ingestion implements AutoCloseable {
 
     /** Has the job commit soon, for someone who is waiting. */
     public void flush() {
+        start();
         flushWanted.set(true);
+        asked.release();
     }
 
     /** Starts all jobs again, from what the CDC tables say now. */
@@ -130,11 +159,11 @@ public final class Ingestion implements AutoCloseable {
         Instant failedAt = Instant.EPOCH;
         Instant checkedAt = Instant.EPOCH;
         while (!closed) {
-            Threads.pause(TICK);
+            awaitWork();
             try {
-                RpcClient client = flink.client();
+                RpcClient client = flink.running().map(Supervisor::client).orElse(null);
                 step(client);
-                if (checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
+                if (client != null && checkedAt.plus(BETWEEN_CHECKS).isBefore(Instant.now())) {
                     deployments.reported(client.call(new IngestRequests.Check()).causesByTopic());
                     checkedAt = Instant.now();
                 }
@@ -155,7 +184,7 @@ public final class Ingestion implements AutoCloseable {
                 trouble = ++failures >= FAILURES_TO_GIVE_UP ? failure : null;
                 if (failures % 2 == 0) {
                     // The fault may be the process's, not the job's.
-                    flink.replace();
+                    flink.running().ifPresent(Supervisor::replace);
                 }
                 Threads.pause(Duration.ofSeconds(Math.min(30, failures - 1)));
                 failedAt = Instant.now();
@@ -163,17 +192,38 @@ public final class Ingestion implements AutoCloseable {
         }
     }
 
-    private void step(RpcClient client) {
+    private void awaitWork() {
+        if (deployments.isSettled() && !flushWanted.get()) {
+            Threads.await(asked, BETWEEN_CHECKS);
+        } else {
+            Threads.pause(TICK);
+        }
+        asked.drainPermits();
+    }
+
+    /** There is no {@code client} while Flink is down for want of work. */
+    private void step(@Nullable RpcClient client) {
         Instant start = Instant.now();
         Deployments.Step step = deployments.next(start).orElse(null);
         if (step instanceof Deployments.Restart restart) {
-            restart(client, restart);
+            if (client == null) {
+                deployments.restarted(
+                        restart,
+                        prepare(
+                                restart.jobs().values().stream()
+                                        .flatMap(List::stream)
+                                        .toList(),
+                                route -> {}),
+                        Instant.now());
+            } else {
+                restart(client, restart);
+            }
             return;
         }
         if (step instanceof Deployments.Probe probe) {
             deployments.probed(probe(probe.tables()), Instant.now());
         }
-        if (start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
+        if (client != null && start.isAfter(flushAfter) && flushWanted.getAndSet(false)) {
             Instant before = Instant.now();
             client.call(new IngestRequests.Flush());
             // A job reads nothing while it commits, so it is left alone for as long again.
@@ -184,7 +234,7 @@ public final class Ingestion implements AutoCloseable {
     private void restart(RpcClient client, Deployments.Restart restart) {
         if (jobsOfProcess.getAndAdd(restart.jobs().size()) >= JOBS_PER_PROCESS) {
             LOG.info("Flink's process has run {} jobs, and is replaced to free their memory", JOBS_PER_PROCESS);
-            flink.replace();
+            flink.running().ifPresent(Supervisor::replace);
             throw new EngineDown("flink");
         }
         Instant start = Instant.now();

@@ -190,7 +190,7 @@ public final class SourceLink implements AutoCloseable {
                 failure = null;
                 while (!closed) {
                     long before = serial(journal);
-                    journal = reader.poll(Duration.ofMillis(500));
+                    journal = reader.poll(Duration.ofSeconds(2));
                     markedAt = serial(journal) == before ? markedAt : Instant.now();
                 }
             } catch (RuntimeException e) {

@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final int FAILURES_TO_GIVE_UP = 4;
+    private static final Duration START = Duration.ofSeconds(30);
     private static final Duration STABLE = Duration.ofMinutes(2);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
@@ -104,6 +105,12 @@ public final class Supervisor implements AutoCloseable {
             throw new EngineDown(name);
         }
         return client;
+    }
+
+    /** The same, after a wait that is enough for a start, and too short for a failing engine to keep a worker from other tables. */
+    public RpcClient clientOnceStarted() {
+        Threads.await(() -> ready != null || closed || failures > 1, START);
+        return client();
     }
 
     /** Waits for the engine to be ready, but no longer than {@link Timeouts#DEADLINE}. */

@@ -1,7 +1,10 @@
 package dev.accrete.control.project;
 
 import dev.accrete.core.generate.ProjectTable;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -17,11 +20,18 @@ public record FileStamps(NavigableMap<String, String> files) {
                         TextFiles.list(root, "tables"),
                         TextFiles.list(root, "generated"))
                 .flatMap(List::stream)
-                .forEach(file -> files.put(
-                        file,
-                        root.resolve(file).toFile().lastModified() + " "
-                                + root.resolve(file).toFile().length()));
+                .forEach(file -> files.put(file, stamp(root.resolve(file))));
         return new FileStamps(files);
+    }
+
+    /** Empty for a file that is not there. */
+    private static String stamp(Path file) {
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            return attributes.lastModifiedTime().toMillis() + " " + attributes.size();
+        } catch (IOException gone) {
+            return "";
+        }
     }
 
     /** Whether the project's settings and all of this table's files have the same stamps in both. */

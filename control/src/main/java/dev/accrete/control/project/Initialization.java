@@ -29,6 +29,7 @@ public final class Initialization {
             version: 1
             merge-interval: 15m
             rollout: auto
+            buckets: 1
             """;
 
     private Initialization() {}

@@ -154,7 +154,7 @@ public record Project(Path root, Settings settings) {
                     throw AccreteException.usage(other + " would be ignored", "name it " + SINK);
                 });
         Sink sink = YamlReader.read(file, TextFiles.read(root, file).orElse(""), Sink.class)
-                .under(settings.upkeep());
+                .under(settings);
         if (settings.maskKey() == null
                 && sink.columns().values().stream().anyMatch(column -> column.treatment() == Treatment.HASH)) {
             throw AccreteException.usage(

@@ -25,23 +25,35 @@ final class QuietGit extends SystemReader.Delegate {
 
     @Override
     public FileBasedConfig openJGitConfig(Config parent, FS system) {
-        return new FileBasedConfig(parent, null, system) {
-            @Override
-            public void load() {}
+        return new NoFile(parent, system);
+    }
 
-            @Override
-            public void save() {}
+    /** JGit looks here for how fine the file system's clock is. */
+    @Override
+    public FileBasedConfig openUserConfig(Config parent, FS system) {
+        return new NoFile(super.openUserConfig(parent, system), system);
+    }
 
-            @Override
-            public boolean isOutdated() {
-                return false;
-            }
+    private static final class NoFile extends FileBasedConfig {
+        NoFile(Config base, FS system) {
+            super(base, null, system);
+        }
 
-            /** Two seconds is as coarse as any file system's clock, and so safe for all. */
-            @Override
-            public String getString(String section, String subsection, String name) {
-                return "filesystem".equals(section) ? "2 seconds" : super.getString(section, subsection, name);
-            }
-        };
+        @Override
+        public void load() {}
+
+        @Override
+        public void save() {}
+
+        @Override
+        public boolean isOutdated() {
+            return false;
+        }
+
+        /** Two seconds is as coarse as any file system's clock, and so safe for all. */
+        @Override
+        public String getString(String section, String subsection, String name) {
+            return "filesystem".equals(section) ? "2 seconds" : super.getString(section, subsection, name);
+        }
     }
 }

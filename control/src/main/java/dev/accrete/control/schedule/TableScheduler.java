@@ -2,6 +2,7 @@ package dev.accrete.control.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.table.OwnerThread;
 import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableInputs;
@@ -12,6 +13,8 @@ import dev.accrete.plan.action.Outcome;
 import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,9 +28,14 @@ import java.util.function.Function;
 
 /** Decides which table takes its next step, on how many workers. Its own thread does all of that, so nothing here has a lock. */
 public final class TableScheduler implements AutoCloseable {
-    private static final Duration TICK = Duration.ofMillis(50);
-    /** A tick is skipped for each this many tables, or looking at idle ones would be much of what the controller does. */
-    private static final int TABLES_A_TICK = 250;
+    /** How often it looks for a new mark, which may bring a schema event. */
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+    /** The least time between two looks for each table, or looking at idle ones would be much of what the controller does. */
+    private static final Duration PAUSE_A_TABLE = Duration.ofNanos(200_000);
+
     /** However many tables wait, they poll no more often than this between them. */
     private static final Duration BETWEEN_ANY_POLLS = Duration.ofMillis(25);
 
@@ -42,7 +50,10 @@ public final class TableScheduler implements AutoCloseable {
 
     private volatile List<TableWorker> published = List.of();
     private Duration leastPoll = Duration.ZERO;
-    private long ticks;
+    private Instant lookedAt = Instant.EPOCH;
+    private List<SourceLink> sources = List.of();
+    private long seenMarks;
+    private Instant nextLook = Instant.MAX;
 
     /** {@code reload} makes the controller read the project's files again. */
     public TableScheduler(
@@ -55,7 +66,7 @@ public final class TableScheduler implements AutoCloseable {
         this.hasLease = hasLease;
         this.reload = reload;
         workers = Executors.newFixedThreadPool(workerCount, Threads.daemons("table"));
-        thread.repeat(TICK, this::tick, report);
+        thread.repeat(BETWEEN_LOOKS, this::lookIfNeeded, report);
     }
 
     /** In the order of their names. */
@@ -78,6 +89,9 @@ public final class TableScheduler implements AutoCloseable {
                             id, added -> new TableWorker(services, inputs, reported.apply(id)))
                     .update(inputs));
             published = List.copyOf(tables.values());
+            sources =
+                    wanted.values().stream().map(TableInputs::source).distinct().toList();
+            lookAt(Instant.now());
         });
     }
 
@@ -90,13 +104,50 @@ public final class TableScheduler implements AutoCloseable {
         }
     }
 
-    private void tick() {
-        if (++ticks % (1 + tables.size() / TABLES_A_TICK) == 0) {
-            leastPoll = BETWEEN_ANY_POLLS.multipliedBy(tables.values().stream()
-                    .filter(table -> table.next() == Outcome.Next.WAIT || table.next() == Outcome.Next.RELOAD)
-                    .count());
-            tables.values().forEach(this::startIfDue);
+    /** Has the tables that a command has just asked for something take their step soon. */
+    public void wake() {
+        thread.execute(() -> lookAt(Instant.now()));
+    }
+
+    private void lookAt(Instant wanted) {
+        Instant at = Collections.max(List.of(wanted, lookedAt.plus(PAUSE_A_TABLE.multipliedBy(tables.size()))));
+        Duration pause = Duration.between(Instant.now(), at);
+        if (at.isBefore(nextLook) && pause.compareTo(LONGEST_PAUSE.plus(BETWEEN_LOOKS)) <= 0) {
+            nextLook = at;
+            thread.after(pause, () -> {
+                if (nextLook.equals(at)) {
+                    nextLook = Instant.MAX;
+                    look();
+                }
+            });
         }
+    }
+
+    private void lookIfNeeded() {
+        long marks = sources.stream()
+                .mapToLong(source -> SourceLink.serial(source.journal()))
+                .sum();
+        if (marks != seenMarks || lookedAt.plus(LONGEST_PAUSE).isBefore(Instant.now())) {
+            seenMarks = marks;
+            look();
+        }
+    }
+
+    private void look() {
+        Instant now = Instant.now();
+        lookedAt = now;
+        leastPoll = BETWEEN_ANY_POLLS.multipliedBy(tables.values().stream()
+                .filter(table -> table.next() == Outcome.Next.WAIT || table.next() == Outcome.Next.RELOAD)
+                .count());
+        if (tables.values().stream().anyMatch(TableWorker::hasNewRows)) {
+            services.ingestion().start();
+        }
+        tables.values().forEach(this::startIfDue);
+        tables.values().stream()
+                .map(TableWorker::wakeAt)
+                .filter(now::isBefore)
+                .min(Comparator.naturalOrder())
+                .ifPresent(this::lookAt);
     }
 
     private void startIfDue(TableWorker table) {
@@ -129,6 +180,8 @@ public final class TableScheduler implements AutoCloseable {
             }
             startIfDue(table);
         }
+        // The step may have passed its turn at the long jobs on to another table.
+        lookAt(Instant.now());
     }
 
     @Override

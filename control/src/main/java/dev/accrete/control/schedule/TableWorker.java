@@ -88,6 +88,21 @@ public final class TableWorker {
         return progress.timing().next();
     }
 
+    /** Whether capture has published rows of the table since its last step. */
+    boolean hasNewRows() {
+        return inputs().source()
+                        .journal()
+                        .table(inputs().name())
+                        .tail()
+                        .last()
+                        .isAfter(progress.seen().position())
+                && progress.isResting();
+    }
+
+    Instant wakeAt() {
+        return progress.timing().wakeAt();
+    }
+
     boolean isDue(Instant now) {
         Revision given = current;
         View present = View.of(given.number, given.inputs.source().journal(), given.inputs.name());
@@ -113,6 +128,9 @@ public final class TableWorker {
         try {
             Observation seen = Observation.take(services, inputs, journal, requests, progress);
             meter.observed(seen.facts());
+            if (seen.tables() != null && !seen.facts().cdc().complete()) {
+                services.ingestion().start();
+            }
             plan = Planner.plan(seen.facts());
             progress = progress.planned(view, seen.facts(), plan);
             reportRead(label, plan, seen.facts());

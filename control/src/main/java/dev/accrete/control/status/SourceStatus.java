@@ -25,8 +25,16 @@ public record SourceStatus(
     /** The status of each source that has both a slot and tables. */
     public static List<SourceStatus> of(Project project) {
         List<String> contracts = project.contractFiles();
-        return project.settings().sources().keySet().parallelStream()
-                .filter(name -> contracts.stream().anyMatch(file -> file.startsWith("tables/" + name + "/")))
+        return of(
+                project,
+                project.settings().sources().keySet().stream()
+                        .filter(name -> contracts.stream().anyMatch(file -> file.startsWith("tables/" + name + "/")))
+                        .toList());
+    }
+
+    /** The status of each of these sources that has a slot. */
+    public static List<SourceStatus> of(Project project, List<String> sources) {
+        return sources.parallelStream()
                 .flatMap(name -> of(project, name).stream())
                 .toList();
     }

@@ -7,10 +7,10 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.plan.action.ReadKind;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,9 +61,10 @@ public final class LakeTables {
     }
 
     /** Drops the copies of the table's rows that a read or a trial has left, as one does that is cut short. */
-    public void dropWorkingCopies(TableId table) {
-        Arrays.stream(ReadKind.values()).forEach(kind -> lake.drop(Observation.stagingTable(table, kind)));
-        lake.drop(trialTable(table));
+    public void dropWorkingCopies(ProjectTable table) {
+        ReadKind.STAGED.forEach(kind -> lake.drop(Observation.stagingTable(table.id(), kind)));
+        lake.drop(trialTable(table.id()));
+        lake.find(table.base().name()).map(FirstLoad::new).ifPresent(FirstLoad::discard);
     }
 
     private Optional<TableName> earlierName(TableId table) {

@@ -12,6 +12,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.lake.TableStatistics;
 import dev.accrete.plan.action.ReadKind;
@@ -70,7 +71,11 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
         BaseTable base = tables.base();
         CdcTable cdc = tables.cdc();
         Map<ReadKind, ReadFacts> reads = new HashMap<>();
-        for (ReadKind kind : ReadKind.values()) {
+        FirstLoad load = new FirstLoad(base.iceberg());
+        load.state()
+                .ifPresent(state ->
+                        reads.put(ReadKind.LOAD, new ReadFacts(load.snapshotId(), state.purpose(), state.progress())));
+        for (ReadKind kind : ReadKind.STAGED) {
             services.lake()
                     .find(stagingTable(id, kind))
                     .map(StagingTable::new)
@@ -85,7 +90,8 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
                         base.hold().orElse(null),
                         base.outsideChange().orElse(null),
                         base.verified().orElse(null),
-                        base.maintainedAt()),
+                        base.maintainedAt(),
+                        base.commits()),
                 new CdcFacts(
                         cdc.intactDefinition().orElse(null), cdc.hasReceived(log.tail()), cdc.gap(), cdc.retyped()),
                 Map.copyOf(reads),

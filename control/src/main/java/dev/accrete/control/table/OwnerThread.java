@@ -31,14 +31,25 @@ public final class OwnerThread implements Executor, AutoCloseable {
     /** Does not wait for the work, which is left undone once the thread is closed. */
     @Override
     public void execute(Runnable work) {
+        after(Duration.ZERO, work);
+    }
+
+    /** The same, after a pause. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The work's failure is logged.
+    public void after(Duration pause, Runnable work) {
         try {
-            thread.execute(() -> {
-                try {
-                    work.run();
-                } catch (RuntimeException e) {
-                    LOG.atLevel(closed ? Level.DEBUG : Level.ERROR).setCause(e).log("{} failed", name);
-                }
-            });
+            thread.schedule(
+                    () -> {
+                        try {
+                            work.run();
+                        } catch (RuntimeException e) {
+                            LOG.atLevel(closed ? Level.DEBUG : Level.ERROR)
+                                    .setCause(e)
+                                    .log("{} failed", name);
+                        }
+                    },
+                    pause.toNanos(),
+                    TimeUnit.NANOSECONDS);
         } catch (RejectedExecutionException e) {
             LOG.debug("{} is closed", name, e);
         }

@@ -2,7 +2,7 @@ package dev.accrete.control.table;
 
 import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
-import dev.accrete.control.engines.Supervisor;
+import dev.accrete.control.engines.OnDemand;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.lake.Lake;
 import java.util.function.Consumer;
@@ -12,7 +12,8 @@ public record Services(
         Lake lake,
         Kafka kafka,
         Ingestion ingestion,
-        Supervisor spark,
+        OnDemand merge,
+        OnDemand spark,
         TransformCompiler compiler,
         LakeTables lakeTables,
         AuditLog audit,

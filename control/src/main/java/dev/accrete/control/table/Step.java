@@ -2,6 +2,9 @@ package dev.accrete.control.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.control.engines.OnDemand;
+import dev.accrete.control.engines.SourceLink;
+import dev.accrete.control.engines.Supervisor;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -15,6 +18,7 @@ import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.TableFacts;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +59,9 @@ public record Step(
         return requireNonNull(seen.tables()).cdc();
     }
 
+    /** The table that a read of this kind writes to. */
     public TableName staging(ReadKind kind) {
-        return Observation.stagingTable(id(), kind);
+        return kind == ReadKind.LOAD ? inputs.table().base().name() : Observation.stagingTable(id(), kind);
     }
 
     public MergeRequests.Staging stagingAsSeen(ReadKind kind) {
@@ -64,8 +69,33 @@ public record Step(
         return new MergeRequests.Staging(staging(kind), read.purpose(), read.id());
     }
 
+    /** No {@code shards} means all. */
+    public MergeRequests.SourceTable source(ProjectTable code, List<String> shards) {
+        SourceLink.Access access = inputs.source().access();
+        return new MergeRequests.SourceTable(
+                access.servers(),
+                shards,
+                code.id().name(),
+                code.contract().shape(),
+                facts().layout(code),
+                access.maskKey(),
+                code.files().read(),
+                facts().settings().read());
+    }
+
     public <R> R spark(Request<R> request) {
-        return services.spark().client().call(request, note -> jobProgress.accept(note.asText()), cancelled);
+        return ask(services.spark(), request);
+    }
+
+    /** Asks the process that works without Spark. */
+    public <R> R merger(Request<R> request) {
+        return ask(services.merge(), request);
+    }
+
+    private <R> R ask(OnDemand engine, Request<R> request) {
+        return engine.use(
+                Supervisor::clientOnceStarted,
+                client -> client.call(request, note -> jobProgress.accept(note.asText()), cancelled));
     }
 
     /** Tells whoever watches the controller. */

@@ -20,7 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a table's {@link TableMetrics} from its steps, and adds what the lake has. */
@@ -51,7 +53,7 @@ public final class TableMeter {
             long lastEventTime,
             long rawEvents) {}
 
-    /** Counts the rows of the base table's newest snapshot, and their nulls in new columns. */
+    /** Counts the rows of the base table's snapshots since the facts, and their nulls in new columns. */
     public void merged(TableFacts facts, Table base) {
         long since = facts.now().minus(NEW_COLUMN).toEpochMilli();
         Set<String> added = facts.log().events().stream()
@@ -60,12 +62,16 @@ public final class TableMeter {
                 .filter(finding -> finding.rule() == Rule.ADD_COLUMN || finding.rule() == Rule.ADD_FILLED_COLUMN)
                 .map(finding -> facts.config().sink().lakeName(requireNonNull(finding.column())))
                 .collect(Collectors.toSet());
-        Map<String, Long> addedNulls = TableStatistics.addedNulls(base, added);
-        long rows = TableStatistics.total(base, "added-records");
-        synchronized (this) {
-            rowsMerged += rows;
-            nulls.keySet().retainAll(added);
-            addedNulls.forEach((column, count) -> nulls.merge(column, count, Long::sum));
+        for (Snapshot snapshot : SnapshotUtil.currentAncestors(base)) {
+            if (snapshot.sequenceNumber() <= facts.base().commits()) {
+                break;
+            }
+            Map<String, Long> addedNulls = TableStatistics.addedNulls(base, snapshot, added);
+            synchronized (this) {
+                rowsMerged += Long.parseLong(snapshot.summary().getOrDefault("added-records", "0"));
+                nulls.keySet().retainAll(added);
+                addedNulls.forEach((column, count) -> nulls.merge(column, count, Long::sum));
+            }
         }
     }
 

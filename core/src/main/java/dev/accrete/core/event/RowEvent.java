@@ -42,7 +42,7 @@ public record RowEvent(
     /** In a row's image, stands for a value that is {@link #unchanged}. */
     public static final Object UNCHANGED = new Object();
 
-    private static final int VERSION = StoredFormat.ROW_EVENT.version();
+    private static final int JSON_VERSION = 1;
 
     public RowEvent(
             Operation operation,
@@ -75,11 +75,17 @@ public record RowEvent(
         }
     }
 
+    /** For a topic. */
     public byte[] encode() {
+        return PackedEvent.pack(this);
+    }
+
+    /** Version 1, for the CDC table's column of raw events, which people and other programs read. */
+    public byte[] asJson() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
         try (JsonGenerator json = Json.MAPPER.createGenerator(bytes)) {
             json.writeStartObject();
-            json.writeNumberField("v", VERSION);
+            json.writeNumberField("v", JSON_VERSION);
             json.writeStringField("op", operation.toString());
             json.writeStringField("at", position.toString());
             json.writeStringField("previous", previous.toString());
@@ -106,6 +112,9 @@ public record RowEvent(
      * exception for bytes that are no event. Every version starts with {@code v}, so nothing else is parsed before it.
      */
     public static RowEvent decode(byte[] bytes) {
+        if (PackedEvent.isOne(bytes)) {
+            return PackedEvent.unpack(bytes);
+        }
         String version = null;
         String operation = null;
         String position = null;
@@ -139,8 +148,8 @@ public record RowEvent(
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (!String.valueOf(VERSION).equals(version)) {
-            throw new IllegalArgumentException("not a row event of version " + VERSION);
+        if (!String.valueOf(JSON_VERSION).equals(version)) {
+            throw new IllegalArgumentException("not a row event");
         }
         return new RowEvent(
                 Operation.parse(requireNonNull(operation)),

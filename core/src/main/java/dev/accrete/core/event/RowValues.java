@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,13 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> {
             values[i] = values[i + 1];
         }
         return old;
+    }
+
+    @Override
+    public void forEach(BiConsumer<? super String, ? super @Nullable Object> each) {
+        for (int i = 0; i < size; i++) {
+            each.accept(names[i], values[i]);
+        }
     }
 
     @Override

@@ -110,7 +110,7 @@ public final class Generator {
                         .anyMatch(column ->
                                 column.name().equals(name) && column.type().canBeBucketed()))
                 .findFirst()
-                .map(name -> new TableDefinition.Buckets(name, sink.buckets()))
+                .map(name -> new TableDefinition.Buckets(name, Sink.checkedBuckets(sink.buckets())))
                 .orElse(null);
         NavigableMap<String, String> properties = new TreeMap<>(COMMON_PROPERTIES);
         properties.put("format-version", sink.formatVersion().toString());

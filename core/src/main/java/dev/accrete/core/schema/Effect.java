@@ -29,6 +29,11 @@ public record Effect(Kind kind, String column, String detail) {
         UNKNOWN
     }
 
+    /** The column is new, and the server gave all existing rows the same value in it. */
+    public static Effect filledWithConstant(String column) {
+        return new Effect(Kind.COLUMN_FILLED, column, "constant");
+    }
+
     public static Effect onTable(Kind kind, String detail) {
         return new Effect(kind, "", detail);
     }

@@ -23,10 +23,12 @@ public record Settings(
         String name,
         Map<String, Source> sources,
         Clusters clusters,
+        Integer buckets,
         Upkeep upkeep,
         Monitoring monitoring,
         Span mergeInterval,
         MergeEngine mergeEngine,
+        Boolean initialDefaults,
         Span commitInterval,
         Span driftScanInterval,
         @Nullable Span verifyInterval,
@@ -190,13 +192,17 @@ public record Settings(
         }
     }
 
-    /** The heap of each embedded engine, in MiB, and more options for all their JVMs. */
+    /** The heap of each embedded engine in MiB, how long Flink and Spark stay up without work, and more options for all their JVMs. */
     public record Engines(
             Integer kafkaMemory,
             Integer captureMemory,
             Integer flinkMemory,
+            Integer mergeMemory,
             Integer sparkMemory,
+            Span idle,
             List<String> javaOptions) {
+        public static final Engines DEFAULT = new Engines(512, 1024, 1536, 1536, 2048, Span.parse("5m"), List.of());
+
         public Engines {
             javaOptions = List.copyOf(requireNonNullElse(javaOptions, List.of()));
             javaOptions.stream().filter(option -> !option.startsWith("-")).forEach(option -> {
@@ -207,6 +213,8 @@ public record Settings(
             kafkaMemory = YamlReader.between(kafkaMemory, 512, 256, 1 << 20, "kafka-memory");
             captureMemory = YamlReader.between(captureMemory, 1024, 256, 1 << 20, "capture-memory");
             flinkMemory = YamlReader.between(flinkMemory, 1536, 512, 1 << 20, "flink-memory");
+            mergeMemory = YamlReader.between(mergeMemory, 1536, 256, 1 << 20, "merge-memory");
+            idle = requireNonNullElse(idle, Span.parse("5m"));
             sparkMemory = YamlReader.between(sparkMemory, 2048, 512, 1 << 20, "spark-memory");
         }
     }
@@ -216,12 +224,14 @@ public record Settings(
         name = requireNonNullElse(name, "main");
         checkName(name, "project");
         clusters = requireNonNullElse(clusters, Clusters.EMBEDDED).withValues(Settings::checkNoSecret);
+        buckets = Sink.checkedBuckets(buckets);
         upkeep = requireNonNullElse(upkeep, Upkeep.DEFAULT);
         monitoring = requireNonNullElse(monitoring, Monitoring.DEFAULT);
         sources = Collections.unmodifiableMap(new TreeMap<>(YamlReader.required(sources, "sources")));
         sources.keySet().forEach(Settings::checkSourceName);
         mergeInterval = requireNonNullElse(mergeInterval, Span.parse("15m"));
         mergeEngine = requireNonNullElse(mergeEngine, MergeEngine.AUTO);
+        initialDefaults = requireNonNullElse(initialDefaults, true);
         commitInterval = requireNonNullElse(commitInterval, Span.parse("1m"));
         driftScanInterval = requireNonNullElse(driftScanInterval, Span.parse("1h"));
         rollout = requireNonNullElse(rollout, Rollout.AUTO);
@@ -229,7 +239,7 @@ public record Settings(
         read = requireNonNullElse(read, new Read(4, 100_000, 0));
         sensitive = requireNonNullElse(sensitive, Sensitive.NONE);
         topics = requireNonNullElse(topics, Topics.DEFAULT);
-        engines = requireNonNullElse(engines, new Engines(512, 1024, 1536, 2048, List.of()));
+        engines = requireNonNullElse(engines, Engines.DEFAULT);
         controller = requireNonNullElse(controller, Scheduling.DEFAULT);
         log = requireNonNullElse(log, Logging.DEFAULT);
         if (maskKey != null && !maskKey.matches("\\$\\{\\w+}")) {

@@ -20,7 +20,7 @@ public record Sink(
         Integer version,
         @Nullable String table,
         List<String> key,
-        Integer buckets,
+        @Nullable Integer buckets,
         boolean copyOnWrite,
         Integer formatVersion,
         @Nullable Span mergeInterval,
@@ -30,12 +30,12 @@ public record Sink(
         @Nullable String job,
         @Nullable Span eraseWithin) {
     public static final Sink NONE =
-            new Sink(1, null, List.of(), 8, false, 2, null, Map.of(), List.of(), null, null, null);
+            new Sink(1, null, List.of(), null, false, 2, null, Map.of(), List.of(), null, null, null);
 
     public Sink {
         version = YamlReader.version(version);
         key = List.copyOf(requireNonNullElse(key, List.of()));
-        buckets = YamlReader.between(buckets, 8, 1, 65_536, "buckets");
+        checkedBuckets(buckets);
         formatVersion = YamlReader.between(formatVersion, 2, 2, 3, "format-version");
         approvals = List.copyOf(requireNonNullElse(approvals, List.of()));
         NavigableMap<String, ColumnSettings> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -48,6 +48,11 @@ public record Sink(
         if (table != null && !table.matches("([^.]+\\.)?[^.]+")) {
             throw AccreteException.usage("table is '" + table + "'", "write it as name or as database.name");
         }
+    }
+
+    /** With no setting at all a table has eight, since a project that `init` has not given one may have such tables. */
+    public static int checkedBuckets(@Nullable Integer buckets) {
+        return YamlReader.between(buckets, 8, 1, 65_536, "buckets");
     }
 
     public ColumnSettings column(String name) {
@@ -86,13 +91,13 @@ public record Sink(
                 eraseWithin);
     }
 
-    /** A copy with the project's deadline for erasure, unless the table sets its own. */
-    public Sink under(Upkeep upkeep) {
+    /** A copy with the project's buckets and its deadline for erasure, unless the table sets its own. */
+    public Sink under(Settings project) {
         return new Sink(
                 version,
                 table,
                 key,
-                buckets,
+                requireNonNullElse(buckets, project.buckets()),
                 copyOnWrite,
                 formatVersion,
                 mergeInterval,
@@ -100,7 +105,7 @@ public record Sink(
                 approvals,
                 reonboard,
                 job,
-                eraseWithin == null ? upkeep.eraseWithin() : eraseWithin);
+                eraseWithin == null ? project.upkeep().eraseWithin() : eraseWithin);
     }
 
     public Sink approving(Approval approval) {

@@ -15,7 +15,7 @@ public enum StoredFormat {
     GENERATED_FILES("the generated code", 1),
     UNFINISHED_EDIT("the unfinished edit", 1),
     JOURNAL_ENTRY("a journal entry", 1),
-    ROW_EVENT("a row event", 1),
+    ROW_EVENT("a row event", 2),
     BASE_TABLE_STATE("the base table's state", 1),
     CDC_TABLE_STATE("the CDC table's state", 1),
     AUDIT_TRAIL("the audit trail", 1),

@@ -7,9 +7,11 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -57,6 +59,17 @@ public final class YamlReader {
     /** A file with no settings in it reads as one with every default. */
     public static <T> T read(String file, String text, Class<T> type) {
         try {
+            try (JsonParser strict = new Strict(file, MAPPER.getFactory().createParser(text))) {
+                T value = MAPPER.readValue(strict, type);
+                if (value != null) {
+                    return value;
+                }
+            } catch (JsonProcessingException refused) {
+                // What comes later in the file may be the better explanation, such as a newer version.
+                if (hasContent(file, text)) {
+                    throw refused;
+                }
+            }
             return MAPPER.readValue(hasContent(file, text) ? text : "{}", type);
         } catch (JsonProcessingException e) {
             throw explain(file, e);
@@ -65,37 +78,55 @@ public final class YamlReader {
         }
     }
 
-    /** Also refuses a newer format, and what Jackson would silently misread: a repeated key or an alias. */
     private static boolean hasContent(String file, String text) throws IOException {
         boolean content = false;
-        Deque<Set<String>> blocks = new ArrayDeque<>();
-        try (YAMLParser parser = MAPPER.getFactory().createParser(text)) {
+        try (JsonParser parser = new Strict(file, MAPPER.getFactory().createParser(text))) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 content |= token.isStructStart()
                         || (token != JsonToken.VALUE_NULL && !parser.getText().isEmpty());
-                if (token == JsonToken.START_OBJECT) {
-                    blocks.push(new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
-                } else if (token == JsonToken.END_OBJECT) {
-                    blocks.pop();
-                } else if (token == JsonToken.FIELD_NAME && !blocks.getFirst().add(parser.getText())) {
-                    throw AccreteException.usage(
-                            place(file, parser.currentTokenLocation()) + ": '" + parser.getText() + "' is set twice",
-                            "keep one of them");
-                }
-                if (token.isScalarValue()
-                        && parser.getParsingContext().getNestingDepth() == 1
-                        && "version".equalsIgnoreCase(parser.currentName())) {
-                    StoredFormat.PROJECT_FILE.requireKnown(parser.getValueAsLong(), file);
-                }
-                // Jackson would take an alias for the text of its name.
-                if (parser.isCurrentAlias()) {
-                    throw AccreteException.usage(
-                            place(file, parser.currentTokenLocation()) + ": *" + parser.getText() + " is a YAML alias",
-                            "write the value out, or quote it if the * is part of it");
-                }
             }
         }
         return content;
+    }
+
+    /** Refuses a newer format, and what Jackson would silently misread: a repeated key or an alias. */
+    private static final class Strict extends JsonParserDelegate {
+        private final String file;
+        private final YAMLParser parser;
+        private final Deque<Set<String>> blocks = new ArrayDeque<>();
+
+        Strict(String file, YAMLParser parser) {
+            super(parser);
+            this.file = file;
+            this.parser = parser;
+        }
+
+        @Override
+        public @Nullable JsonToken nextToken() throws IOException {
+            JsonToken token = parser.nextToken();
+            if (token == JsonToken.START_OBJECT) {
+                blocks.push(new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
+            } else if (token == JsonToken.END_OBJECT) {
+                blocks.pop();
+            } else if (token == JsonToken.FIELD_NAME && !blocks.getFirst().add(parser.getText())) {
+                throw AccreteException.usage(
+                        place(file, parser.currentTokenLocation()) + ": '" + parser.getText() + "' is set twice",
+                        "keep one of them");
+            }
+            if (token != null
+                    && token.isScalarValue()
+                    && parser.getParsingContext().getNestingDepth() == 1
+                    && "version".equalsIgnoreCase(parser.currentName())) {
+                StoredFormat.PROJECT_FILE.requireKnown(parser.getValueAsLong(), file);
+            }
+            // Jackson would take an alias for the text of its name.
+            if (parser.isCurrentAlias()) {
+                throw AccreteException.usage(
+                        place(file, parser.currentTokenLocation()) + ": *" + parser.getText() + " is a YAML alias",
+                        "write the value out, or quote it if the * is part of it");
+            }
+            return token;
+        }
     }
 
     private static AccreteException explain(String file, JsonProcessingException failure) {

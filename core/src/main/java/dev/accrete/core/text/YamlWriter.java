@@ -13,7 +13,8 @@ public final class YamlWriter {
     private YamlWriter() {}
 
     public static String write(String comment, Object value) {
-        return "# " + comment + "\n" + text(node(value));
+        Object document = YamlReader.MAPPER.convertValue(value, Object.class);
+        return "# " + comment + "\n" + PlainYaml.of(document).orElseGet(() -> text(node(document)));
     }
 
     static Node node(Object value) {

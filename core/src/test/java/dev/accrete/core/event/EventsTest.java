@@ -14,6 +14,7 @@ import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.transform.SourceRow;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ class EventsTest {
                 row,
                 Map.of("whole", 0L));
         assertThat(RowEvent.decode(event.encode())).isEqualTo(event);
+        assertThat(RowEvent.decode(event.asJson())).isEqualTo(event);
     }
 
     @Test
@@ -63,8 +65,23 @@ class EventsTest {
                         Map.of("id", 7L),
                         Map.of()));
         assertThatThrownBy(() ->
-                        RowEvent.decode(stored.replace("\"v\":1", "\"v\":2").getBytes(UTF_8)))
+                        RowEvent.decode(stored.replace("\"v\":1", "\"v\":3").getBytes(UTF_8)))
                 .hasMessageContaining("version");
+    }
+
+    @Test
+    void theSecondFormatOfRowEventsStaysReadable() {
+        byte[] stored = "{\"v\":2}\fupdate\2\4\6\10\0\0\0\0\n\2s\4\4id\2\15\2t\6\2x\2\2t\0\2\2b".getBytes(UTF_8);
+        assertThat(RowEvent.decode(stored))
+                .isEqualTo(new RowEvent(
+                        RowEvent.Operation.UPDATE,
+                        new Position(1, 2, 3, 4),
+                        Position.START,
+                        5,
+                        "s",
+                        Map.of("id", -7L, "t", "x"),
+                        Collections.singletonMap("t", null),
+                        List.of("b")));
     }
 
     @Test

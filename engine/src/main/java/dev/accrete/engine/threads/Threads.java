@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -47,6 +49,15 @@ public final class Threads {
             pause(POLL);
         }
         return condition.getAsBoolean();
+    }
+
+    /** Waits for a permit, but no longer than the limit. */
+    public static void await(Semaphore signal, Duration limit) {
+        try {
+            signal.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     public static void pause(Duration duration) {

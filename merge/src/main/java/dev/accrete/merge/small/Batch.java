@@ -4,6 +4,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.StructLike;
@@ -11,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a range of events comes to: each key's last row, or its delete. */
 final class Batch {
-    private final Map<Key, Change> changes = new HashMap<>();
+    /** In the order of the log, which is often near that of the keys, and so quick to sort. */
+    private final Map<Key, Change> changes = new LinkedHashMap<>();
+
+    private boolean movesValues;
 
     /** @param inherited the columns whose values are still those of a row in the base table, each with that row's key */
     record Change(Key key, StructLike row, boolean isDelete, Map<Integer, Key> inherited) {}
@@ -30,6 +34,7 @@ final class Batch {
             if (isDelete) {
                 deleted = new Deleted(event.position(), before, key);
             } else if (!event.unchanged().isEmpty()) {
+                movesValues |= event.operation() == RowEvent.Operation.INSERT;
                 inherited = event.operation() == RowEvent.Operation.UPDATE
                         ? fill(event, before, key)
                         : fillMoved(event, deleted);
@@ -60,6 +65,11 @@ final class Batch {
             }
         }
         return inherited;
+    }
+
+    /** Whether a row has changed its key and kept a value that the log leaves out. */
+    boolean movesValues() {
+        return movesValues;
     }
 
     Collection<Change> changes() {

@@ -1,6 +1,7 @@
 package dev.accrete.merge.small;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
 import dev.accrete.core.event.Position;
@@ -11,16 +12,14 @@ import dev.accrete.core.transform.SourceRow;
 import dev.accrete.core.transform.Transform;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.merge.files.InternalValues;
 import java.nio.ByteBuffer;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -35,8 +34,11 @@ final class EventReader {
     /** About what an object takes on the heap, with the reference to it. */
     private static final int OBJECT_BYTES = 32;
 
+    /** Few events take more on the heap than this many times their size in a file. */
+    private static final int HEAP_PER_STORED_BYTE = 100;
+
     private static final List<String> OWN_COLUMNS =
-            List.of(TableDefinition.POSITION, TableDefinition.OPERATION, TableDefinition.RAW);
+            List.of(TableDefinition.POSITION, TableDefinition.OPERATION, TableDefinition.RAW, TableDefinition.TIME);
 
     private final Table cdc;
     private final Changes changes;
@@ -48,10 +50,14 @@ final class EventReader {
     /** For each of the latter, its index in the base table. */
     private final List<Integer> targets = new ArrayList<>();
 
+    /** By the least position in each. */
+    private final List<FileScanTask> files;
+
     private long lost;
     private long bytes;
 
     EventReader(CdcTable cdc, Changes changes, Schema base) {
+        LeftToSpark.unless(cdc.intactDefinition().isPresent(), "the CDC table was altered from outside");
         this.cdc = cdc.iceberg();
         this.changes = changes;
         columns = changes.definition().columns();
@@ -76,22 +82,79 @@ final class EventReader {
             }
         }
         projection = new Schema(fields);
+        int position = fields.get(0).fieldId();
+        files =
+                ParquetFiles.of(cdc.scan(changes.after(), changes.through())
+                                .includeColumnStats(List.of(TableDefinition.POSITION)))
+                        .stream()
+                        .sorted(Comparator.comparing(
+                                task -> requireNonNullElse(task.file().lowerBounds(), Map.<Integer, ByteBuffer>of())
+                                        .getOrDefault(position, ByteBuffer.allocate(0))))
+                        .toList();
+        LeftToSpark.unless(files.stream().allMatch(task -> task.deletes().isEmpty()), "the CDC table has delete files");
     }
 
     /** The events in the order of the log. */
     List<Event> read(Limits limits, Runnable progress) {
-        List<FileScanTask> files = ParquetFiles.of(new CdcTable(cdc).scan(changes.after(), changes.through()));
-        LeftToSpark.unless(files.stream().allMatch(task -> task.deletes().isEmpty()), "the CDC table has delete files");
-        LeftToSpark.unless(
-                files.stream().mapToLong(task -> task.file().recordCount()).sum() <= limits.events(),
-                "there are many events");
         List<Event> events = new ArrayList<>();
-        for (FileScanTask task : files) {
-            progress.run();
-            ParquetFiles.read(cdc, task.file(), projection, rows -> addTo(events, rows, limits));
-        }
+        forEach(limits.events(), progress, event -> {
+            events.add(event);
+            LeftToSpark.unless(bytes <= limits.eventBytes(), "the events are too large to keep in memory");
+        });
         events.sort(Comparator.comparing(Event::position));
         return events;
+    }
+
+    /** Whether the events may not fit in memory, and {@link #forEach} gives them in the order of the log. It does for a topic of one partition. */
+    boolean isLongAndInOrder(Limits limits, Runnable progress) {
+        long size =
+                files.stream().mapToLong(task -> task.file().fileSizeInBytes()).sum();
+        if (size * HEAP_PER_STORED_BYTE <= limits.eventBytes() || count() > limits.events()) {
+            return false;
+        }
+        Schema positions = projection.select(TableDefinition.POSITION);
+        String last = "";
+        for (FileScanTask task : files) {
+            progress.run();
+            String before = last;
+            Optional<String> end = ParquetFiles.read(cdc, task.file(), positions, rows -> lastIfInOrder(before, rows));
+            if (end.isEmpty()) {
+                return false;
+            }
+            last = end.get();
+        }
+        return true;
+    }
+
+    /** A position's text sorts as it does. */
+    private static Optional<String> lastIfInOrder(String before, Iterable<StructLike> rows) {
+        String last = before;
+        for (StructLike row : rows) {
+            String next = row.get(0, String.class);
+            if (next.compareTo(last) <= 0) {
+                return Optional.empty();
+            }
+            last = next;
+        }
+        return Optional.of(last);
+    }
+
+    private long count() {
+        return files.stream().mapToLong(task -> task.file().recordCount()).sum();
+    }
+
+    /** Gives the events to {@code each} as the files have them, and keeps none. */
+    void forEach(long mostEvents, Runnable progress, Consumer<Event> each) {
+        LeftToSpark.unless(count() <= mostEvents, "there are many events");
+        for (FileScanTask task : files) {
+            progress.run();
+            ParquetFiles.read(cdc, task.file(), projection, rows -> pass(rows, each));
+        }
+    }
+
+    /** About what the events so far have taken on the heap. */
+    long bytes() {
+        return bytes;
     }
 
     /** How many values became null because their column cannot hold them. */
@@ -99,16 +162,15 @@ final class EventReader {
         return lost;
     }
 
-    private List<Event> addTo(List<Event> events, Iterable<StructLike> rows, Limits limits) {
+    private Consumer<Event> pass(Iterable<StructLike> rows, Consumer<Event> each) {
         for (StructLike stored : rows) {
             Position position = Position.parse(stored.get(0, String.class));
             if (position.isAfter(changes.after()) && !position.isAfter(changes.through())) {
                 String raw = stored.get(2, String.class);
-                events.add(raw == null ? typed(position, stored) : converted(RowEvent.decode(raw.getBytes(UTF_8))));
-                LeftToSpark.unless(bytes <= limits.eventBytes(), "the events are too large to keep in memory");
+                each.accept(raw == null ? typed(position, stored) : converted(RowEvent.decode(raw.getBytes(UTF_8))));
             }
         }
-        return events;
+        return each;
     }
 
     private Event typed(Position position, StructLike stored) {
@@ -116,7 +178,12 @@ final class EventReader {
         for (int i = 0; i < targets.size(); i++) {
             set(row, targets.get(i), stored.get(OWN_COLUMNS.size() + i, Object.class));
         }
-        return new Event(position, RowEvent.Operation.parse(stored.get(1, String.class)), row, List.of());
+        return new Event(
+                position,
+                stored.get(3, Long.class) / 1000,
+                RowEvent.Operation.parse(stored.get(1, String.class)),
+                row,
+                List.of());
     }
 
     private Event converted(RowEvent event) {
@@ -126,12 +193,12 @@ final class EventReader {
         StructLike row = blank.copy();
         List<Integer> unchanged = new ArrayList<>();
         for (int i = 0; i < values.length; i++) {
-            set(row, i, internal(values[i]));
+            set(row, i, InternalValues.of(values[i]));
             if (event.unchanged().contains(columns.get(i).source())) {
                 unchanged.add(i);
             }
         }
-        return new Event(event.position(), event.operation(), row, unchanged);
+        return new Event(event.position(), event.time(), event.operation(), row, unchanged);
     }
 
     private void set(StructLike row, int column, @Nullable Object value) {
@@ -148,24 +215,5 @@ final class EventReader {
             return 2L * OBJECT_BYTES + binary.remaining();
         }
         return value instanceof String text ? 2L * (OBJECT_BYTES + text.length()) : OBJECT_BYTES;
-    }
-
-    /** From what a transform gives to what {@link ParquetFiles} would read. */
-    private static @Nullable Object internal(@Nullable Object value) {
-        if (value instanceof Object[] elements) {
-            return Arrays.stream(elements).map(EventReader::internal).toList();
-        }
-        if (value instanceof byte[] binary) {
-            return ByteBuffer.wrap(binary);
-        }
-        if (value instanceof LocalDate date) {
-            return Math.toIntExact(date.toEpochDay());
-        }
-        if (value instanceof LocalDateTime time) {
-            return internal(time.toInstant(ZoneOffset.UTC));
-        }
-        return value instanceof Instant time
-                ? (Object) Math.addExact(Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1_000)
-                : value;
     }
 }

@@ -27,7 +27,7 @@ final class FileCache {
     private record KeysOf(String file, List<Integer> columns) {}
 
     FileCache(long budget) {
-        // Soft, because Spark counts on the same heap.
+        // Soft, because the merges and loads that run at one time may need the room.
         entries = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
                 .softValues()

@@ -3,7 +3,9 @@ package dev.accrete.merge.small;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
@@ -16,16 +18,27 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.data.parquet.InternalReader;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.PartitionMap;
 
-/** Reads rows in Iceberg's internal form: a date is its day, a timestamp its microsecond, and binary a ByteBuffer. */
+/** Lists a table's files, and reads their rows as {@link dev.accrete.merge.files.InternalValues}. */
 final class ParquetFiles {
     private ParquetFiles() {}
 
     /** Gives {@code reader} every row of the file in its order, deleted or not, with these columns. */
     static <T> T read(Table table, DataFile file, Schema columns, Function<Iterable<StructLike>, T> reader) {
+        return read(table, file, columns, Map.of(), reader);
+    }
+
+    /** {@code constants} are the values of Iceberg's metadata columns for the file, by their ids. */
+    static <T> T read(
+            Table table,
+            DataFile file,
+            Schema columns,
+            Map<Integer, ?> constants,
+            Function<Iterable<StructLike>, T> reader) {
         try (CloseableIterable<StructLike> rows = Parquet.read(table.io().newInputFile(file))
                 .project(columns)
-                .createReaderFunc(stored -> InternalReader.create(columns, stored))
+                .createReaderFunc(stored -> InternalReader.create(columns, stored, constants))
                 .build()) {
             return reader.apply(rows);
         } catch (IOException e) {
@@ -48,5 +61,13 @@ final class ParquetFiles {
                     "a file has equality deletes");
         }
         return files;
+    }
+
+    static Collection<List<FileScanTask>> byPartition(Table table, List<FileScanTask> files) {
+        PartitionMap<List<FileScanTask>> partitions = PartitionMap.create(table.specs());
+        files.forEach(task -> partitions
+                .computeIfAbsent(task.file().specId(), task.file().partition(), ArrayList::new)
+                .add(task));
+        return partitions.values();
     }
 }

@@ -1,21 +1,15 @@
 package dev.accrete.merge.small;
 
-import dev.accrete.core.schema.LakeColumn;
-import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.settings.MergeEngine;
+import dev.accrete.core.settings.Upkeep;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
-import dev.accrete.lake.TableStatistics;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
+import java.util.function.Supplier;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,21 +30,56 @@ public final class SmallMerges {
 
     /**
      * Commits the rows and the watermark together. Empty if it leaves the merge to Spark, and then it has changed nothing.
+     * A long backlog takes several commits, and the watermark may end short of the request's.
      *
      * @param progress is run between files, and throws to end the merge
      */
     public Optional<Written> merge(BaseTable base, CdcTable cdc, MergeRequests.Merge request, Runnable progress) {
+        return offer(request, () -> {
+            LeftToSpark.unless(base.outsideChange().isEmpty(), "the base table was altered from outside");
+            Limits most = limitsFor(request);
+            BatchCommits commits =
+                    new BatchCommits(base.iceberg(), request.changes().definition(), cache, most, progress);
+            EventReader reader =
+                    new EventReader(cdc, request.changes(), base.iceberg().schema());
+            if (mayStopAnywhere(base, request) && reader.isLongAndInOrder(most, progress)) {
+                return new Written(new Slices(reader, commits, most, request.watermark()).merge(progress), null);
+            }
+            commits.commit(commits.batch(reader.read(most, progress)), request.watermark());
+            return new Written(reader.lost(), null);
+        });
+    }
+
+    /** Whether each boundary in the request's range has the same watermark but for its position and its time. */
+    private static boolean mayStopAnywhere(BaseTable base, MergeRequests.Merge request) {
+        Watermark from = base.watermark().orElseThrow();
+        return from.position().equals(request.changes().after())
+                && from.event() == request.watermark().event()
+                && from.ahead() == null
+                && request.watermark().ahead() == null;
+    }
+
+    /** The same for the rows of a first load, which were read among the events and not just before them. It makes one commit. */
+    public Optional<Written> mergeIntoLoad(Table draft, CdcTable cdc, MergeRequests.Merge request, Runnable progress) {
+        return offer(request, () -> {
+            Limits most = limitsFor(request);
+            BatchCommits commits = new BatchCommits(draft, request.changes().definition(), cache, most, progress);
+            EventReader reader = new EventReader(cdc, request.changes(), draft.schema());
+            Batch batch = commits.batch(reader.read(most, progress));
+            // In a read, a key that a row has left may already be another row's.
+            LeftToSpark.unless(!batch.movesValues(), "a row with a large value changed its key during the load");
+            commits.commit(batch, request.watermark());
+            return new Written(reader.lost(), null);
+        });
+    }
+
+    private Limits limitsFor(MergeRequests.Merge request) {
+        return request.engine() == MergeEngine.JAVA ? limits.forced() : limits;
+    }
+
+    private static Optional<Written> offer(MergeRequests.Merge request, Supplier<Written> merge) {
         try {
-            LeftToSpark.unless(request.engine() != MergeEngine.SPARK, "it was asked for");
-            LeftToSpark.unless(
-                    cdc.intactDefinition().isPresent() && base.outsideChange().isEmpty(),
-                    "a table was altered from outside");
-            return Optional.of(merge(
-                    base.iceberg(),
-                    cdc,
-                    request,
-                    request.engine() == MergeEngine.JAVA ? limits.forced() : limits,
-                    progress));
+            return Optional.of(merge.get());
         } catch (LeftToSpark why) {
             LOG.info(
                     "{}: Spark merges, because {}",
@@ -60,46 +89,11 @@ public final class SmallMerges {
         }
     }
 
-    private Written merge(Table table, CdcTable cdc, MergeRequests.Merge request, Limits most, Runnable progress) {
-        TableDefinition definition = request.changes().definition();
-        LeftToSpark.unless(
-                "merge-on-read".equals(table.properties().get(TableProperties.MERGE_MODE)),
-                "the table is copy-on-write");
-        LeftToSpark.unless(
-                TableStatistics.total(table, "total-data-files") <= most.files(), "the table has many files");
-        List<String> names = definition.columns().stream().map(LakeColumn::name).toList();
-        int[] key = definition.key().stream().mapToInt(names::indexOf).toArray();
-        Schema keyColumns = new Schema(
-                Arrays.stream(key).mapToObj(table.schema().columns()::get).toList());
-        LeftToSpark.unless(
-                definition.columns().stream()
-                        .filter(column -> definition.key().contains(column.name()))
-                        .noneMatch(
-                                column -> column.type().list() || column.type().isFloating()),
-                "the key has a float or a list");
-        LeftToSpark.unless(
-                table.spec().fields().stream().allMatch(field -> keyColumns.findField(field.sourceId()) != null),
-                "a row's partition does not follow from its key");
-
-        EventReader reader = new EventReader(cdc, request.changes(), table.schema());
-        Batch batch = new Batch(reader.read(most, progress), key);
-        Partitions changes = new Partitions(
-                table,
-                definition.buckets() == null
-                        ? key[0]
-                        : names.indexOf(definition.buckets().column()),
-                batch);
-        long snapshot = table.currentSnapshot().snapshotId();
-        List<FileScanTask> files = ParquetFiles.of(table.newScan().includeColumnStats(List.of(changes.sortedBy())));
-        OldRows old = new OldRows(table, files, changes, keyColumns, cache, most, progress);
-        old.passOnValues(batch, most, progress);
-
-        RowDelta delta = table.newRowDelta().validateFromSnapshot(snapshot);
-        // The positions are right for this snapshot alone. Iceberg checks again whenever it retries the commit.
-        delta.validateWith(history -> history.iterator().next().snapshotId() == snapshot);
-        BaseTable.summary(request.watermark()).forEach(delta::set);
-        new DeltaWriter(table, delta, old, cache, progress).write(changes, files);
-        delta.commit();
-        return new Written(reader.lost(), null);
+    /** Joins the small files that merges have left, and expires snapshots if there are many. */
+    public void tidy(BaseTable base, CdcTable cdc, Upkeep upkeep, Runnable progress) {
+        // A table that was changed from outside is about to be held, and stays as it is.
+        if (cdc.intactDefinition().isPresent() && base.outsideChange().isEmpty()) {
+            new Tidying(cache, limits, progress).run(base, cdc, upkeep);
+        }
     }
 }

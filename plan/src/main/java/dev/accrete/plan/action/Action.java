@@ -98,11 +98,21 @@ public sealed interface Action {
 
     // A read of the source.
 
-    /** Replaces the staging table with an empty one. */
+    /** Starts a read from nothing. It ends a first load that is under way. */
     record BeginRead(ReadKind kind, ReadPurpose purpose) implements Action {}
 
-    /** Adds the next ranges of keys to the staging table. No {@code shards} means all. */
+    /** Adds the next ranges of keys to the read. No {@code shards} means all. */
     record ReadRanges(ReadKind kind, ProjectTable code, List<String> shards) implements LongJob {}
+
+    /** Reads a few rows, to learn the one value that an event gave all old rows in each new column. */
+    record Sample(SchemaEvent event, ProjectTable reading) implements Action {}
+
+    /**
+     * Gives every row of the base table the values that the sample's untouched rows have, as {@link Publish} would after a read. If they do not show those values, it empties the sample instead.
+     *
+     * @param since the events that may have touched the sample, under the code that read it
+     */
+    record Fill(Result.Sampled sample, LogRange since, Watermark watermark, AppliedState next) implements LongJob {}
 
     /** Asks capture for a mark after the end of the read with this id. */
     record AwaitReadEnd(long read) implements Action {}
@@ -139,6 +149,9 @@ public sealed interface Action {
         }
     }
 
+    /** Merges the log of its time into a first load, and makes that the base table's rows. If the log lacks a value that the load missed, it ends the load instead. */
+    record PublishLoad(LogRange events, Watermark watermark, AppliedState next) implements LongJob {}
+
     /** Compares a read with the base table, and notes the result. If they differ, {@code repair} is done, if there is one. */
     record Verify(String request, StagedRows rows, @Nullable Publish repair) implements LongJob {}
 
@@ -149,6 +162,9 @@ public sealed interface Action {
 
     /** Writes down what has happened since the audit trail's bookmark. */
     record RecordAudit() implements Action {}
+
+    /** Joins small files and expires surplus snapshots, as far as the table needs that. It takes no Spark and little time. */
+    record Tidy(Upkeep upkeep) implements Action {}
 
     /** Compacts, trims and expires, which answers this many {@code requests}. Unless it is {@code thorough}, large files may stay. */
     record Maintain(Upkeep upkeep, boolean thorough, int requests) implements LongJob {}

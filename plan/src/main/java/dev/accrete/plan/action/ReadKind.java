@@ -1,8 +1,16 @@
 package dev.accrete.plan.action;
 
-/** The two staging tables that a table can have, so that a verification never disturbs another read. */
+import java.util.List;
+
+/** The reads that a table can have at one time, so that a verification never disturbs another. */
 public enum ReadKind {
-    /** For a bootstrap, a rebuild, a backfill or a proof. */
+    /** A first load, which writes the base table's own files. */
+    LOAD,
+    /** Into a staging table, for a rebuild, a backfill or a proof, and for a bootstrap that a first load cannot do. */
     READ,
-    VERIFY
+    /** Into another staging table. */
+    VERIFY;
+
+    /** Those that have a staging table. */
+    public static final List<ReadKind> STAGED = List.of(READ, VERIFY);
 }

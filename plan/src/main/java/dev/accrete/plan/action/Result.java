@@ -7,6 +7,7 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.TableDefinition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 
 /** What an action found out. Each says what it is about, so that it cannot be taken for the answer to a later question. */
@@ -24,6 +25,19 @@ public sealed interface Result {
     /** How many nulls the event replaced, by the source's column. */
     record NullsCounted(SchemaEvent event, Map<String, Long> nulls) implements Result {}
 
+    /** A few of the source's rows after this event, from the server of this epoch. The id stands for the read. */
+    record Sampled(SchemaEvent event, long epoch, long id, List<String> rows) implements Result {
+        public Sampled emptied() {
+            return new Sampled(event, epoch, id, List.of());
+        }
+
+        /** Without the rows, which do not belong in a log. */
+        @Override
+        public String toString() {
+            return rows.size() + " rows after event " + event.number();
+        }
+    }
+
     /** How fast the last ranges were read. */
     record RangesRead(long rows, Duration took) implements Result {}
 
@@ -33,6 +47,9 @@ public sealed interface Result {
     record ReadChecked(Action.CheckRead check, boolean sufficient) implements Result {}
 
     record Compared(SchemaEvent unproven, SchemaEvent last, long differing) implements Result {}
+
+    /** The base table had had this many commits when it was tidied. */
+    record Tidied(long commits) implements Result {}
 
     /** The write changed nothing, because the key cannot tell its rows apart. */
     record KeyRejected(Action write, String why) implements Result {}

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param watermark absent until the first bootstrap is published
  * @param outsideChange what someone else did to the table, other than compacting it
  * @param maintainedAt its last upkeep, or else its first snapshot
+ * @param commits how many snapshots it has had
  */
 public record BaseFacts(
         AppliedState applied,
@@ -20,4 +21,5 @@ public record BaseFacts(
         @Nullable Hold hold,
         @Nullable String outsideChange,
         @Nullable Verified verified,
-        Instant maintainedAt) {}
+        Instant maintainedAt,
+        long commits) {}

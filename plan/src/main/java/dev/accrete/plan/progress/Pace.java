@@ -34,8 +34,8 @@ public record Pace(Instant now, Duration interval, Duration leastPoll) {
 
     /** Whether a table that has just started waits for capture's backlog: while that moves, but not past the time for a merge. */
     public boolean waitsForBacklog(Instant started, Instant lastMark) {
-        return now.isBefore(started.plus(FIRST_CATCH_UP))
-                || (now.isBefore(started.plus(interval)) && now.isBefore(lastMark.plus(STALLED)));
+        return now.isBefore(started.plus(interval))
+                && (now.isBefore(started.plus(FIRST_CATCH_UP)) || now.isBefore(lastMark.plus(STALLED)));
     }
 
     /**

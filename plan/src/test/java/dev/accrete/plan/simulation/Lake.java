@@ -42,6 +42,7 @@ final class Lake {
     Instant maintainedAt = World.START;
     AuditBookmark audited = AuditBookmark.START;
     private long lastReadId;
+    private long commits;
 
     record Base(AppliedState applied, Watermark watermark, Rows rows) {
         List<String> columns() {
@@ -66,7 +67,7 @@ final class Lake {
         Map<ReadKind, ReadFacts> staged = new EnumMap<>(ReadKind.class);
         reads.forEach((kind, read) -> staged.put(kind, read.facts));
         return new LakeFacts(
-                new BaseFacts(base.applied, base.watermark, hold, null, verified, maintainedAt),
+                new BaseFacts(base.applied, base.watermark, hold, null, verified, maintainedAt, commits),
                 cdc.facts(tail),
                 staged,
                 LakeFacts.Files.ORDINARY,
@@ -79,6 +80,7 @@ final class Lake {
         }
         unchecked.add(new Commit(base, next, action, sink));
         base = next;
+        commits++;
     }
 
     void addRange(ReadKind kind, ReadPurpose purpose, ReadProgress progress, Rows rows) {

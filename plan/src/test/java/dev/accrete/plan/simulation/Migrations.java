@@ -52,6 +52,13 @@ record Migrations(Source source, Chance chance) {
                     source.type(chance.among(List.of("smallint", "integer", "bigint", "text"))),
                     !filled || chance.oneIn(2));
             Change change = to(Stream.concat(shape().columns().stream(), Stream.of(added)));
+            if (filled && chance.oneIn(2)) {
+                Object constant = source.value(added);
+                return safe(
+                        "ADD " + name + " DEFAULT " + constant,
+                        change.with(Effect.filledWithConstant(name)),
+                        rows().editing(row -> row.put(name, constant)));
+            }
             return filled
                     ? safe(
                             "ADD " + name + " DEFAULT",

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Does to the world in memory what the real executors do, with the same commits in the same order. */
@@ -70,6 +71,12 @@ final class SimulatedExecutor {
             return Outcome.found(new Result.ReadEnded(await.read(), controller.catchUp()));
         } else if (action instanceof Action.CheckRead check) {
             return Outcome.found(new Result.ReadChecked(check, spark.suffices(check.rows())));
+        } else if (action instanceof Action.Tidy) {
+            return Outcome.found(new Result.Tidied(facts.base().commits()));
+        } else if (action instanceof Action.Sample sample) {
+            return Outcome.found(spark.sample(sample, world.source));
+        } else if (action instanceof Action.Fill fill) {
+            return fill(fill);
         } else if (action instanceof Action.Prove prove) {
             return prove(prove);
         } else if (action instanceof Action.Publish publish) {
@@ -98,9 +105,12 @@ final class SimulatedExecutor {
         } else if (action instanceof Action.ReleaseHold) {
             faults.commit(() -> lake.hold = null);
         } else if (action instanceof Action.BeginRead begin) {
+            drop(ReadKind.LOAD);
             drop(begin.kind());
             faults.commit(() -> lake.reads.put(
                     begin.kind(), new Lake.Read(new ReadFacts(0, begin.purpose(), ReadProgress.NONE), Rows.NONE)));
+        } else if (action instanceof Action.PublishLoad publish) {
+            publishLoad(publish);
         } else if (action instanceof Action.ReadRanges read) {
             faults.commit(() -> spark.readRange(read, world.source));
         } else if (action instanceof Action.Verify verify) {
@@ -168,16 +178,25 @@ final class SimulatedExecutor {
         }
         Map<LakeColumn, LakeColumn> successors =
                 base.applied().definition().successors(action.next().definition(), action.renames());
-        Rows rows = base.rows().editing(row -> {
+        Consumer<Map<String, Object>> evolve = row -> {
             Map<String, Object> old = new HashMap<>(row);
             row.clear();
             successors.forEach((from, to) -> row.compute(to.source(), (name, none) -> old.get(from.source())));
-        });
+        };
+        if (base.watermark() == null) {
+            faults.commit(() -> {
+                lake.base = new Lake.Base(action.next(), null, Rows.NONE);
+                lake.reads.computeIfPresent(
+                        ReadKind.LOAD,
+                        (kind, load) -> new Lake.Read(load.facts(), load.rows().editing(evolve)));
+            });
+            return;
+        }
         write(
                 action,
                 action.next(),
                 requireNonNullElse(action.watermark(), base.watermark()),
-                action.empty() ? Rows.NONE : rows);
+                action.empty() ? Rows.NONE : base.rows().editing(evolve));
     }
 
     private Outcome countNulls(Action.CountNulls action) {
@@ -211,6 +230,26 @@ final class SimulatedExecutor {
         write(action, action.next(), action.watermark(), rows.get());
         drop(action.rows().kind());
         return Outcome.DONE;
+    }
+
+    private Outcome fill(Action.Fill action) {
+        Optional<Rows> rows = spark.filled(action);
+        if (rows.isEmpty()) {
+            return Outcome.found(action.sample().emptied());
+        }
+        write(action, action.next(), action.watermark(), rows.get());
+        return Outcome.DONE;
+    }
+
+    private void publishLoad(Action.PublishLoad action) {
+        Rows rows = spark.loaded(action.events());
+        faults.commit(() -> {
+            lake.commit(
+                    new Lake.Base(action.next(), action.watermark(), rows),
+                    action,
+                    facts.config().sink());
+            lake.reads.remove(ReadKind.LOAD);
+        });
     }
 
     private void verify(Action.Verify action) {

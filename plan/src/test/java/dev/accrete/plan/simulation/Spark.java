@@ -2,13 +2,17 @@ package dev.accrete.plan.simulation;
 
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.WireValues;
+import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.ReadKind;
+import dev.accrete.plan.action.Result;
 import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -46,6 +50,11 @@ record Spark(Lake lake, TableFacts facts, Map<String, Integer> generations) {
         Rows rows = new Rows(new TreeMap<>(read.rows().byKey()));
         long through = after + KEYS_A_RANGE;
         rows.byKey().putAll(present.subMap(after, false, through, true));
+        if (action.kind() == ReadKind.LOAD) {
+            requireLoadable(action.code());
+            // A first load converts its rows at once, with the code of its time.
+            rows = rows.editing(row -> Rows.fit(row, action.code().base()));
+        }
         lake.addRange(
                 action.kind(),
                 read.facts().purpose(),
@@ -56,6 +65,51 @@ record Spark(Lake lake, TableFacts facts, Map<String, Integer> generations) {
                         present.size(),
                         present.higherKey(through) == null),
                 rows);
+    }
+
+    Result.Sampled sample(Action.Sample action, Source source) {
+        List<String> columns = Rows.columnsOf(action.reading().base());
+        if (!source.now().shape().names().containsAll(columns)) {
+            throw Lake.refusal("the source has lost one of the columns " + columns);
+        }
+        List<String> rows = source.now().rows().only(columns).byKey().entrySet().stream()
+                .limit(KEYS_A_RANGE)
+                .map(row -> {
+                    Map<String, Object> values = new HashMap<>(row.getValue());
+                    values.put(Source.KEY, row.getKey());
+                    return WireValues.encode(values);
+                })
+                .toList();
+        return new Result.Sampled(
+                action.event(),
+                facts.mark().position().epoch(),
+                -1 - source.end().offset(),
+                rows);
+    }
+
+    /** Takes the first untouched row's word for it, so that the checks see a plan that trusts a sample wrongly. */
+    Optional<Rows> filled(Action.Fill action) {
+        if (!lake.base.watermark().equals(facts.watermark())) {
+            throw Lake.refusal("the table was moved by another writer");
+        }
+        List<Long> touched = events(action.since()).stream().map(RowChange::key).toList();
+        return action.sample().rows().stream()
+                .map(WireValues::decode)
+                .map(row -> new HashMap<>(row))
+                .filter(row -> !touched.contains((Long) row.remove(Source.KEY)))
+                .findFirst()
+                .map(constants -> lake.base.rows().editing(row -> row.putAll(constants)));
+    }
+
+    Rows loaded(LogRange events) {
+        requireLoadable(events.code());
+        return forward(staging(ReadKind.LOAD).rows(), events);
+    }
+
+    private void requireLoadable(ProjectTable code) {
+        if (lake.base.watermark() != null || !lake.base.applied().definition().equals(code.base())) {
+            throw Lake.refusal("the table was moved by another writer");
+        }
     }
 
     /** Without old rows, a read can only be taken back over inserts. */

@@ -9,12 +9,12 @@ import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,10 @@ public final class TableHistory {
     private final TableName name;
     private final Shape initial;
     private final Set<Effect> effects = new LinkedHashSet<>();
-    private final Set<Integer> filled = new HashSet<>();
+
+    /** By their numbers, the columns in which old rows may not be null, and whether all those rows have one value. */
+    private final Map<Integer, Boolean> filled = new TreeMap<>();
+
     private final Set<String> statements = new LinkedHashSet<>();
     private TableName currentName;
     private Shape shape;
@@ -114,14 +117,16 @@ public final class TableHistory {
                         leaf -> effects.add(Effect.onTable(Kind.ROWS_REMOVED, "dropping or detaching " + leaf.name())));
         after.attributes().forEach((column, attribute) -> {
             Optional<String> old = before.nameOf(attribute.number());
-            // Rows that were published under a new column's first name would not be found under its last.
-            if (old.isEmpty()
-                    ? fromCatalog
-                            || rewriting
-                            || attribute.fills()
-                            || before.omitted().contains(column)
-                    : !old.get().equals(column)) {
-                filled.add(attribute.number());
+            if (old.isPresent()) {
+                // Rows that were published under a new column's first name would not be found under its last.
+                if (!old.get().equals(column)) {
+                    filled.put(attribute.number(), false);
+                }
+            } else if (fromCatalog || rewriting || before.omitted().contains(column)) {
+                filled.put(attribute.number(), false);
+            } else if (attribute.fills()) {
+                // The server wrote no row, so it keeps one value for them all, in attmissingval.
+                filled.put(attribute.number(), true);
             }
         });
         if (!before.membership().equals(after.membership())) {
@@ -198,11 +203,10 @@ public final class TableHistory {
                         "a label or the attributes of its type changed, and the stored values with them"));
             }
         }
-        filled.stream()
-                .sorted()
-                .filter(number -> before.nameOf(number).isEmpty())
-                .flatMap(number -> after.nameOf(number).stream())
-                .forEach(column -> all.add(new Effect(Kind.COLUMN_FILLED, column, "")));
+        filled.forEach((number, constant) -> after.nameOf(number)
+                .filter(column -> before.nameOf(number).isEmpty())
+                .ifPresent(column -> all.add(
+                        constant ? Effect.filledWithConstant(column) : new Effect(Kind.COLUMN_FILLED, column, ""))));
         Change change = new Change(initial, shape, all);
         // A lasting rename with rows in its transaction makes the table be read again anyway, so only an undone one is
         // noted.

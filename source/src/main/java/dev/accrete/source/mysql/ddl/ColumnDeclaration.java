@@ -17,9 +17,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as CREATE TABLE or ALTER TABLE declares it.
  *
- * @param hasDefault whether the column has a default other than NULL
+ * @param fill what existing rows get in the column, if it is new
  */
-record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boolean unique) {
+record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean unique) {
+    enum Fill {
+        NULL,
+        /** A literal, or the zero value of the type. */
+        CONSTANT,
+        /** Perhaps another value for each row. */
+        COMPUTED
+    }
+
     /** @param converted the character set of a CONVERT TO in the same statement, which overrules the column's own */
     static ColumnDeclaration of(
             StatementSyntax syntax,
@@ -47,7 +55,7 @@ record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boo
         boolean generated = field.exprWithParentheses() != null;
         boolean oldStyleTimestamp = isTimestamp(type) && !syntax.statement().explicitTimestampDefaults() && !generated;
         boolean nullable = !identity && !oldStyleTimestamp;
-        boolean hasDefault = false;
+        Fill fill = Fill.NULL;
         boolean primary = false;
         String comment = null;
         for (ColumnAttributeContext attribute : field.columnAttribute()) {
@@ -58,7 +66,7 @@ record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boo
                 nullable = false;
                 unique |= attribute.SERIAL_SYMBOL() != null;
             } else if (attribute.DEFAULT_SYMBOL() != null) {
-                hasDefault = !attribute.getChild(1).getText().equalsIgnoreCase("null");
+                fill = fillOf(attribute);
             } else if (attribute.UNIQUE_SYMBOL() != null) {
                 unique = true;
             } else if (attribute.KEY_SYMBOL() != null) {
@@ -78,7 +86,21 @@ record ColumnDeclaration(Column column, boolean hasDefault, boolean primary, boo
                 identity,
                 expression,
                 comment == null || comment.isEmpty() ? null : comment);
-        return new ColumnDeclaration(column, hasDefault || identity, primary, unique);
+        if (identity || generated) {
+            fill = Fill.COMPUTED;
+        } else if (fill == Fill.NULL && !nullable) {
+            // A TIMESTAMP may get the current time without being asked.
+            fill = isTimestamp(type) ? Fill.COMPUTED : Fill.CONSTANT;
+        }
+        return new ColumnDeclaration(column, fill, primary, unique);
+    }
+
+    private static Fill fillOf(ColumnAttributeContext withDefault) {
+        if (withDefault.getChild(1).getText().equalsIgnoreCase("null")) {
+            return Fill.NULL;
+        }
+        MySqlParser.NowOrSignedLiteralContext value = withDefault.nowOrSignedLiteral();
+        return value != null && value.signedLiteralOrNull() != null ? Fill.CONSTANT : Fill.COMPUTED;
     }
 
     static boolean isTimestamp(MySqlType type) {

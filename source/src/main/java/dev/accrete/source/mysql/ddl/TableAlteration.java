@@ -10,6 +10,7 @@ import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.ddl.ColumnDeclaration.Fill;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterListItemContext;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ final class TableAlteration {
     private final Set<String> dropped = new LinkedHashSet<>();
     private final Map<String, Column> redefined = new LinkedHashMap<>();
     private final List<Placement> placements = new ArrayList<>();
-    private final Set<String> defaulted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Fill> fills = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Runnable> newConstraints = new ArrayList<>();
 
     /** A column that is new, or that moves. */
@@ -118,7 +119,7 @@ final class TableAlteration {
             }
             case MySqlParser.ALTER_SYMBOL -> {
                 if (item.SET_SYMBOL() != null && item.DEFAULT_SYMBOL() != null) {
-                    defaulted.add(syntax.name(item.columnInternalRef()));
+                    fills.put(syntax.name(item.columnInternalRef()), Fill.COMPUTED);
                 }
             }
             case MySqlParser.CONVERT_SYMBOL,
@@ -163,8 +164,12 @@ final class TableAlteration {
         }
         for (Placement placement : placements) {
             place(columns, placement);
-            if (placement.isNew && defaulted.contains(placement.column.name())) {
-                effects.add(new Effect(Kind.COLUMN_FILLED, placement.column.name(), ""));
+            String name = placement.column.name();
+            if (placement.isNew && fills.get(name) != Fill.NULL) {
+                effects.add(
+                        fills.get(name) == Fill.CONSTANT
+                                ? Effect.filledWithConstant(name)
+                                : new Effect(Kind.COLUMN_FILLED, name, ""));
             }
         }
         constraints.follow(dropped, renamed);
@@ -201,9 +206,8 @@ final class TableAlteration {
             MySqlParser.@Nullable CheckOrReferencesContext references) {
         ColumnDeclaration declared = ColumnDeclaration.of(syntax, syntax.name(name), field, characterSet, converted);
         newConstraints.add(() -> constraints.add(declared, references));
-        if (declared.hasDefault()) {
-            defaulted.add(declared.column().name());
-        }
+        // Another clause may have set the column's default already.
+        fills.merge(declared.column().name(), declared.fill(), (earlier, now) -> Fill.COMPUTED);
         return declared.column();
     }
 

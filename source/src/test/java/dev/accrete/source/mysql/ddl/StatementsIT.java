@@ -116,6 +116,31 @@ class StatementsIT {
                         .collect(joining(" "));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            ADD n INT DEFAULT -1                         | true
+            ADD n INT NOT NULL                           | true
+            ADD n ENUM('x', 'y') NOT NULL                | true
+            ADD n DATETIME DEFAULT '2020-01-01' ON UPDATE NOW() | true
+            ADD n DATETIME DEFAULT NOW()                 | false
+            ADD n TIMESTAMP NOT NULL                     | false
+            ADD n INT DEFAULT (id)                       | false
+            ADD n INT AS (a) NOT NULL                    | false
+            ADD n SERIAL                                 | false
+            ADD n INT                                    | false
+            """)
+    void onlyALiteralOrAZeroValueIsTheSameInAllOldRows(String clause, boolean constant) {
+        run(TABLE);
+        String sql = "ALTER TABLE t " + clause;
+        server.execute(sql);
+        Change change = StatementInterpreter.interpret(
+                        new LoggedStatement(
+                                sql, table.database(), sqlMode, explicitTimestamps, List.of(table.database())),
+                        known)
+                .get(table);
+        assertThat(change.effects().contains(Effect.filledWithConstant("n"))).isEqualTo(constant);
+    }
+
     private static String comparable(Shape shape) {
         return shape.columns().stream()
                         .map(column -> column.name() + " " + column.type() + (column.nullable() ? "" : "!")

@@ -1,0 +1,68 @@
+package dev.accrete.merge.small;
+
+import dev.accrete.core.event.Position;
+import dev.accrete.core.settings.Upkeep;
+import dev.accrete.lake.BaseTable;
+import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.SnapshotHistory;
+import dev.accrete.lake.TableStatistics;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The light upkeep that goes with merges, so that a table which is merged every few seconds needs no Spark to stay healthy. */
+record Tidying(FileCache cache, Limits limits, Runnable progress) {
+    private static final Logger LOG = LoggerFactory.getLogger(Tidying.class);
+
+    private static final Tiers BASE_FILES = new Tiers(4, 1_000_000);
+
+    /** A merge skips a CDC table's old files unread, so more of them may gather. */
+    private static final Tiers CDC_FILES = new Tiers(32, 1_000_000);
+
+    void run(BaseTable base, CdcTable cdc, Upkeep upkeep) {
+        try {
+            compact(base.iceberg(), Set.of(), BASE_FILES);
+            if (TableStatistics.total(cdc.iceberg(), "total-data-files") >= CDC_FILES.fewestFiles()) {
+                compact(
+                        cdc.iceberg(),
+                        unmerged(cdc, base.watermark().orElseThrow().position()),
+                        CDC_FILES);
+            }
+        } catch (LeftToSpark why) {
+            LOG.info("{}: only Spark compacts it, because {}", base.iceberg().name(), why.getMessage());
+        }
+        if (SnapshotHistory.isLongerThan(base.iceberg(), upkeep.mostSnapshots())) {
+            // Until its first upkeep, a table counts the time from its oldest snapshot.
+            base.setMaintainedAt(base.maintainedAt());
+        }
+        SnapshotHistory.shorten(base.iceberg(), upkeep.mostSnapshots());
+        SnapshotHistory.shorten(cdc.iceberg(), upkeep.mostSnapshots());
+    }
+
+    private void compact(Table table, Set<String> but, Tiers tiers) {
+        LeftToSpark.unless(TableStatistics.total(table, "total-data-files") <= limits.files(), "it has many files");
+        List<FileScanTask> files = ParquetFiles.of(table.newScan());
+        LeftToSpark.unless(
+                but.isEmpty() || files.stream().allMatch(task -> task.deletes().isEmpty()),
+                "its CDC table has delete files");
+        Compaction.run(
+                table,
+                files.stream()
+                        .filter(task -> !but.contains(task.file().location()))
+                        .toList(),
+                tiers,
+                cache,
+                progress);
+    }
+
+    /** The next merge would read all of a file that had one of these in it. */
+    private static Set<String> unmerged(CdcTable cdc, Position watermark) {
+        return ParquetFiles.of(cdc.scanAfter(watermark)).stream()
+                .map(task -> task.file().location())
+                .collect(Collectors.toSet());
+    }
+}
