@@ -1,15 +1,18 @@
 package dev.accrete.system;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.text.Json;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.assertj.core.util.Throwables;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -90,19 +93,31 @@ final class Benchmark implements Runnable {
                 requireNonNullElse(rows, quick ? 500_000L : 5_000_000L),
                 requireNonNullElse(runs, quick ? 1 : 3),
                 javaOptions);
+        List<Part> failed = new ArrayList<>();
         for (Part part : only.isEmpty() && quick ? parts.subList(0, 4) : parts) {
             if (only.isEmpty() || !Collections.disjoint(only, part.figures)) {
-                System.err.printf(
-                        Locale.ROOT,
-                        "%s took %.0f seconds%n",
-                        part.figures,
-                        Bench.seconds(() -> part.measure.accept(bench)));
-                part.figures.forEach(
-                        name -> System.out.printf(Locale.ROOT, "%-28s%8.2f%n", name, bench.figures.get(name)));
+                try {
+                    measure(part, bench);
+                } catch (RuntimeException | AssertionError e) {
+                    // The other parts are hours of work, and need nothing of this one.
+                    System.err.println(Throwables.getStackTrace(e));
+                    part.figures.forEach(bench.figures::remove);
+                    failed.add(part);
+                }
                 if (json != null) {
                     TextFiles.write(json.toAbsolutePath(), Json.write(bench.figures) + "\n", false);
                 }
             }
         }
+        assertThat(failed)
+                .as("the parts that failed")
+                .flatExtracting(Part::figures)
+                .isEmpty();
+    }
+
+    private static void measure(Part part, Bench bench) {
+        System.err.printf(
+                Locale.ROOT, "%s took %.0f seconds%n", part.figures, Bench.seconds(() -> part.measure.accept(bench)));
+        part.figures.forEach(name -> System.out.printf(Locale.ROOT, "%-28s%8.2f%n", name, bench.figures.get(name)));
     }
 }

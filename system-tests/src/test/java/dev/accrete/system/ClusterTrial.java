@@ -9,6 +9,9 @@ import dev.accrete.plan.facts.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 
 /** What scripts/test-cluster runs once its servers are up. The REST catalog is started here. */
@@ -70,6 +73,19 @@ class ClusterTrial {
         }
     }
 
+    private static String lastSparkApplication(Source source) {
+        try (Lake lake = Project.open(source.accrete.root).existingLake().orElseThrow()) {
+            return StreamSupport.stream(
+                            SnapshotUtil.currentAncestors(lake.load(source.table))
+                                    .spliterator(),
+                            false)
+                    .map(snapshot -> snapshot.summary().get("spark.app.id"))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse("");
+        }
+    }
+
     @Test
     void aProjectRunsOnClustersAndIsTakenOverUnderWrites() {
         RestCatalog catalog = restCatalog();
@@ -93,6 +109,16 @@ class ClusterTrial {
             try (Writer writer = busy.writer(500)) {
                 first.run();
                 first.sync();
+                assertThat(first.read(first.log.toString())).contains(busy.name + ": bootstrapped");
+                assertThat(first.read(".accrete/logs/controller.log"))
+                        .as("nothing but Spark could have loaded the tables")
+                        .contains("started spark")
+                        .doesNotContain("started merge");
+                writer.awaitMore();
+                first.sync();
+                assertThat(lastSparkApplication(busy))
+                        .as("a cluster names its applications so")
+                        .startsWith("app-");
                 held.sql("ALTER TABLE t MODIFY note VARCHAR(3)");
                 busy.sql("ALTER TABLE t ADD tier INT DEFAULT 7, ADD late INT")
                         .accrete

@@ -27,7 +27,7 @@ final class Orders implements AutoCloseable {
             "concat_ws('|', id, customer_id, status, quantity, amount, cast(weight * 8 AS DECIMAL(10,0)), email, note, country,"
                     + " %1$s(created_at, '%2$s'), %1$s(updated_at, '%2$s'), written_at)";
 
-    private static final String CHECKSUM = "SELECT concat(count(*), ',', coalesce(sum(%s), 0)) FROM %s";
+    private static final String CHECKSUM = "SELECT concat(count(*), ',', coalesce(sum(%s), 0)) AS total FROM %s";
 
     private static final int NUMBERS = 10_000;
 
@@ -150,7 +150,11 @@ final class Orders implements AutoCloseable {
                         + "), 1, 8))::bit(32)::bigint"
                 : "crc32(" + ROW_TEXT.formatted("date_format", "%Y-%m-%d %H:%i:%s.%f") + ")";
         if (checksum == null) {
-            checksum = source.server.string(CHECKSUM.formatted(hash, "t"));
+            // A query has a time limit, which a statement has not.
+            checksum = source.sql("CREATE TEMPORARY TABLE sums AS " + CHECKSUM.formatted(hash, "t"))
+                    .server
+                    .string("SELECT * FROM sums");
+            source.sql(postgres ? "DROP TABLE sums" : "DROP TEMPORARY TABLE sums");
         }
         return checksum;
     }

@@ -1,9 +1,12 @@
 package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.lake.Lake;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -98,21 +101,8 @@ record Throughput(Bench bench) {
         List<Double> theirs = new ArrayList<>();
         for (int run = 0; run < bench.runs; run++) {
             resets.forEach(Runnable::run);
-            try (accrete;
-                    Lake lake = new Lake(Bench.catalog(accrete))) {
-                // Nothing is asked of the controller, which would otherwise merge once, at the end.
-                double seconds = Bench.seconds(() -> {
-                    accrete.run();
-                    orders.awaitLastIn(lake, orders.source.table, accrete.running::isAlive);
-                });
-                ours.add(Usage.of(accrete.running).cpuSeconds());
-                System.err.printf(
-                        Locale.ROOT,
-                        "%s, ours: %.0f seconds, %d snapshots, %s%n",
-                        name,
-                        seconds,
-                        lake.load(orders.source.table).history().size(),
-                        Usage.byEngine(accrete.running));
+            try (accrete) {
+                ours.add(follow(name, orders));
             }
             try (Peer.Stack stack = peer.start()) {
                 double seconds = Bench.seconds(stack::awaitLastOrder);
@@ -125,5 +115,27 @@ record Throughput(Bench bench) {
         return new Cost(
                 Bench.median(name + ", our CPU seconds", ours),
                 Bench.median(name + ", the peer's CPU seconds", theirs));
+    }
+
+    /** Nothing is asked of the controller, which would then merge once, at the end. Returns the CPU seconds. */
+    private static double follow(String name, Orders orders) {
+        Accrete accrete = orders.source.accrete;
+        Instant start = Instant.now();
+        Process controller = accrete.run();
+        // Only one process may be the first to open the catalog.
+        await().atMost(Accrete.PATIENCE)
+                .until(() -> accrete.read(".accrete/logs/controller.log").contains("started with"));
+        try (Lake lake = new Lake(Bench.catalog(accrete))) {
+            orders.awaitLastIn(lake, orders.source.table, controller::isAlive);
+            double cpu = Usage.of(controller).cpuSeconds();
+            System.err.printf(
+                    Locale.ROOT,
+                    "%s, ours: %d seconds, %d snapshots, %s%n",
+                    name,
+                    Duration.between(start, Instant.now()).toSeconds(),
+                    lake.load(orders.source.table).history().size(),
+                    Usage.byEngine(controller));
+            return cpu;
+        }
     }
 }
