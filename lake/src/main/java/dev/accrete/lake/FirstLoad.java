@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,7 @@ import org.apache.iceberg.expressions.Expressions;
 public final class FirstLoad {
     public static final String BRANCH = "accrete_load";
     private static final String STATE = "accrete.load";
-    private static final int VERSION = 1;
+    private static final int VERSION = StoredFormat.FIRST_LOAD.version();
 
     private final Table table;
 

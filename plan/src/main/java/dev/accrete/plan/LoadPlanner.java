@@ -27,9 +27,7 @@ final class LoadPlanner {
                 && facts.read(ReadKind.READ).isEmpty()
                 && facts.base().outsideChange() == null
                 && facts.editsBy(code, Map.of()).isEmpty()
-                && code.config()
-                        .key(code.contract().shape())
-                        .equals(code.contract().key())
+                && code.isKeyEnforced()
                 && (buckets == null || buckets.count() <= MOST_BUCKETS);
     }
 

@@ -4,7 +4,6 @@ import dev.accrete.control.table.Step;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.plan.action.Action;
@@ -32,7 +31,9 @@ final class BaseTableExecutors {
     }
 
     static Outcome merge(Action.Merge action, Step step) {
-        MergeRequests.Written written = merge(action.events(), action.watermark(), step);
+        MergeRequests.Merge merge = request(action.events(), action.watermark(), step);
+        MergeRequests.Written written =
+                step.withoutSpark(new MergeRequests.SmallMerge(merge)).orElseGet(() -> step.spark(merge));
         if (written.badKey() != null) {
             return Outcome.found(new Result.KeyRejected(action, written.badKey()));
         }
@@ -40,15 +41,6 @@ final class BaseTableExecutors {
         step.meter().merged(step.facts(), step.base().iceberg());
         step.say("merged");
         return Outcome.DONE;
-    }
-
-    /** Gives the merge to the lightest thing that can do it. */
-    private static MergeRequests.Written merge(LogRange events, Watermark watermark, Step step) {
-        MergeRequests.Merge merge = request(events, watermark, step);
-        MergeRequests.Written small = merge.engine() == MergeEngine.SPARK
-                ? null
-                : step.merger(new MergeRequests.SmallMerge(merge)).written();
-        return small == null ? step.spark(merge) : small;
     }
 
     static MergeRequests.Merge request(LogRange events, Watermark watermark, Step step) {

@@ -5,6 +5,7 @@ import dev.accrete.core.event.WireValues;
 import dev.accrete.core.transform.SourceRow;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.InitialDefaults;
+import dev.accrete.lake.TableStatistics;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.Outcome;
 import dev.accrete.plan.action.Result;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import org.apache.iceberg.TableUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The executors of the actions that bring a constant default into the base table. */
@@ -40,7 +40,7 @@ final class ConstantExecutors {
             return Outcome.found(action.sample().emptied());
         }
         Optional<InitialDefaults> defaults = step.facts().settings().initialDefaults()
-                        && TableUtil.formatVersion(step.base().iceberg()) >= 3
+                        && TableStatistics.isFormat3(step.base().iceberg())
                 ? InitialDefaults.of(newValues(since, picked.get(0)))
                 : Optional.empty();
         if (defaults.isPresent()) {

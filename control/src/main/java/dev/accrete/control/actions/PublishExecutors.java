@@ -3,7 +3,6 @@ package dev.accrete.control.actions;
 import dev.accrete.control.table.Step;
 import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.generate.ProjectTable;
-import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.state.Verified;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.FirstLoad;
@@ -54,12 +53,8 @@ final class PublishExecutors {
         MergeRequests.Merge merge = BaseTableExecutors.request(action.events(), action.watermark(), step);
         MergeRequests.PublishLoad publish = new MergeRequests.PublishLoad(
                 step.stagingAsSeen(ReadKind.LOAD), merge, action.next().asProperties());
-        MergeRequests.Written written = merge.engine() == MergeEngine.SPARK
-                ? null
-                : step.merger(publish).written();
-        if (written == null) {
-            written = step.spark(publish).written();
-        }
+        MergeRequests.Written written =
+                step.withoutSpark(publish).orElseGet(() -> step.spark(publish).written());
         if (written == null) {
             step.say("a row with a large value changed its key just as it was read, so the read starts again");
             new FirstLoad(step.base().iceberg()).discard();
@@ -104,15 +99,13 @@ final class PublishExecutors {
     private static Optional<String> write(Action.Publish action, Step step) {
         ProjectTable code = action.code();
         boolean fill = action.mode() == Action.Publish.Mode.FILL;
-        boolean keyUnenforced = !code.config()
-                .key(code.contract().shape())
-                .equals(code.contract().key());
+
         MergeRequests.Written written = step.spark(new MergeRequests.Publish(
                 step.staged(action.rows()),
                 step.advanced(action.advanced()),
                 code.base(),
                 fill,
-                keyUnenforced && action.mode() == Action.Publish.Mode.REPLACE,
+                !code.isKeyEnforced() && action.mode() == Action.Publish.Mode.REPLACE,
                 action.watermark(),
                 action.next().asProperties()));
         if (written.badKey() == null) {

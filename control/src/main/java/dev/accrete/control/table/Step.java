@@ -8,6 +8,7 @@ import dev.accrete.control.engines.Supervisor;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.BaseTable;
@@ -19,6 +20,7 @@ import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +92,13 @@ public record Step(
     /** Asks the process that works without Spark. */
     public <R> R merger(Request<R> request) {
         return ask(services.merge(), request);
+    }
+
+    /** Offers a merge to that process. Empty if it leaves the merge to Spark, or the settings do. */
+    public Optional<MergeRequests.Written> withoutSpark(Request<MergeRequests.Attempt> request) {
+        return facts().settings().mergeEngine() == MergeEngine.SPARK
+                ? Optional.empty()
+                : Optional.ofNullable(merger(request).written());
     }
 
     private <R> R ask(OnDemand engine, Request<R> request) {

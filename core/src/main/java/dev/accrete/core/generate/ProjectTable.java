@@ -125,6 +125,11 @@ public final class ProjectTable {
         return contract;
     }
 
+    /** Whether the source keeps the key unique, which it does not for one that sink.yaml chooses. */
+    public boolean isKeyEnforced() {
+        return config.key(contract.shape()).equals(contract.key());
+    }
+
     /** The files that run. */
     public GeneratedFiles files() {
         return earlierOutput().map(EarlierOutput::files).orElseGet(this::generated);

@@ -37,6 +37,12 @@ public record TableDefinition(
         return columns.stream().filter(column -> column.source() != null).toList();
     }
 
+    /** Where the key's columns are among all, in the key's order. */
+    public int[] keyIndexes() {
+        List<String> names = columns.stream().map(LakeColumn::name).toList();
+        return key.stream().mapToInt(names::indexOf).toArray();
+    }
+
     /** Maps each column that a later definition still has to its form there. {@code renames} are of source columns. */
     public Map<LakeColumn, LakeColumn> successors(TableDefinition later, Map<String, String> renames) {
         Map<LakeColumn, LakeColumn> successors = new LinkedHashMap<>();

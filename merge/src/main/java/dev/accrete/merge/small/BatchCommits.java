@@ -36,7 +36,7 @@ final class BatchCommits {
         LeftToSpark.unless(
                 TableStatistics.total(table, "total-data-files") <= limits.files(), "the table has many files");
         List<String> names = definition.columns().stream().map(LakeColumn::name).toList();
-        key = definition.key().stream().mapToInt(names::indexOf).toArray();
+        key = definition.keyIndexes();
         keyColumns = new Schema(
                 Arrays.stream(key).mapToObj(table.schema().columns()::get).toList());
         sortedBy = definition.buckets() == null

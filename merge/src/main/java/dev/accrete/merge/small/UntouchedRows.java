@@ -30,7 +30,7 @@ public final class UntouchedRows {
         TableDefinition definition = request.changes().definition();
         Schema schema = Schemas.schema(definition);
         List<String> names = definition.columns().stream().map(LakeColumn::name).toList();
-        int[] key = definition.key().stream().mapToInt(names::indexOf).toArray();
+        int[] key = definition.keyIndexes();
         Transform transform = request.changes().transform().load();
         Map<Key, Sampled> untouched = new HashMap<>();
         try {
