@@ -1,6 +1,11 @@
 package dev.accrete.system;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -110,7 +115,9 @@ class LayersTest {
                         "org.apache..", "io.debezium..", "java.sql..", "java.nio.file..", "java.nio.channels..")
                 .orShould()
                 .dependOnClassesThat()
-                .belongToAnyOf(File.class, Socket.class, ProcessBuilder.class, System.class)
+                .belongToAnyOf(File.class, Socket.class, ProcessBuilder.class)
+                .orShould()
+                .accessTargetWhere(targetOwner(equivalentTo(System.class)).and(not(target(name("arraycopy")))))
                 .orShould()
                 .callMethod(Instant.class, "now")
                 .check(CLASSES);

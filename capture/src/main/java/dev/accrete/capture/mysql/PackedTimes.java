@@ -1,16 +1,22 @@
 package dev.accrete.capture.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.accrete.source.mysql.MySqlValues;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
 /** MySQL's stored dates and times as its own text, so that zero dates and negative times survive. */
 final class PackedTimes {
+    private static final byte[] ZERO_DATE_TIME = "0000-00-00 00:00:00.000000".getBytes(ISO_8859_1);
+
     private PackedTimes() {}
 
     static String date(int packed) {
-        return date(new StringBuilder(), packed >> 9, (packed >> 5) & 15, packed & 31)
-                .toString();
+        StringBuilder text = new StringBuilder();
+        digits(text, packed >> 9, 4).append('-');
+        digits(text, (packed >> 5) & 15, 2).append('-');
+        return digits(text, packed & 31, 2).toString();
     }
 
     /** Offset binary: 10 bits of hours, 6 of minutes, 6 of seconds, then the fraction. */
@@ -31,12 +37,24 @@ final class PackedTimes {
     /** 17 bits of year * 13 + month, 5 of day, 17 of the time of day. With six digits of fraction. */
     static String dateTime(long packed, long micros) {
         long months = packed >> 22;
-        return clock(
-                        date(new StringBuilder(26), months / 13, months % 13, (packed >> 17) & 31)
-                                .append(' '),
-                        packed & 0x1_FFFF,
-                        micros)
-                .toString();
+        // Nearly every row has a few of these, so they do without a StringBuilder.
+        byte[] text = ZERO_DATE_TIME.clone();
+        put(text, 4, months / 13);
+        put(text, 7, months % 13);
+        put(text, 10, (packed >> 17) & 31);
+        put(text, 13, (packed >> 12) & 31);
+        put(text, 16, (packed >> 6) & 63);
+        put(text, 19, packed & 63);
+        put(text, 26, micros);
+        return new String(text, ISO_8859_1);
+    }
+
+    /** Writes a number's digits over the zeros before {@code end}. */
+    private static void put(byte[] text, int end, long number) {
+        int at = end;
+        for (int rest = (int) number; rest > 0; rest /= 10) {
+            text[--at] = (byte) ('0' + rest % 10);
+        }
     }
 
     /** A TIMESTAMP is stored as epoch seconds, and printed in UTC. */
@@ -56,12 +74,6 @@ final class PackedTimes {
         digits(text, (packed >> 6) & 63, 2).append(':');
         digits(text, packed & 63, 2).append('.');
         return digits(text, micros, 6);
-    }
-
-    private static StringBuilder date(StringBuilder text, long year, long month, long day) {
-        digits(text, year, 4).append('-');
-        digits(text, month, 2).append('-');
-        return digits(text, day, 2);
     }
 
     /** Each byte of a stored fraction stands for two decimal digits. */

@@ -1,6 +1,5 @@
 package dev.accrete.capture.mysql;
 
-import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
@@ -14,7 +13,6 @@ import dev.accrete.core.schema.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -74,9 +72,7 @@ final class RowEvents {
                 ? Operation.INSERT
                 : EventType.isDelete(type) ? Operation.DELETE : Operation.UPDATE;
         byte[] bytes = UndecodedEvents.bytes(event);
-        // The JDK's stream would take a lock for each byte.
-        try (ByteArrayInputStream in =
-                new ByteArrayInputStream(new ByteBufferBackedInputStream(ByteBuffer.wrap(bytes)))) {
+        try (ByteArrayInputStream in = new EventBytes(bytes)) {
             MappedTable mapped = byId.get(in.readLong(6));
             if (mapped == null) {
                 return;

@@ -107,7 +107,7 @@ final class PackedEvent {
 
         void bytes(byte[] more) {
             makeRoom(more.length);
-            ByteBuffer.wrap(bytes).put(size, more);
+            System.arraycopy(more, 0, bytes, size, more.length);
             size += more.length;
         }
 

@@ -98,10 +98,8 @@ public final class RowValues extends AbstractMap<String, @Nullable Object> {
         }
         Object old = values[place];
         size--;
-        for (int i = place; i < size; i++) {
-            names[i] = names[i + 1];
-            values[i] = values[i + 1];
-        }
+        System.arraycopy(names, place + 1, names, place, size - place);
+        System.arraycopy(values, place + 1, values, place, size - place);
         return old;
     }
 

@@ -15,6 +15,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -155,9 +156,7 @@ public final class SourceRow {
             throw new DateTimeException("a zero year stands for an unknown one");
         }
         return LocalDate.of(
-                text.endsWith(BEFORE_CHRIST) ? 1 - year : year,
-                Integer.parseInt(text, dash + 1, dash + 3, 10),
-                Integer.parseInt(text, dash + 4, dash + 6, 10));
+                text.endsWith(BEFORE_CHRIST) ? 1 - year : year, twoDigits(text, dash + 1), twoDigits(text, dash + 4));
     }
 
     /** YYYY-MM-DD HH:MM:SS[.fraction], read by hand because a formatter costs more than all else in a row. */
@@ -166,17 +165,21 @@ public final class SourceRow {
         int end = text.length() - (text.endsWith(BEFORE_CHRIST) ? BEFORE_CHRIST.length() : 0);
         int nanos = 0;
         for (int at = clock + 9; at < clock + 18; at++) {
-            nanos = 10 * nanos + (at < end ? Integer.parseInt(text, at, at + 1, 10) : 0);
+            nanos = 10 * nanos + (at < end ? digit(text, at) : 0);
         }
         LocalDateTime time = date(text)
-                .atTime(
-                        Integer.parseInt(text, clock, clock + 2, 10),
-                        Integer.parseInt(text, clock + 3, clock + 5, 10),
-                        Integer.parseInt(text, clock + 6, clock + 8, 10),
-                        nanos);
+                .atTime(twoDigits(text, clock), twoDigits(text, clock + 3), twoDigits(text, clock + 6), nanos);
         if (time.isAfter(LAST_MICROSECOND)) {
             throw new DateTimeException("past what 64 bits can count");
         }
         return time;
+    }
+
+    private static int twoDigits(String text, int at) {
+        return 10 * digit(text, at) + digit(text, at + 1);
+    }
+
+    private static int digit(String text, int at) {
+        return Objects.checkIndex(text.charAt(at) - '0', 10);
     }
 }

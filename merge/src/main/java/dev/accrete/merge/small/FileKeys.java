@@ -14,8 +14,13 @@ final class FileKeys {
     private final byte[] keys;
     /** Where each position's key starts, and then where the last one ends. */
     private final int[] starts;
-    /** A position plus one, or zero if the slot is free. A key is in the first free slot from that of its hash. */
+    /**
+     * A position plus one, or zero if the slot is free. A key is in the first free slot from that of its hash. The bits that no
+     * position needs are those of the hash, so a search passes most other keys without fetching them from memory.
+     */
     private final int[] slots;
+
+    private final int positionBits;
 
     FileKeys(Iterable<StructLike> rows, int count, int[] columns) {
         Key.Bytes all = new Key.Bytes();
@@ -31,20 +36,23 @@ final class FileKeys {
         }
         keys = all.toArray();
         slots = new int[count + count / 2 + 1];
+        positionBits = -1 >>> Integer.numberOfLeadingZeros(count);
         for (int position = 0; position < count; position++) {
-            int slot = Math.floorMod(Key.hash(keys, starts[position], starts[position + 1]), slots.length);
+            int hash = Key.hash(keys, starts[position], starts[position + 1]);
+            int slot = Math.floorMod(hash, slots.length);
             while (slots[slot] != 0) {
                 slot = next(slot);
             }
-            slots[slot] = position + 1;
+            slots[slot] = (hash & ~positionBits) | (position + 1);
         }
     }
 
     /** Gives each position that has this key, whether or not its row is deleted. */
     void find(Key key, IntConsumer found) {
         for (int slot = Math.floorMod(key.hash, slots.length); slots[slot] != 0; slot = next(slot)) {
-            int position = slots[slot] - 1;
-            if (Arrays.equals(keys, starts[position], starts[position + 1], key.bytes, 0, key.bytes.length)) {
+            int position = (slots[slot] & positionBits) - 1;
+            if (((slots[slot] ^ key.hash) & ~positionBits) == 0
+                    && Arrays.equals(keys, starts[position], starts[position + 1], key.bytes, 0, key.bytes.length)) {
                 found.accept(position);
             }
         }
