@@ -54,7 +54,9 @@ public final class UpkeepPlanner {
                 .find(Result.Tidied.class)
                 .map(Result.Tidied::commits)
                 .orElse(Math.max(0, commits - 1) / COMMITS_TO_TIDY * COMMITS_TO_TIDY);
-        return facts.isBootstrapped() && commits - tidied >= COMMITS_TO_TIDY;
+        // A backlog can leave many files at once, and Spark should not be started for those that tidying can join.
+        boolean fragmented = requireNonNull(facts.lake()).files() == LakeFacts.Files.FRAGMENTED;
+        return facts.isBootstrapped() && commits - tidied >= (fragmented ? 1 : COMMITS_TO_TIDY);
     }
 
     /** Where upkeep cannot help, as while a table is held, the clock keeps it from being tried after every step. */

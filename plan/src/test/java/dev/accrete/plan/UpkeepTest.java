@@ -96,6 +96,14 @@ class UpkeepTest {
     }
 
     @Test
+    void theFilesOfABacklogAreTidiedBeforeSparkIsAskedFor() {
+        table.engines.commits = 37;
+
+        assertThat(aged(LakeFacts.Files.FRAGMENTED, Duration.ofMinutes(6)).steps())
+                .containsExactly("Tidy", "Maintain");
+    }
+
+    @Test
     void aHeldTableIsNotTidied() {
         table.alter(Ddl.TRUNCATE).settle().engines.commits = 8;
 
