@@ -41,6 +41,9 @@ final class Benchmark implements Runnable {
     @CommandLine.Option(names = "--minutes", description = "Of each steady run (default: ${DEFAULT-VALUE}).")
     private int minutes = 10;
 
+    @CommandLine.Option(names = "--merges", description = "For upkeep_files (default: ${DEFAULT-VALUE}).")
+    private int merges = 500;
+
     @CommandLine.Option(names = "--runs", description = "Runs to take the median of, in place of three.")
     private Integer runs;
 
@@ -80,7 +83,7 @@ final class Benchmark implements Runnable {
                                 "fleet_merges_per_minute",
                                 "fleet_seconds"),
                         bench -> new ManyTables(bench, tables).fleet()),
-                new Part(List.of("upkeep_files"), bench -> new Merges(bench).upkeep()),
+                new Part(List.of("upkeep_files"), bench -> new Merges(bench).upkeep(merges)),
                 new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()),
                 new Part(List.of("steady_speedup_postgres"), bench -> new Steady(bench, steady).onPostgres()));
         List<String> names =

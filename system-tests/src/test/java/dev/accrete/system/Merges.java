@@ -17,7 +17,6 @@ record Merges(Bench bench) {
     private static final int WARM_UP = 10;
     private static final int FEW_KEYS = 1_000;
     private static final int MORE_KEYS = 10_000;
-    private static final int MANY = 500;
 
     /** What a base table of some size costs: the CPU seconds of a merge, and the seconds of a new column with a default. */
     private record Cost(double merge, double fill) {}
@@ -92,12 +91,12 @@ record Merges(Bench bench) {
     }
 
     /** Gives upkeep_files: the most files that a table has during many merges, with no upkeep but what goes with them. */
-    void upkeep() {
+    void upkeep(int merges) {
         long rows = bench.rows / 10;
         try (Accrete accrete = bench.project("1h", "1s");
                 Orders orders = loaded(accrete, rows, 2)) {
             long most = 0;
-            for (int merge = 0; merge < MANY; merge++) {
+            for (int merge = 0; merge < merges; merge++) {
                 orders.recount(merge % (rows / 100), rows / 100, 100);
                 Table base = orders.source.sync().base();
                 most = Math.max(
