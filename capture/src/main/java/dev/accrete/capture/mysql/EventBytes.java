@@ -26,6 +26,12 @@ final class EventBytes extends ByteArrayInputStream {
     }
 
     @Override
+    public int read(byte[] into, int offset, int length) throws EOFException {
+        System.arraycopy(bytes, take(length), into, offset, length);
+        return length;
+    }
+
+    @Override
     public synchronized long fastSkip(long length) throws EOFException {
         take(Math.toIntExact(length));
         return length;
