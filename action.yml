@@ -22,6 +22,12 @@ inputs:
   scratch:
     description: The URL of an empty server to run the SQL on. Its password can be in ACCRETE_CHECK_PASSWORD.
     default: ''
+  placeholders:
+    description: The values of Flyway's placeholders, one NAME=VALUE to a line.
+    default: ''
+  ignore:
+    description: Files among the migrations that change no table, one pattern to a line.
+    default: ''
 runs:
   using: composite
   steps:
@@ -43,8 +49,13 @@ runs:
         DEFAULT_DATABASE: ${{ inputs.default-database }}
         DIALECT: ${{ inputs.dialect }}
         SCRATCH: ${{ inputs.scratch }}
+        PLACEHOLDERS: ${{ inputs.placeholders }}
+        IGNORE: ${{ inputs.ignore }}
       run: |
+        more=()
+        while IFS= read -r line; do more+=(${line:+"--placeholder=$line"}); done <<< "$PLACEHOLDERS"
+        while IFS= read -r line; do more+=(${line:+"--ignore=$line"}); done <<< "$IGNORE"
         "$GITHUB_ACTION_PATH/accrete" check --format github ${DIALECT:+"--dialect=$DIALECT"} \
           ${BASE:+"--base=$BASE"} ${MIGRATIONS:+"--migrations=$MIGRATIONS"} ${DECLARED:+"--declared=$DECLARED"} \
           ${PROJECT:+"--project=$PROJECT"} ${DEFAULT_DATABASE:+"--default-database=$DEFAULT_DATABASE"} \
-          ${SCRATCH:+"--scratch=$SCRATCH"}
+          ${SCRATCH:+"--scratch=$SCRATCH"} "${more[@]}"

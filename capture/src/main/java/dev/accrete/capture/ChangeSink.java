@@ -46,6 +46,11 @@ public interface ChangeSink {
     @Nullable
     Shape shapeOf(TableName table);
 
+    /** False only if it is certain that no row of the table has come since its shape became provisional. */
+    default boolean mayHaveRowsInProvisionalShape(TableName table) {
+        return true;
+    }
+
     /** Goes on in another log, or further on in this one. Whatever lay between is lost to every table. */
     void startOver(String server, Position start, String why);
 

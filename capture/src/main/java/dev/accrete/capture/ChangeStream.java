@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
@@ -118,6 +119,11 @@ public final class ChangeStream implements ChangeSink {
     @Override
     public @Nullable Shape shapeOf(TableName table) {
         return tables.shapeOf(table);
+    }
+
+    @Override
+    public boolean mayHaveRowsInProvisionalShape(TableName table) {
+        return requireNonNull(tables.get(table)).hasRowsInProvisionalShape();
     }
 
     @Override
@@ -317,6 +323,8 @@ public final class ChangeStream implements ChangeSink {
                     .ifPresent(change ->
                             pendingSchemaEvents.add(table.apply(change, "(read from the catalog)", position, time)));
             tables.shadow(table.name(), null);
+        } else if (!Objects.equals(tables.shapeOf(sighting.table()), sighting.shape())) {
+            tables.shadow(sighting.table(), sighting.shape());
         }
     }
 

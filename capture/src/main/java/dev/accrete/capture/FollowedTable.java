@@ -50,6 +50,9 @@ public final class FollowedTable {
     private Position lastPublished;
     private Position lastNumbered = Position.START;
 
+    /** The start of the last schema event before which the shape was not provisional. */
+    private Position lastCertain = Position.START;
+
     /** The last shape that was known, with its layout, so that masks outlast a statement that could not be followed. */
     private @Nullable SchemaEvent lastKnown;
 
@@ -85,7 +88,7 @@ public final class FollowedTable {
     }
 
     boolean needsSighting() {
-        return shape == null && !gone;
+        return shape == null ? !gone : shape.provisional();
     }
 
     /** The part of the journal that is needed to follow the table again. All its rows must have been committed. */
@@ -102,6 +105,15 @@ public final class FollowedTable {
     /** True after a restart inside a large transaction, whose first rows are in Kafka already. */
     boolean hasPublishedPast(Position boundary) {
         return lastPublished.isAfter(boundary);
+    }
+
+    boolean hasRowsInProvisionalShape() {
+        return hasPublishedPast(lastCertain);
+    }
+
+    /** The columns that tell the lake's rows apart while the table has this shape. */
+    public List<String> keyIn(Shape other) {
+        return other.keyNamed(settings.key());
     }
 
     /** Moves to the shape after a change. The caller sets the event's end once the transaction has ended. */
@@ -142,6 +154,8 @@ public final class FollowedTable {
     }
 
     private void adopt(SchemaEvent event) {
+        Shape before = event.change().before();
+        lastCertain = before != null && !before.provisional() ? event.start() : lastCertain;
         shape = event.change().after();
         layout = event.layout();
         latest = event;

@@ -5,20 +5,24 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.text.Names;
 import dev.accrete.gate.CheckResult;
 import dev.accrete.gate.Migrations;
+import dev.accrete.gate.Placeholders;
 import dev.accrete.gate.Replay;
 import dev.accrete.gate.SchemaComparison;
 import dev.accrete.gate.Scope;
 import dev.accrete.gate.Scratch;
 import dev.accrete.gate.SqlFile;
+import dev.accrete.gate.UnreadFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -66,6 +70,19 @@ final class CheckInputs {
     @Nullable
     String database;
 
+    @Option(
+            names = "--ignore",
+            paramLabel = "PATTERN",
+            description =
+                    "Files in the folder that change no table, by their path in it or their name. A * stands for any text.")
+    List<String> ignored = new ArrayList<>();
+
+    @Option(
+            names = "--placeholder",
+            paramLabel = "NAME=VALUE",
+            description = "The value of one of Flyway's placeholders.")
+    Map<String, String> placeholders = new LinkedHashMap<>();
+
     interface Check {
         CheckResult on(Scratch server);
     }
@@ -96,31 +113,47 @@ final class CheckInputs {
 
     /** Reads every file before a server is started for them. */
     Check read(String defaultDatabase, Scope scope) {
+        Placeholders values = new Placeholders(placeholders, defaultDatabase);
+        UnaryOperator<List<SqlFile>> filled =
+                files -> files.stream().map(values::fill).toList();
         if (!change.isEmpty()) {
-            List<SqlFile> start = schema.stream().map(CheckInputs::file).toList();
-            List<SqlFile> changes = change.stream().map(CheckInputs::file).toList();
+            List<SqlFile> start =
+                    filled.apply(schema.stream().map(CheckInputs::file).toList());
+            List<SqlFile> changes =
+                    filled.apply(change.stream().map(CheckInputs::file).toList());
             return server -> Replay.of(server, defaultDatabase, start, changes, true, scope);
         }
         Path folder = requireNonNull(migrations != null ? migrations : declared);
         String prefix = folder.normalize().toString().isEmpty() ? "" : folder.normalize() + "/";
         Map<String, String> now = new TreeMap<>();
         TextFiles.list(Main.folder().resolve(folder), "").stream()
-                .filter(CheckInputs::isSql)
-                .forEach(name -> now.put(name, file(prefix + name).text()));
-        if (now.isEmpty()) {
-            throw AccreteException.usage(folder + " has no .sql files", "name the folder that has them");
+                .filter(this::counts)
+                .forEach(name -> now.put(
+                        name,
+                        UnreadFiles.isSql(name)
+                                ? file(prefix + name).text()
+                                : TextFiles.asCommitted(Main.folder().resolve(prefix + name))));
+        if (now.keySet().stream().noneMatch(UnreadFiles::isSql)) {
+            throw AccreteException.usage(
+                    folder + " has no .sql files",
+                    "name the folder that has them, or let your tool migrate a database and check that with --database");
         }
         Map<String, String> before;
         try (Repository repository = Repository.existing(Main.folder().resolve(folder))) {
-            before = repository.texts(requireNonNull(base), "", CheckInputs::isSql);
+            before = repository.texts(requireNonNull(base), "", this::counts);
         }
         if (migrations == null) {
             return server -> SchemaComparison.declared(
-                    server, defaultDatabase, files(prefix, before), files(prefix, now), scope);
+                    server,
+                    defaultDatabase,
+                    filled.apply(files(prefix, before)),
+                    filled.apply(files(prefix, now)),
+                    scope);
         }
         Migrations found = Migrations.of(prefix, before, now);
         return server -> {
-            CheckResult outcome = Replay.of(server, defaultDatabase, found.history(), found.change(), false, scope);
+            CheckResult outcome = Replay.of(
+                    server, defaultDatabase, filled.apply(found.history()), filled.apply(found.change()), false, scope);
             return new CheckResult(
                     Stream.concat(found.findings().stream(), outcome.findings().stream())
                             .toList(),
@@ -128,8 +161,15 @@ final class CheckInputs {
         };
     }
 
-    private static boolean isSql(String name) {
-        return name.toLowerCase(Locale.ROOT).endsWith(".sql");
+    private boolean counts(String file) {
+        return (migrations != null ? UnreadFiles.mayBeMigration(file) : UnreadFiles.isSql(file))
+                // A hidden folder, such as .git, has files of every kind.
+                && (UnreadFiles.isSql(file) || !("/" + file).contains("/."))
+                && ignored.stream()
+                        .map(pattern -> Names.glob(pattern, 0))
+                        .noneMatch(pattern -> pattern.matcher(file).matches()
+                                || pattern.matcher(file.substring(file.lastIndexOf('/') + 1))
+                                        .matches());
     }
 
     private static SqlFile file(String name) {

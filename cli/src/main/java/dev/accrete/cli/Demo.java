@@ -108,7 +108,7 @@ final class Demo {
         Workspace.locked(
                 root,
                 workspace ->
-                        Decisions.approve(workspace, project.tables().get(1).config(), approval));
+                        Decisions.approve(workspace, project.tables().get(1).config(), List.of(approval)));
         sync(controller);
         compare(controller, NEW_ORDERS, source(NEW_ORDERS));
         return allEqual;

@@ -59,7 +59,7 @@ final class HistoryCommand implements Callable<Integer> {
         text.append(rules.isEmpty() ? "" : " [" + rules + "]");
         BiConsumer<String, @Nullable String> line =
                 (label, value) -> text.append(value == null || value.isEmpty() ? "" : "\n  " + label + value);
-        line.accept("", entry.statement() == null ? null : entry.statement().replaceAll("\\s+", " "));
+        line.accept("", entry.statement() == null ? null : Terminal.hanging(entry.statement(), 2));
         line.accept("decided by: ", entry.decidedBy().equals("accrete") ? null : entry.decidedBy());
         line.accept("reason: ", entry.reason());
         line.accept("commit: ", entry.commit() == null ? null : entry.commit().substring(0, 7));

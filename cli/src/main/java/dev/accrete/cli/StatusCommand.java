@@ -64,12 +64,23 @@ final class StatusCommand implements Callable<Integer> {
                                 table.error().help()));
             }
             if (table.state() == State.HELD) {
-                table.findings()
-                        .forEach(finding -> Terminal.result("\n" + finding.headline() + "\n  --> "
-                                + requireNonNullElse(table.heldAt(), "").replaceAll("\\s+", " ")
-                                + finding.toString()
-                                        .substring(finding.headline().length())));
+                printHold(table);
             }
+        }
+    }
+
+    /** Findings that follow one another with the same help share it. */
+    private static void printHold(TableStatus table) {
+        List<Finding> findings = table.findings();
+        for (int i = 0; i < findings.size(); i++) {
+            Finding finding = findings.get(i);
+            String statement = requireNonNullElse(finding.statement(), requireNonNullElse(table.heldAt(), ""));
+            boolean shared =
+                    i + 1 < findings.size() && findings.get(i + 1).help().equals(finding.help());
+            Terminal.result("\n" + finding.headline() + "\n  --> " + Terminal.hanging(statement, 6)
+                    + (shared
+                            ? ""
+                            : finding.toString().substring(finding.headline().length())));
         }
     }
 

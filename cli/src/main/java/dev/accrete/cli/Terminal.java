@@ -67,4 +67,9 @@ final class Terminal {
                         .stripTrailing())
                 .collect(joining("\n"));
     }
+
+    /** A text with its line breaks, and every line but the first indented. */
+    static String hanging(String text, int indent) {
+        return text.strip().indent(indent).strip();
+    }
 }

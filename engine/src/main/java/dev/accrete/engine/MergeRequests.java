@@ -18,6 +18,7 @@ import dev.accrete.engine.rpc.Request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What Spark is asked, and where it says so, the merge process. A long request sends its progress as notes of text, except for a query. */
@@ -73,6 +74,9 @@ public interface MergeRequests {
 
     /** Has the merge process join small files and expire surplus snapshots, as far as the tables need that. */
     record Tidy(TableName base, TableName cdc, Upkeep upkeep) implements Request.Command {}
+
+    /** Has the merge process fill in the typed columns of the raw events after {@code changes.after} that have one of these schemas. */
+    record FillEvents(Changes changes, Set<String> schemas) implements Request.Command {}
 
     /** What to read from the source, and how. No {@code shards} means all. */
     record SourceTable(
@@ -169,6 +173,7 @@ public interface MergeRequests {
     /**
      * Replaces a base table's schema and rows in one commit.
      *
+     * @param renamed the new names of the table's columns, by those that they have now
      * @param backfill whether the staged rows have only the key and new columns, to be joined to the table's own rows
      * @param checkKey whether the key is one that the source does not enforce
      * @param advanced the table's own rows for a backfill, if they are not at the staged rows' state yet
@@ -177,6 +182,7 @@ public interface MergeRequests {
             Staged rows,
             @Nullable Advanced advanced,
             TableDefinition definition,
+            Map<String, String> renamed,
             boolean backfill,
             boolean checkKey,
             Watermark watermark,

@@ -12,18 +12,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A folder of migrations, split into those that the base commit has and the new ones to check.
  *
- * @param findings about old migrations that were edited or removed, and new ones that sort before old ones
+ * @param findings about old migrations that were edited or removed, new ones that sort before old ones, and files that are not run
  */
 public record Migrations(List<SqlFile> history, List<SqlFile> change, List<CheckFinding> findings) {
-    /** Flyway's undo and callback files, and the down files of golang-migrate and Diesel. */
-    private static final Pattern SKIPPED = Pattern.compile(
-            "(?i)(.*/)?(U\\d[\\d._]*__[^/]*|(before|after)(Migrate|Each|Clean|Info|Validate|Baseline|Repair|Undo|Connect|Repeat|Versioned)[^/]*|([^/]*\\.)?(down|undo|rollback))\\.sql");
+    /** Flyway's undo files, and the down files of golang-migrate and Diesel. */
+    private static final Pattern UNDOING =
+            Pattern.compile("(?i)(.*/)?(U\\d[\\d._]*__[^/]*|([^/]*\\.)?(down|undo|rollback))\\.sql");
 
     private static final Pattern FLYWAY = Pattern.compile("(?i)(?:.*/)?([VB])(\\d[\\d._]*)__[^/]*");
     private static final Pattern REPEATABLE = Pattern.compile("(?i)(.*/)?R__[^/]*");
@@ -32,7 +33,7 @@ public record Migrations(List<SqlFile> history, List<SqlFile> change, List<Check
      * Orders the files as their tool would run them.
      *
      * @param folder what the files' names start with, in findings
-     * @param before the .sql files at the base, by their paths in the folder
+     * @param before the files at the base that may be migrations, by their paths in the folder
      */
     public static Migrations of(String folder, Map<String, String> before, Map<String, String> now) {
         List<String> old = ordered(folder, before.keySet());
@@ -56,6 +57,11 @@ public record Migrations(List<SqlFile> history, List<SqlFile> change, List<Check
                         1));
             }
         }
+        new TreeMap<>(now).forEach((file, text) -> {
+            if (!text.equals(before.get(file))) {
+                UnreadFiles.error(folder, file, text).ifPresent(findings::add);
+            }
+        });
         Optional<String> last = old.stream().filter(file -> !isRepeatable(file)).reduce((earlier, later) -> later);
         for (String file : current) {
             String text = requireNonNull(now.get(file));
@@ -86,7 +92,9 @@ public record Migrations(List<SqlFile> history, List<SqlFile> change, List<Check
                 .anyMatch(file -> kind(file).equals("V")
                         && files.stream().noneMatch(other -> kind(other).equals("B") && compare(other, file) < 0));
         List<String> ordered = files.stream()
-                .filter(file -> !SKIPPED.matcher(file).matches()
+                .filter(file -> UnreadFiles.isSql(file)
+                        && !UNDOING.matcher(file).matches()
+                        && !UnreadFiles.CALLBACK.matcher(file).matches()
                         && !(hasFirstVersions && kind(file).equals("B")))
                 .sorted(((Comparator<String>) Migrations::compare).thenComparing(Comparator.naturalOrder()))
                 .toList();

@@ -9,6 +9,7 @@ import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,12 +17,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Lets a real server say what SQL means: runs the starting point, then judges each statement of the change. */
 public final class Replay {
     private final Scope scope;
     private final Set<TableName> checked = new HashSet<>();
-    private final List<CheckFinding> findings = new ArrayList<>();
+    private final RowConditions conditions = new RowConditions();
+
+    /** Each table's changes. They are judged at the end, since what one needs can depend on those after it. */
+    private final Map<TableName, List<Scope.Step>> steps = new HashMap<>();
+
+    /** The parts of the report in their order, each a function of the findings for every table's every change. */
+    private final List<Function<Map<TableName, List<List<CheckFinding>>>, List<CheckFinding>>> report =
+            new ArrayList<>();
 
     /** The waivers of the statements whose changes are not judged yet. */
     private final Map<SqlScript.Statement, Waivers> waivers = new LinkedHashMap<>();
@@ -44,7 +53,7 @@ public final class Replay {
             Scope scope) {
         Replay replay = new Replay(scope);
         try (Session session = scratch.session(database)) {
-            history.forEach(file -> session.run(file, statement -> {}));
+            history.forEach(file -> session.run(file, replay.conditions::learn));
             Observer observer = session.observe();
             replay.checked.addAll(scope.checkedAmong(observer.shapes().keySet()));
             for (SqlFile file : change) {
@@ -53,38 +62,49 @@ public final class Replay {
                 }
                 List<SqlScript.Comment> trailing = session.run(file, statement -> {
                     replay.waivers.put(statement, new Waivers(file.name(), statement.comments()));
+                    replay.conditions
+                            .warning(file, statement, replay.checked)
+                            .ifPresent(warning -> replay.report.add(judged -> List.of(warning)));
                     if (!session.isInTransaction()) {
-                        replay.judge(file, statement, observer.changes());
+                        replay.note(file, statement, observer.changes());
                     }
                 });
                 SqlScript.Statement end = new SqlScript.Statement("", 1, trailing);
                 replay.waivers.put(end, new Waivers(file.name(), trailing));
-                replay.judge(
+                replay.note(
                         file, end, file.equals(change.get(change.size() - 1)) ? observer.scan() : observer.changes());
             }
             Map<TableName, Shape> shapes = new TreeMap<>(observer.shapes());
             shapes.keySet().retainAll(replay.checked);
-            return new CheckResult(replay.findings, shapes);
+            return new CheckResult(replay.findings(), shapes);
         }
     }
 
-    private void judge(SqlFile file, SqlScript.Statement last, List<Observer.TableChange> changes) {
+    private void note(SqlFile file, SqlScript.Statement last, List<Observer.TableChange> changes) {
+        Map<SqlScript.Statement, Waivers> written = new LinkedHashMap<>(waivers);
+        waivers.clear();
         for (Observer.TableChange seen : changes) {
             if (checked.contains(seen.table())) {
-                TableConfig config = scope.config(seen.table());
-                findings.addAll(scope.judge(
-                        seen.table(), seen.change(), Classifier.classify(config, seen.change()), finding -> {
-                            SqlScript.Statement cause =
-                                    cause(config, seen, finding).orElse(last);
-                            return new Scope.Place(
-                                    file.name(),
-                                    cause.line() + CheckFinding.lineOf(finding.column(), cause.sql()),
-                                    requireNonNull(waivers.get(cause)));
-                        }));
+                List<Scope.Step> ofTable = steps.computeIfAbsent(seen.table(), first -> new ArrayList<>());
+                int index = ofTable.size();
+                ofTable.add(new Scope.Step(seen.change(), finding -> {
+                    SqlScript.Statement cause =
+                            cause(scope.config(seen.table()), seen, finding).orElse(last);
+                    return new Scope.Place(
+                            file.name(),
+                            cause.line() + CheckFinding.lineOf(finding.column(), cause.sql()),
+                            requireNonNull(written.get(cause)));
+                }));
+                report.add(judged -> requireNonNull(judged.get(seen.table())).get(index));
             }
         }
-        waivers.values().forEach(ofStatement -> findings.addAll(ofStatement.faults(scope.hasProject())));
-        waivers.clear();
+        written.values().forEach(ofStatement -> report.add(judged -> ofStatement.faults(scope.hasProject())));
+    }
+
+    private List<CheckFinding> findings() {
+        Map<TableName, List<List<CheckFinding>>> judged = new HashMap<>();
+        steps.forEach((table, changes) -> judged.put(table, scope.judge(table, changes)));
+        return report.stream().flatMap(part -> part.apply(judged).stream()).toList();
     }
 
     /** The statement of a transaction to report a finding at: the first one after which the finding applies. */

@@ -2,7 +2,7 @@ package dev.accrete.gate;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Finding;
-import dev.accrete.core.rules.Approvals;
+import dev.accrete.core.rules.ChangeSeries;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Change;
@@ -11,12 +11,13 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +27,12 @@ import org.jspecify.annotations.Nullable;
 public final class Scope {
     private final @Nullable Map<TableName, TableConfig> onboarded;
     private final Dialect dialect;
-    private final Map<TableName, Approvals> approvals = new HashMap<>();
 
     /** Where a finding is reported, and the waivers that are written there. */
     record Place(String file, int line, Waivers waivers) {}
+
+    /** One change, and where each of its findings is to be reported. */
+    record Step(Change change, Function<Finding, Place> places) {}
 
     private Scope(Dialect dialect, @Nullable Map<TableName, TableConfig> onboarded) {
         this.dialect = dialect;
@@ -44,8 +47,7 @@ public final class Scope {
     public static Scope of(Dialect dialect, List<TableConfig> configs) {
         return new Scope(
                 dialect,
-                new HashMap<>(configs.stream()
-                        .collect(Collectors.toMap(config -> config.id().name(), config -> config))));
+                configs.stream().collect(Collectors.toMap(config -> config.id().name(), config -> config)));
     }
 
     boolean hasProject() {
@@ -78,20 +80,37 @@ public final class Scope {
                 : new TableConfig(new TableId("main", table), table.toString(), dialect, Sink.NONE, Sensitive.NONE);
     }
 
-    /** Gives each finding of one change its file and line, and passes those that are approved or waived. */
+    /** The findings of each of a table's changes, which are deployed together. */
+    List<List<CheckFinding>> judge(TableName table, List<Step> steps) {
+        ChangeSeries series =
+                new ChangeSeries(config(table), steps.stream().map(Step::change).toList(), 0);
+        return judge(
+                series,
+                IntStream.range(0, steps.size()).mapToObj(series::findings).toList(),
+                steps);
+    }
+
+    /** The same for a table's only change, whose findings are known. */
     List<CheckFinding> judge(TableName table, Change change, List<Finding> findings, Function<Finding, Place> places) {
-        Function<Finding, CheckFinding> placed = finding -> {
-            Place place = places.apply(finding);
-            CheckFinding found = CheckFinding.of(finding, change, place.file, place.line);
-            return onboarded == null ? place.waivers.apply(finding.rule(), found) : found;
-        };
-        TableConfig config = config(table);
-        Approvals left = approvals.computeIfAbsent(table, name -> Approvals.of(config.sink(), List.of()));
-        if (onboarded != null) {
-            onboarded.put(table, config.withSink(config.sink().following(change.renames())));
-            approvals.put(table, left.spend(findings));
-            return left.check(findings, placed);
+        return judge(
+                        new ChangeSeries(config(table), List.of(change), 0),
+                        List.of(findings),
+                        List.of(new Step(change, places)))
+                .get(0);
+    }
+
+    /** Gives each finding its file and line, and passes those that are approved or waived. */
+    private List<List<CheckFinding>> judge(ChangeSeries series, List<List<Finding>> findings, List<Step> steps) {
+        Forecast forecast = new Forecast(series, findings, hasProject());
+        List<List<CheckFinding>> judged = new ArrayList<>();
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            judged.add(forecast.approvalsBefore(i).check(forecast.findings(i), finding -> {
+                Place place = step.places.apply(finding);
+                CheckFinding found = CheckFinding.of(finding, step.change, place.file, place.line);
+                return hasProject() ? found : place.waivers.apply(finding.rule(), found);
+            }));
         }
-        return findings.stream().map(placed).toList();
+        return judged;
     }
 }

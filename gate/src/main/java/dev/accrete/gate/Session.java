@@ -33,6 +33,8 @@ public interface Session extends AutoCloseable {
         return AccreteException.usage(
                 file.name() + ":" + statement.line() + ": the server refused this statement: "
                         + refusal.serverMessage(),
-                "correct the SQL, or use --scratch with a server of your own version");
+                Placeholders.firstIn(statement.sql())
+                        .map(name -> "give its placeholder a value: --placeholder " + name + "=VALUE")
+                        .orElse("correct the SQL, or use --scratch with a server of your own version"));
     }
 }

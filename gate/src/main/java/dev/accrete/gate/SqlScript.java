@@ -10,8 +10,9 @@ import java.util.regex.Pattern;
 
 /** Splits a file into statements as its database's own client does. */
 public abstract class SqlScript {
-    /** Where goose, sql-migrate and dbmate start the part of a file that undoes it. */
-    private static final Pattern DOWN = Pattern.compile("(?im)^--\\s*(\\+goose down|\\+migrate down|migrate:down)\\b");
+    /** The part of a file by which goose, sql-migrate or dbmate undoes it. It may come first. */
+    private static final Pattern DOWN = Pattern.compile(
+            "(?ims)^--\\s*(\\+goose |\\+migrate |migrate:)down\\b.*?(?=^--\\s*(\\+goose |\\+migrate |migrate:)up\\b|\\z)");
 
     protected final String text;
     protected int at;
@@ -37,8 +38,7 @@ public abstract class SqlScript {
     }
 
     protected SqlScript(String whole, Pattern lineComment) {
-        Matcher down = DOWN.matcher(whole);
-        text = down.find() ? whole.substring(0, down.start()) : whole;
+        text = DOWN.matcher(whole).replaceAll(down -> down.group().replaceAll("[^\\n]+", ""));
         this.lineComment = lineComment;
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -51,5 +52,30 @@ class MigrationsTest {
     void aFileWithNoNumberHasNoPlace() {
         assertThatThrownBy(() -> Migrations.of("db/", Map.of(), files("1.sql seed.sql")))
                 .hasMessageContaining("db/seed.sql has no number");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            V2__drop.java             | anything                                        | true
+            002_drop.xml              | anything                                        | true
+            x/002_drop.pgsql          | anything                                        | true
+            V2__drop.txt              | anything                                        | true
+            changelog.yaml            | anything                                        | true
+            afterMigrate.sql          | GRANT SELECT ON t TO r; alter table t drop c    | true
+            beforeEachMigrate__x.sql  | DO $$ BEGIN TRUNCATE t; END $$                  | true
+            afterMigrate.sql          | GRANT SELECT, TRUNCATE ON t TO r -- ; DROP TABLE t | false
+            README.md                 | ALTER TABLE t DROP c                            | false
+            README                    | anything                                        | false
+            migration_lock.toml       | anything                                        | false
+            meta/0002_snapshot.json   | anything                                        | false
+            """)
+    void aNewOrChangedFileThatMayBeAMigrationAndIsNotRunIsAnError(String file, String text, boolean error) {
+        Map<String, String> now = UnreadFiles.mayBeMigration(file) ? Map.of(file, text) : Map.of();
+        for (Map<String, String> before : List.of(Map.<String, String>of(), Map.of(file, "earlier"))) {
+            assertThat(Migrations.of("db/", before, now).findings())
+                    .extracting(finding -> finding.rule() + " " + finding.file())
+                    .isEqualTo(error ? List.of("unread-migration db/" + file) : List.of());
+        }
+        assertThat(Migrations.of("db/", now, now).findings()).isEmpty();
     }
 }

@@ -3,6 +3,7 @@ package dev.accrete.gate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.schema.Dialect;
@@ -12,6 +13,7 @@ import dev.accrete.gate.mysql.MySqlScratch;
 import dev.accrete.source.mysql.MySqlCatalog;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -213,5 +215,42 @@ class MySqlReplayIT extends OnScratch {
             assertThatThrownBy(() -> Scratch.at(server)).hasMessageContaining("is not empty: it has app.t");
         }
         assertThat(scratch.admin().strings("SHOW DATABASES")).doesNotContain("app");
+    }
+
+    @Test
+    void ddlThatDependsOnRowsGetsAWarningAndDdlThatDependsOnTheCatalogDoesNot() {
+        String history = TABLE + """
+                CREATE PROCEDURE tidy() BEGIN
+                  IF EXISTS (SELECT 1 FROM t) THEN ALTER TABLE t DROP n; END IF;
+                END;""";
+        assertThat(brief(replay(Scope.everyTable(Dialect.MYSQL), history, """
+                        CALL tidy();
+                        SELECT COUNT(*) INTO @rows FROM t;
+                        SET @sql = IF(@rows > 0, 'ALTER TABLE t DROP note', 'DO 0');
+                        PREPARE s FROM @sql;
+                        EXECUTE s;
+                        SET @sql = IF((SELECT COUNT(*) FROM information_schema.columns) = 0, 'ALTER TABLE t DROP note', 'DO 0');
+                        PREPARE s FROM @sql;
+                        EXECUTE s;""")))
+                .containsExactly("warning conditional-ddl c1.sql:1", "warning conditional-ddl c1.sql:4");
+    }
+
+    @Test
+    void aPlaceholderIsFilledInOrNamed() {
+        SqlFile filled = new Placeholders(Map.of("Old", "n"), "app")
+                .fill(new SqlFile(
+                        "c.sql", "ALTER TABLE ${flyway:defaultSchema}.t DROP ${old}; ALTER TABLE t DROP ${other}"));
+        assertThat(filled.text()).isEqualTo("ALTER TABLE app.t DROP n; ALTER TABLE t DROP ${other}");
+        assertThatThrownBy(() -> replay(project(""), TABLE, filled.text()))
+                .isInstanceOfSatisfying(
+                        AccreteException.class,
+                        error -> assertThat(error.help()).contains("--placeholder other=VALUE"));
+    }
+
+    @Test
+    void theUndoingPartOfAFileMayComeFirst() {
+        assertThat(brief(replay(
+                        project(""), TABLE, "-- +goose Down\nDROP TABLE t;\n-- +goose Up\nALTER TABLE t DROP n;")))
+                .containsExactly("error drop-column c1.sql:4");
     }
 }

@@ -249,4 +249,42 @@ class PostgresReplayIT extends OnScratch {
                     .containsExactly("widen-type", "narrow-type");
         }
     }
+
+    @Test
+    void aDeployGetsTheOneCommandThatItsHoldWouldHave() {
+        CheckResult outcome = replay(project(""), TABLE, """
+                ALTER TABLE t RENAME note TO remark;
+                ALTER TABLE t ALTER n TYPE bigint;
+                ALTER TABLE t DROP remark;""");
+        assertThat(outcome.findings())
+                .filteredOn(finding -> !finding.severity().equals("info"))
+                .hasSize(3)
+                .allMatch(
+                        finding -> finding.help()
+                                .endsWith(
+                                        "accrete approve app.t rename-column note --and rewrite-values --and drop-column --reason \"...\""));
+    }
+
+    @Test
+    void aChangeThatAnApprovedRebuildLeavesUnprovenIsAnError() {
+        String rewrite = "ALTER TABLE t ALTER n TYPE bigint;";
+        assertThat(grave(replay(
+                        project("approvals: [{rule: drop-column, reason: r}]"),
+                        TABLE,
+                        "ALTER TABLE t DROP note;" + rewrite)))
+                .containsExactly("warning rewrite-values");
+        scratch.clear();
+        assertThat(grave(replay(
+                        project("approvals: [{rule: change-type, reason: r}]"),
+                        TABLE,
+                        "ALTER TABLE t ALTER note TYPE char(200);" + rewrite)))
+                .containsExactly("error rewrite-values");
+    }
+
+    @Test
+    void ddlBehindAConditionOnRowsGetsAWarning() {
+        assertThat(brief(replay(project(""), TABLE, """
+                        DO $$ BEGIN IF EXISTS (SELECT FROM pg_tables WHERE false) THEN ALTER TABLE t DROP n; END IF; END $$;
+                        DO $$ BEGIN IF EXISTS (SELECT FROM t) THEN ALTER TABLE t DROP n; END IF; END $$;"""))).containsExactly("warning conditional-ddl c1.sql:2");
+    }
 }

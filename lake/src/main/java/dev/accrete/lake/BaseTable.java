@@ -62,28 +62,27 @@ public final class BaseTable {
     public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
         Schemas.commit(
                 Schemas.create(lake, definition),
-                new AppliedState(
-                                StoredFormat.BASE_TABLE_STATE.version(),
-                                source,
-                                contract,
-                                definition,
-                                List.of(),
-                                "",
-                                AppliedState.Following.YES)
-                        .asProperties());
+                AppliedState.first(source, contract, definition).asProperties());
         return new BaseTable(lake.load(definition.name()));
     }
 
-    /** Has {@code write} fill the table anew, under a new definition. Readers see the old table until all is done. */
+    /**
+     * Has {@code write} fill the table anew, under a new definition. Readers see the old table until all is done.
+     *
+     * @param renamed the new names of columns, by those that they have now; these keep their Iceberg ids
+     */
     public static void replace(
-            Lake lake, TableDefinition definition, Map<String, String> properties, Consumer<Transaction> write) {
+            Lake lake,
+            TableDefinition definition,
+            Map<String, String> renamed,
+            Map<String, String> properties,
+            Consumer<Transaction> write) {
         Table table = lake.load(definition.name());
         TableOperations operations = ((HasTableOperations) table).operations();
         Transaction change = Transactions.replaceTableTransaction(
                 table.name(),
                 operations,
-                operations
-                        .current()
+                Schemas.renamed(operations.current(), renamed)
                         .buildReplacement(
                                 Schemas.schema(definition),
                                 Schemas.partitioning(definition),

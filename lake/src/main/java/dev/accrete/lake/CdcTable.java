@@ -2,6 +2,7 @@ package dev.accrete.lake;
 
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.text.Json;
@@ -37,6 +38,7 @@ public final class CdcTable {
     private static final String DEFINITION = "accrete.definition";
     private static final String RECEIVED = "accrete.received.";
     private static final String RETYPED = "accrete.retyped-through";
+    private static final String FILLED = "accrete.filled-through";
 
     private final Table table;
 
@@ -104,6 +106,15 @@ public final class CdcTable {
     /** Events up to here were written to columns that have since been replaced. */
     public Position retyped() {
         return state(RETYPED, Position.class).orElse(Position.START);
+    }
+
+    /** The base table's watermark when the typed columns of raw events were last filled in. */
+    public Watermark filled() {
+        return state(FILLED, Watermark.class).orElse(new Watermark(Position.START, 0, 0, null));
+    }
+
+    public void setFilled(Watermark watermark) {
+        table.updateProperties().set(FILLED, Json.write(watermark)).commit();
     }
 
     /** A scan of the files that may hold an event in (after, through]. */

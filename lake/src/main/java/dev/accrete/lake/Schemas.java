@@ -10,12 +10,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
@@ -124,6 +127,27 @@ public final class Schemas {
         UpdateProperties properties = change.updateProperties();
         definition.properties().forEach(properties::set);
         properties.commit();
+    }
+
+    /** The metadata with its columns renamed, for a replacement, which keeps an Iceberg id only for a name that stays. */
+    static TableMetadata renamed(TableMetadata table, Map<String, String> renamed) {
+        if (renamed.isEmpty()) {
+            return table;
+        }
+        Set<String> taken = table.schema().columns().stream()
+                .map(column -> renamed.get(column.name()))
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+        return table.updateSchema(new Schema(table.schema().columns().stream()
+                .map(column -> Types.NestedField.from(column)
+                        .withName(renamed.getOrDefault(
+                                column.name(),
+                                // A column that leaves the table has to give up its name first.
+                                taken.contains(column.name())
+                                        ? Refusals.OWN_PREFIX + "_leaving_" + column.fieldId()
+                                        : column.name()))
+                        .build())
+                .toList()));
     }
 
     private static void alignBuckets(Transaction change, TableDefinition.@Nullable Buckets buckets) {

@@ -49,7 +49,7 @@ class FencingTest {
         try (Lake lake = new Lake(Lake.embedded(folder))) {
             BaseTable.create(lake, id, contract, definition).advance(at(1));
             BaseTable stale = new BaseTable(lake.load(id.name()));
-            assertThatThrownBy(() -> BaseTable.replace(lake, definition, Map.of(), rebuild -> {
+            assertThatThrownBy(() -> BaseTable.replace(lake, definition, Map.of(), Map.of(), rebuild -> {
                         rebuild.newFastAppend()
                                 .set("accrete.watermark", Json.write(at(2)))
                                 .commit();

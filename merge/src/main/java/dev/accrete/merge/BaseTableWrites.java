@@ -122,7 +122,14 @@ final class BaseTableWrites {
                 throw new BadKey("several rows have the same key " + key);
             }
             Map<String, String> layout = keepsOrder(job, request) ? UNSORTED : SORTED;
-            replace(job, request.definition(), rows, layout, request.watermark(), request.properties());
+            replace(
+                    job,
+                    request.definition(),
+                    request.renamed(),
+                    rows,
+                    layout,
+                    request.watermark(),
+                    request.properties());
         });
     }
 
@@ -139,6 +146,7 @@ final class BaseTableWrites {
         replace(
                 job,
                 definition,
+                Map.of(),
                 rows,
                 hasFewBuckets(definition) ? UNSORTED : SORTED,
                 request.watermark(),
@@ -149,6 +157,7 @@ final class BaseTableWrites {
     private static void replace(
             Job job,
             TableDefinition definition,
+            Map<String, String> renamed,
             Dataset<Row> rows,
             Map<String, String> layout,
             Watermark watermark,
@@ -156,6 +165,7 @@ final class BaseTableWrites {
         BaseTable.replace(
                 job.lake(),
                 definition,
+                renamed,
                 properties,
                 transaction -> CommitMetadata.withCommitProperties(
                         BaseTable.summary(watermark),

@@ -13,6 +13,7 @@ import dev.accrete.merge.read.LoadThreads;
 import dev.accrete.merge.read.Loading;
 import dev.accrete.merge.read.Sampling;
 import dev.accrete.merge.small.Limits;
+import dev.accrete.merge.small.RawEvents;
 import dev.accrete.merge.small.SmallMerges;
 import dev.accrete.merge.small.UntouchedRows;
 import java.io.IOException;
@@ -36,6 +37,10 @@ public final class MergeMain {
         server.onCommand(MergeRequests.Start.class, start -> lake.complete(new Lake(start.catalog())));
         server.on(MergeRequests.SmallMerge.class, this::merge);
         server.on(MergeRequests.Tidy.class, this::tidy);
+        server.on(MergeRequests.FillEvents.class, (request, caller) -> {
+            RawEvents.fill(AsPlanned.cdc(lake.join(), request.changes()), request, caller::carryOn);
+            return new Request.Done();
+        });
         server.on(
                 MergeRequests.Load.class,
                 (request, caller) -> Loading.advance(lake.join(), request, tasks -> loads.run(tasks, caller::carryOn)));

@@ -94,10 +94,12 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
     }
 
     private List<Approval> approvalsInEffect() {
+        // A proof uses its approvals up a step before its events are passed, and the trail has them together.
+        List<String> used = facts.pending().stream().anyMatch(facts::isProven)
+                ? written.approvals()
+                : facts.applied().usedApprovals();
         return facts.config().sink().approvals().stream()
-                .filter(approval -> approval.always()
-                        || approval.rule().isStanding()
-                        || facts.applied().usedApprovals().contains(approval.id()))
+                .filter(approval -> approval.always() || approval.rule().isStanding() || used.contains(approval.id()))
                 .toList();
     }
 

@@ -9,11 +9,16 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Handling;
 import dev.accrete.core.rules.ValueLoss;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.types.LakeType;
+import dev.accrete.core.types.TypeSystem;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.ReadKind;
@@ -26,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +52,9 @@ record BackfillPlanner(
                 ? List.of(first)
                 : facts.pending().stream()
                         .filter(event -> event.number() >= first.number())
-                        .takeWhile(event -> Verdict.of(facts.classify(event)) != Verdict.HOLD
-                                && event.change().renames().isEmpty())
+                        .takeWhile(event -> event.equals(first)
+                                || (Verdict.of(facts.classify(event)) != Verdict.HOLD
+                                        && event.change().renames().isEmpty()))
                         .toList();
     }
 
@@ -55,7 +63,7 @@ record BackfillPlanner(
 
     Plan plan() {
         Optional<SchemaEvent> unproven =
-                events.stream().filter(event -> event.change().replacesRows()).findFirst();
+                events.stream().filter(this::needsProof).findFirst();
         ProjectTable reading = unproven.isPresent() ? code : keyAndNewColumns();
         if (RebuildPlanner.isUnderWay(facts) || isSpoiled(reading)) {
             return RebuildPlanner.ifApproved(facts);
@@ -97,34 +105,64 @@ record BackfillPlanner(
                 .toList();
     }
 
+    private boolean needsProof(SchemaEvent event) {
+        return Handling.of(event.change(), facts.classify(event)) == Handling.PROOF;
+    }
+
     /** Whether a later change has taken away the values that the read is for. */
     boolean isSpoiled(ProjectTable reading) {
-        List<String> needed = reading.base().copied().stream()
+        boolean compares = events.stream().anyMatch(this::needsProof);
+        Map<Boolean, List<String>> columns = reading.base().copied().stream()
                 .map(column -> requireNonNull(column.source()))
-                .toList();
+                .collect(Collectors.partitioningBy(column -> compares && !isNew(column)));
+        List<String> compared = requireNonNull(columns.get(true));
+        List<String> supplied = requireNonNull(columns.get(false));
         return later().stream()
-                .anyMatch(event -> (shards().containsAll(event.change().shards()) && takesAway(event, needed))
-                        || !facts.publishedFor(reading, event));
+                .anyMatch(
+                        event -> (shards().containsAll(event.change().shards()) && takesAway(event, supplied, compared))
+                                || !facts.publishedFor(reading, event));
     }
 
     /** A rename to a name that is excluded has no finding. */
-    private boolean takesAway(SchemaEvent event, List<String> columns) {
-        return !ValueLoss.to(columns, event.change(), facts.classify(event)).isEmpty()
-                || columns.stream().anyMatch(event.change().renames()::containsKey);
+    private boolean takesAway(SchemaEvent event, List<String> supplied, List<String> compared) {
+        Change change = event.change();
+        return ValueLoss.spoils(supplied, compared, change, facts.classify(event))
+                || Stream.concat(supplied.stream(), compared.stream()).anyMatch(change.renames()::containsKey)
+                || compared.stream().anyMatch(column -> cannotBeCompared(column, change));
+    }
+
+    /** A narrower type of another kind, such as a DECIMAL for an INT, cannot be read as the earlier one. */
+    private boolean cannotBeCompared(String column, Change change) {
+        TypeSystem types = facts.config().dialect().types();
+        Optional<LakeType> read = code.contract().shape().column(column).flatMap(old -> types.lakeType(old.type()));
+        return Optional.ofNullable(change.after())
+                .flatMap(after -> after.column(column))
+                .flatMap(now -> types.lakeType(now.type()))
+                .filter(now -> read.filter(old -> old.promotesTo(now) || now.promotesTo(old))
+                        .isEmpty())
+                .isPresent();
+    }
+
+    /** During a review the base table can get a column whose values no merge has brought yet. */
+    private boolean isNew(String column) {
+        return facts.applied().definition().copyOf(column).isEmpty()
+                || requireNonNull(facts.passed().orElseThrow().change().after())
+                        .column(column)
+                        .isEmpty();
+    }
+
+    private List<String> newColumns() {
+        return code.base().copied().stream()
+                .map(column -> requireNonNull(column.source()))
+                .filter(this::isNew)
+                .toList();
     }
 
     ProjectTable keyAndNewColumns() {
         Shape shape = code.contract().shape();
         Set<String> wanted = new HashSet<>(code.config().key(shape));
         wanted.addAll(code.contract().key());
-        // During a review the base table can get a column whose values no merge has brought yet.
-        List<String> merged =
-                requireNonNull(facts.passed().orElseThrow().change().after()).names();
-        code.base().copied().stream()
-                .filter(column ->
-                        facts.applied().definition().copyOf(column.source()).isEmpty()
-                                || !merged.contains(column.source()))
-                .forEach(column -> wanted.add(column.source()));
+        wanted.addAll(newColumns());
         events.forEach(event -> facts.classify(event).stream()
                 .filter(finding -> finding.rule() == Rule.ADD_FILLED_COLUMN)
                 .forEach(finding -> wanted.add(finding.column())));
@@ -167,20 +205,48 @@ record BackfillPlanner(
         if (facts.watermark().reached().isAfter(meeting.watermark.reached()) || read.isInsufficient()) {
             return RebuildPlanner.ifApproved(facts);
         }
-        Action publish = new Action.Publish(
-                unproven.isPresent() ? Action.Publish.Mode.PROVEN : Action.Publish.Mode.FILL,
-                meeting.read,
-                meeting.advanced,
-                code,
-                meeting.watermark,
-                facts.applied().with(code.contract(), code.base(), spent));
+        AppliedState next = facts.applied().with(code.contract(), code.base(), spent);
+        boolean approved = Verdict.of(facts.classify(events.get(0))) == Verdict.HOLD;
+        Action publish = unproven.isPresent() && hasAllValues()
+                ? new Action.PassProven(next.provenThrough(meeting.watermark), approved)
+                : new Action.Publish(
+                        approved
+                                ? Action.Publish.Mode.REPLACE
+                                : unproven.isPresent() ? Action.Publish.Mode.PROVEN : Action.Publish.Mode.FILL,
+                        meeting.read,
+                        meeting.advanced,
+                        code,
+                        Map.of(),
+                        meeting.watermark,
+                        next);
         return Holds.rejection(facts, publish)
-                .map(why -> Holds.untilRebuilt(
-                        facts, Rule.UNKNOWN_CHANGE, "the new columns cannot be filled: " + why, last().statement()))
+                .map(this::afterRejection)
                 .or(() -> read.check(meeting.read))
                 .or(() -> unproven.flatMap(event -> prove(meeting, event)))
                 .or(this::land)
                 .orElse(Plan.of(publish, State.EVOLVING, "publishing"));
+    }
+
+    /**
+     * Whether the base table needs no value from the read. A plain new column is null in old rows, but where a read
+     * goes forward, a rewrite among its events may have filled it.
+     */
+    private boolean hasAllValues() {
+        List<String> empty = facts.config().dialect().logsOldRows()
+                ? facts.classify(last()).stream()
+                        .filter(finding -> finding.rule() == Rule.ADD_COLUMN)
+                        .map(finding -> requireNonNull(finding.column()))
+                        .toList()
+                : List.of();
+        return empty.containsAll(newColumns());
+    }
+
+    /** The read and the base table have different keys. A later swap or rewrite may be what changed them. */
+    private Plan afterRejection(String why) {
+        return later().stream().anyMatch(this::needsProof)
+                ? RebuildPlanner.ifApproved(facts, List.of(), events.get(0).number())
+                : Holds.untilRebuilt(
+                        facts, Rule.UNKNOWN_CHANGE, "the new columns cannot be filled: " + why, last().statement());
     }
 
     /** Empty once the project has this code, or the contract of a later change, which a commit would take back. */
@@ -209,11 +275,12 @@ record BackfillPlanner(
     private Optional<Plan> disproved(SchemaEvent unproven) {
         return comparison(unproven).filter(compared -> compared.differing() > 0).map(compared -> {
             List<Finding> failed = facts.classify(unproven).stream()
-                    .filter(finding -> finding.rule() == Rule.SWAP_TABLE || finding.rule() == Rule.REWRITE_VALUES)
-                    .map(finding ->
-                            finding.asHold(", and " + compared.differing() + " of its rows differ", finding.help()))
+                    .filter(finding -> Handling.isSettledByComparison(finding.rule()))
+                    .map(finding -> finding.asHold(
+                                    ", and " + compared.differing() + " of its rows differ", finding.help())
+                            .at(unproven.statement()))
                     .toList();
-            return Holds.afterFailedProof(facts, events.get(0), unproven.statement(), failed);
+            return RebuildPlanner.ifApproved(facts, failed, events.get(0).number());
         });
     }
 

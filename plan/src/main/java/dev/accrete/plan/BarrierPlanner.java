@@ -6,8 +6,8 @@ import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
-import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Handling;
 import dev.accrete.core.rules.ValueLoss;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
@@ -38,20 +38,16 @@ final class BarrierPlanner {
     }
 
     Plan plan() {
-        List<Finding> toApprove = facts.toApprove(event, findings);
-        List<Finding> holding = Holds.among(facts.approvals().unapproved(toApprove));
-        if (!holding.isEmpty()) {
-            return Holds.hold(facts, holding, event.statement());
-        }
-        boolean needsRead = change.replacesRows()
-                || findings.stream().anyMatch(finding -> finding.rule().verdict() == Verdict.BACKFILL);
-        if (needsRebuild(needsRead)) {
+        Decision decision = new Decision(facts);
+        Handling handling = Handling.of(change, findings);
+        if (decision.holdsAt(event) || handling == Handling.REBUILD) {
             return RebuildPlanner.ifApproved(facts);
         }
         Hold hold = facts.base().hold();
         if (hold != null && hold.disproved() == event.number()) {
-            return Holds.afterFailedProof(facts, event, hold.statement(), hold.findings());
+            return RebuildPlanner.ifApproved(facts, Holds.failedProofs(hold), event.number());
         }
+        boolean needsRead = handling != Handling.IN_PLACE;
         Optional<Plan> constants = new ConstantPlanner(facts, event).plan();
         if (constants.isPresent()) {
             return constants.get();
@@ -69,23 +65,12 @@ final class BarrierPlanner {
                 || RebuildPlanner.isUnderWay(facts)) {
             return RebuildPlanner.ifApproved(facts);
         }
-        List<Approval> spent = facts.approvals().spend(toApprove).spent();
-        return proveNoNulls()
+        List<Approval> spent = decision.spentBy(events);
+        // A comparison finds the nulls that were replaced too.
+        return (handling == Handling.PROOF ? Optional.<Plan>empty() : proveNoNulls())
                 .orElseGet(() -> needsRead
                         ? new BackfillPlanner(facts, code, events, Watermark.after(last), spent).plan()
                         : inPlace(code, spent));
-    }
-
-    /** A rename, a dropped column or a TRUNCATE applies in place, if it is of the whole table and comes with no new values. */
-    private boolean needsRebuild(boolean needsRead) {
-        List<Finding> unsafe = Holds.among(findings);
-        boolean discards = !unsafe.isEmpty() || !change.renames().isEmpty();
-        return !unsafe.stream().allMatch(this::appliesInPlace)
-                || (discards
-                        && (needsRead
-                                || change.part() != null
-                                || change.has(Effect.Kind.WITH_ROWS)
-                                || change.has(Effect.Kind.ROWS_REMOVED)));
     }
 
     /** The classifier ignores an excluded column's rename, so one that the base table still has would be renamed unasked. */
@@ -95,12 +80,6 @@ final class BarrierPlanner {
                         && findings.stream()
                                 .noneMatch(finding ->
                                         finding.rule() == Rule.RENAME_COLUMN && column.equals(finding.column())));
-    }
-
-    private boolean appliesInPlace(Finding finding) {
-        return finding.rule() == Rule.RENAME_COLUMN
-                || finding.rule() == Rule.DROP_COLUMN
-                || (finding.rule() == Rule.REMOVE_ROWS && change.has(Effect.Kind.TABLE_EMPTIED));
     }
 
     private Plan inPlace(ProjectTable code, List<Approval> spent) {
@@ -122,7 +101,7 @@ final class BarrierPlanner {
     private Optional<Plan> proveNoNulls() {
         Map<String, String> columns = new TreeMap<>();
         List<Finding> tightened = ValueLoss.atStake(change, findings).stream()
-                .filter(finding -> finding.rule() == Rule.TIGHTEN_NULL && !change.replacesRows())
+                .filter(finding -> finding.rule() == Rule.TIGHTEN_NULL)
                 .toList();
         for (Finding finding : tightened) {
             String column = requireNonNull(finding.column());
@@ -147,10 +126,11 @@ final class BarrierPlanner {
         List<Finding> failed = tightened.stream()
                 .filter(finding -> counted.get().getOrDefault(finding.column(), 0L) > 0)
                 .map(finding -> finding.asHold(
-                        ", and " + counted.get().get(finding.column()) + " rows held null", finding.help()))
+                                ", and " + counted.get().get(finding.column()) + " rows held null", finding.help())
+                        .at(event.statement()))
                 .toList();
         return failed.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Holds.afterFailedProof(facts, event, event.statement(), failed));
+                : Optional.of(RebuildPlanner.ifApproved(facts, failed, event.number()));
     }
 }

@@ -63,7 +63,8 @@ record ConstantPlanner(TableFacts facts, SchemaEvent event) {
                 && Verdict.of(findings) == Verdict.BACKFILL
                 && change.effects().stream()
                         .allMatch(effect -> effect.kind() == Effect.Kind.COLUMN_FILLED
-                                || effect.kind() == Effect.Kind.NULLS_CHECKED)
+                                || effect.kind() == Effect.Kind.NULLS_CHECKED
+                                || effect.kind() == Effect.Kind.TABLE_REWRITTEN)
                 && findings.stream()
                         .filter(finding -> !finding.rule().verdict().flows())
                         .allMatch(finding ->

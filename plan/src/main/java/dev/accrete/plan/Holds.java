@@ -1,9 +1,11 @@
 package dev.accrete.plan;
 
-import dev.accrete.core.event.SchemaEvent;
+import static java.util.Objects.requireNonNull;
+
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.rules.OneCommand;
 import dev.accrete.core.rules.Remedies;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.state.Hold;
@@ -18,6 +20,9 @@ import java.util.Optional;
 final class Holds {
     static final String NEW_SETTINGS = "(new settings)";
     static final String AS_IT_IS = "(the table as it is)";
+    private static final String STOPPED_EARLY =
+            ". The table has stopped before an earlier change: that one needs a read of"
+                    + " the source, which no longer has the rows from before this one";
 
     private Holds() {}
 
@@ -38,10 +43,13 @@ final class Holds {
         if (recorded == null
                 || !recorded.findings().equals(findings)
                 || !recorded.statement().equals(statement)) {
-            return Plan.aside(
-                    facts,
-                    new Action.SetHold(Hold.starting(findings, statement, disproved, facts.now())),
-                    "holding for " + Finding.rules(findings, ", "));
+            // A hold that gains findings is still the same hold.
+            Hold next = recorded != null
+                            && recorded.statement().equals(statement)
+                            && recorded.findings().get(0).isLike(findings.get(0))
+                    ? new Hold(findings, statement, disproved, recorded.since())
+                    : Hold.starting(findings, statement, disproved, facts.now());
+            return Plan.aside(facts, new Action.SetHold(next), "holding for " + Finding.rules(findings, ", "));
         }
         Plan rest = Plan.rest(State.HELD, "", findings);
         return IngestPlanner.awaitEvents(facts, State.HELD)
@@ -54,11 +62,48 @@ final class Holds {
         return hold(facts, List.of(facts.config().rebuildFinding(rule, null, message)), statement);
     }
 
-    /** Values did change: a person's approval rebuilds the table, and until then it is held. */
-    static Plan afterFailedProof(TableFacts facts, SchemaEvent barrier, String statement, List<Finding> failed) {
-        return facts.approvals().unapproved(facts.toApprove(barrier, failed)).isEmpty()
-                ? RebuildPlanner.ifApproved(facts)
-                : hold(facts, failed, statement, barrier.number());
+    /**
+     * Holds the table for all that waits for a person, with one command as the way out.
+     *
+     * @param open each with its statement, and not empty
+     * @param failed the findings of a proof that has failed
+     */
+    static Plan untilDecided(TableFacts facts, List<Finding> open, List<Finding> failed, long disproved) {
+        OneCommand command = new OneCommand(facts.pendingChanges(), open);
+        String statement = requireNonNull(open.get(0).statement());
+        boolean stoppedEarly = facts.pending().stream()
+                .filter(event -> event.statement().equals(statement))
+                .findFirst()
+                .filter(event -> event.start().isAfter(facts.watermark().reached()))
+                .isPresent();
+        List<Finding> shown = open.stream()
+                .map(finding -> failed.stream()
+                        .filter(proof -> proof.isLike(finding)
+                                && (proof.statement() == null
+                                        || proof.statement().equals(finding.statement())))
+                        .findFirst()
+                        .map(proof -> proof.at(requireNonNull(finding.statement())))
+                        .orElseGet(() -> finding.saying(aside(finding, stoppedEarly && finding.equals(open.get(0)))))
+                        .asHold("", command.helpFor(finding)))
+                .distinct()
+                .toList();
+        return hold(facts, shown, statement, disproved);
+    }
+
+    /** The findings of a hold that tell what a proof found, as against those that only wait with them. */
+    static List<Finding> failedProofs(Hold hold) {
+        return hold.findings().stream()
+                .filter(finding -> finding.rule().verdict() == Verdict.PROVE
+                        && !finding.message().endsWith(STOPPED_EARLY)
+                        && !finding.message().endsWith(OneCommand.UNPROVABLE))
+                .toList();
+    }
+
+    private static String aside(Finding finding, boolean stoppedEarly) {
+        if (stoppedEarly) {
+            return STOPPED_EARLY;
+        }
+        return finding.rule().verdict() == Verdict.PROVE ? OneCommand.UNPROVABLE : "";
     }
 
     /** Why this very write was refused, if it has been tried. */

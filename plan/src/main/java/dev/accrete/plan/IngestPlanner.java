@@ -1,7 +1,9 @@
 package dev.accrete.plan;
 
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.plan.action.Action;
+import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.Result;
 import dev.accrete.plan.facts.Deployment;
 import dev.accrete.plan.facts.State;
@@ -9,6 +11,8 @@ import dev.accrete.plan.facts.TableFacts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Plans what a table needs of Flink. Each method is empty once the table has it. */
 final class IngestPlanner {
@@ -52,6 +56,26 @@ final class IngestPlanner {
                 : new Action.AwaitEvents(since);
         return failure(facts, state)
                 .or(() -> Optional.of(Plan.of(action, state, "waiting for Flink to write the CDC table")));
+    }
+
+    /**
+     * The events that came before their code have their values in typed columns too. The table is current, so Flink runs
+     * its code by now, and any raw event that comes later is so for another reason.
+     */
+    static Optional<Plan> fillEvents(TableFacts facts) {
+        Watermark filled = facts.cdc().filled();
+        if (filled.event() == facts.watermark().event()
+                || !facts.cdc().lastRaw().isAfter(filled.position())) {
+            return Optional.empty();
+        }
+        // A value that was published before its column was masked must not be copied into that column.
+        Set<String> schemas = facts.log().events().stream()
+                .filter(event -> facts.watermark().hasPassed(event) && facts.publishedFor(facts.table(), event))
+                .map(event -> event.layout().fingerprint())
+                .collect(Collectors.toSet());
+        LogRange events =
+                new LogRange(facts.table(), filled.position(), facts.watermark().position());
+        return Optional.of(Plan.of(new Action.FillEvents(events, schemas), State.CURRENT, "completing the CDC table"));
     }
 
     private static Optional<Plan> failure(TableFacts facts, State state) {

@@ -19,6 +19,7 @@ import dev.accrete.core.settings.Approval;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
+import dev.accrete.plan.action.Result;
 import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.List;
@@ -85,12 +86,24 @@ final class MergePlanner {
             return apply(evolved, atWatermark, passable);
         }
         if (passable.stream().anyMatch(MergePlanner::changesContract)) {
+            // The table has one branch, and a rebuild's proposal on it has these changes too.
+            if (isLaterChangeProposed()) {
+                return apply(table, atWatermark, reviewed());
+            }
             // While the change is in review, the table goes on with the columns that it knows.
             return RolloutPlanner.trial(facts, evolved, passable, Map.of())
                     .or(() -> RolloutPlanner.land(facts, evolved, passable).filter(plan -> !plan.settled()))
                     .orElseGet(() -> apply(table, atWatermark, reviewed()));
         }
         return isWiderThan(shape) ? apply(table, atWatermark, passable) : contractDoesNotFit();
+    }
+
+    private boolean isLaterChangeProposed() {
+        return facts.cache().find(Result.Proposed.class).stream()
+                .anyMatch(proposal -> pending.stream()
+                        .skip(passable.size())
+                        .anyMatch(event ->
+                                proposal.contract().describes(event.change().after())));
     }
 
     /** The passable events up to the last one that the contract in git describes. */
@@ -128,9 +141,8 @@ final class MergePlanner {
     /** Brings both Iceberg tables and Flink to the code, which has the {@code known} events in it, and merges. */
     private Plan apply(ProjectTable code, SchemaEvent atWatermark, List<SchemaEvent> known) {
         List<Finding> edits = facts.editsBy(code, Map.of());
-        List<Finding> unapproved = facts.approvals().unapproved(edits);
-        if (!unapproved.isEmpty()) {
-            return Holds.hold(facts, unapproved, Holds.NEW_SETTINGS);
+        if (!facts.approvals().unapproved(edits).isEmpty()) {
+            return RebuildPlanner.ifApproved(facts);
         }
         List<SchemaEvent> filled =
                 known.stream().filter(event -> !facts.flows(event)).toList();
@@ -220,11 +232,8 @@ final class MergePlanner {
             }
             return Plan.rest(State.CURRENT, "", List.of());
         }
-        List<Finding> holding = barrier == null
-                ? List.of()
-                : Holds.among(facts.approvals().unapproved(facts.toApprove(barrier, facts.classify(barrier))));
-        return barrier != null && !holding.isEmpty()
-                ? Holds.hold(facts, holding, barrier.statement())
+        return barrier != null && new Decision(facts).holdsAt(barrier)
+                ? RebuildPlanner.ifApproved(facts)
                 : RolloutPlanner.inReview(facts, inReview);
     }
 }

@@ -95,7 +95,9 @@ public final class Planner {
             return Plan.aside(facts, new Action.ReleaseHold(), "ending the hold");
         }
         Optional<Plan> whenCurrent = rest.state() == State.CURRENT
-                ? RolloutPlanner.noteUsedApprovals(facts).or(() -> VerifyPlanner.plan(facts))
+                ? RolloutPlanner.noteUsedApprovals(facts)
+                        .or(() -> IngestPlanner.fillEvents(facts))
+                        .or(() -> VerifyPlanner.plan(facts))
                 : Optional.empty();
         return whenCurrent.orElseGet(() -> UpkeepPlanner.beforeRest(facts, rest));
     }

@@ -8,8 +8,8 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Approvals;
+import dev.accrete.core.rules.ChangeSeries;
 import dev.accrete.core.rules.Refusals;
-import dev.accrete.core.rules.ValueLoss;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
@@ -21,11 +21,9 @@ import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Plans a bootstrap or a re-onboarding: the whole source table is read, the log is applied over it, and one commit publishes that. */
@@ -50,42 +48,20 @@ final class RebuildPlanner {
 
     /** For any other reason. A rebuild takes in every later change too, so each of those needs its approval first. */
     static Plan ifApproved(TableFacts facts) {
-        Approvals approvals = facts.approvals();
-        List<Finding> accepted = new ArrayList<>();
-        for (SchemaEvent event : facts.pending()) {
-            List<Finding> atStake = ValueLoss.atStake(event.change(), facts.classify(event));
-            List<Finding> toApprove = facts.toApprove(event, atStake);
-            List<Finding> unapproved = approvals.unapproved(toApprove);
-            if (!unapproved.isEmpty()) {
-                String why = "; the table has to be read again for an earlier change, which would take this one in";
-                return Holds.hold(
-                        facts,
-                        unapproved.stream()
-                                .map(finding -> finding.asHold(why, finding.help()))
-                                .toList(),
-                        event.statement());
-            }
-            approvals = approvals.spend(toApprove);
-            accepted.addAll(atStake);
-        }
-        List<Finding> edits = facts.editsBy(facts.table(), Map.of()).stream()
-                .filter(edit -> accepted.stream().noneMatch(change -> explains(change, edit)))
-                .toList();
-        List<Finding> unapproved = approvals.unapproved(edits);
-        return unapproved.isEmpty()
-                ? rebuild(facts, approvals.spend(edits).spent())
-                : Holds.hold(facts, unapproved, Holds.NEW_SETTINGS);
+        return ifApproved(facts, List.of(), 0);
     }
 
-    /** Whether a difference between the base table and the code comes from this change of the source, and not from sink.yaml. */
-    private static boolean explains(Finding change, Finding edit) {
-        return switch (edit.rule()) {
-            case CHANGE_PRIMARY_KEY -> change.rule() == Rule.CHANGE_PRIMARY_KEY;
-            case DROP_COLUMN ->
-                Objects.equals(change.column(), edit.column())
-                        && (change.rule() == Rule.DROP_COLUMN || change.rule() == Rule.RENAME_COLUMN);
-            default -> edit.column() != null && edit.column().equals(change.column());
-        };
+    /**
+     * The same after a proof has failed.
+     *
+     * @param failed its findings, which say how
+     * @param disproved the number of the event that the base table stands before
+     */
+    static Plan ifApproved(TableFacts facts, List<Finding> failed, long disproved) {
+        Decision.Standing decision = new Decision(facts).standing();
+        return decision.open().isEmpty()
+                ? rebuild(facts, decision.spent())
+                : Holds.untilDecided(facts, decision.open(), failed, disproved);
     }
 
     /**
@@ -106,20 +82,18 @@ final class RebuildPlanner {
         if (shape == null) {
             return Holds.hold(facts, facts.classify(latest), latest.statement());
         }
-        Sink sink = facts.config().sink();
-        Map<String, String> renames = maskedRenames(sink, latest, shape);
-        List<Finding> refusals = Refusals.of(facts.config().withSink(sink.following(renames)), shape);
+        ProjectTable code = codeFor(facts, latest, shape);
+        List<Finding> refusals = Refusals.of(code.config(), shape);
         if (!refusals.isEmpty()) {
             return Holds.hold(facts, refusals, Holds.AS_IT_IS);
         }
-        ProjectTable code = facts.table().evolve(shape, renames);
         if (!facts.publishedFor(code, latest)) {
             return awaitCapture(facts, code, latest);
         }
         List<SchemaEvent> changes = facts.pending().stream()
                 .filter(event -> event.change().before() != null)
                 .toList();
-        Reonboarding request = sink.reonboard();
+        Reonboarding request = facts.config().sink().reonboard();
         String requestId = request == null ? "" : request.id();
         AppliedState next =
                 facts.applied().with(code.contract(), code.base(), spent).rebuilt(requestId);
@@ -132,6 +106,16 @@ final class RebuildPlanner {
                 .orElseGet(() -> staged(facts, code, PURPOSE + requestId, next));
     }
 
+    /** The table in the source's latest shape. Column ids and settings go with their columns through every rename. */
+    static ProjectTable codeFor(TableFacts facts, SchemaEvent latest, Shape shape) {
+        ChangeSeries series = facts.pendingChanges();
+        int end = series.changes().size();
+        ProjectTable evolved = facts.table().evolve(shape, series.renames(series.followed(), end));
+        Sink followed = series.configBefore(end).sink();
+        Sink sink = followed.following(maskedRenames(followed, latest, shape));
+        return sink.equals(evolved.config().sink()) ? evolved : evolved.with(sink);
+    }
+
     private static Plan staged(TableFacts facts, ProjectTable code, String purpose, AppliedState next) {
         ReadPlanner read = new ReadPlanner(facts, ReadKind.READ, State.BOOTSTRAPPING, List.of());
         return read.whole(purpose, code, "reading")
@@ -142,7 +126,15 @@ final class RebuildPlanner {
 
     /** Replaces the base table's rows with a read that is brought to the mark. */
     static Action.Publish replace(TableFacts facts, ProjectTable code, StagedRows rows, AppliedState next) {
-        return new Action.Publish(Action.Publish.Mode.REPLACE, rows, null, code, facts.endOfLog(), next);
+        ChangeSeries passed = facts.pendingChanges();
+        return new Action.Publish(
+                Action.Publish.Mode.REPLACE,
+                rows,
+                null,
+                code,
+                passed.renames(0, passed.changes().size()),
+                facts.endOfLog(),
+                next);
     }
 
     /** The renames that capture saw of columns with a mask or an exclusion, which has to go with its column. */

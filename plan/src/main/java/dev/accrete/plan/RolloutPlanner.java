@@ -116,6 +116,7 @@ final class RolloutPlanner {
         boolean behind = !sinceApplied.isEmpty()
                 && sinceApplied.stream().noneMatch(inGit::describes)
                 && (inGit.lastColumnId() < applied.lastColumnId()
+                        || hasDroppedColumn(inGit, applied)
                         || facts.log().events().stream()
                                 .anyMatch(
                                         event -> inGit.describes(event.change().before())));
@@ -126,6 +127,13 @@ final class RolloutPlanner {
                                 facts.config(), applied, facts.settings().topics()),
                         List.of())
                 : Optional.empty();
+    }
+
+    /** No id is given twice, so a contract that has one which the other has given up is the earlier of the two. */
+    private static boolean hasDroppedColumn(Contract contract, Contract other) {
+        return contract.columns().stream()
+                .anyMatch(column -> column.id() <= other.lastColumnId()
+                        && other.columns().stream().noneMatch(kept -> kept.id() == column.id()));
     }
 
     /** The pull-request check has git alone, and would otherwise take a used approval for the next change too. */

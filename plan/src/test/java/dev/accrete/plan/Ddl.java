@@ -70,9 +70,15 @@ record Ddl(String statement, UnaryOperator<Shape> reshape, List<Effect> effects)
     }
 
     static Ddl rename(String from, String to) {
-        return onColumns(
+        UnaryOperator<String> renamed = name -> name.equals(from) ? to : name;
+        return new Ddl(
                         "RENAME " + from + " TO " + to,
-                        columns -> columns.map(old -> old.name().equals(from) ? old.withName(to) : old))
+                        shape -> Shape.of(
+                                shape.columns().stream()
+                                        .map(old -> old.withName(renamed.apply(old.name())))
+                                        .toList(),
+                                shape.key().stream().map(renamed).toList()),
+                        List.of())
                 .with(Effect.Kind.COLUMN_RENAMED, from, to);
     }
 

@@ -38,6 +38,8 @@ final class ImaginedEngines {
     boolean cdcComplete = true;
     Position gap = Position.START;
     Position retyped = Position.START;
+    Position lastRaw = Position.START;
+    Watermark filled = new Watermark(Position.START, 0, 0, null);
     LakeFacts.Files files = LakeFacts.Files.BARE;
     Deployment deployment = Deployment.NONE;
     ProjectTable proposed;
@@ -64,7 +66,7 @@ final class ImaginedEngines {
                 ? null
                 : new LakeFacts(
                         new BaseFacts(applied, watermark, hold, outsideChange, verified, maintainedAt, commits),
-                        new CdcFacts(cdc, cdcComplete, gap, retyped),
+                        new CdcFacts(cdc, cdcComplete, gap, retyped, lastRaw, filled),
                         Map.copyOf(reads),
                         files,
                         audited);
@@ -86,14 +88,7 @@ final class ImaginedEngines {
 
     private void changeTables(Action action) {
         if (action instanceof Action.CreateTables) {
-            applied = new AppliedState(
-                    1,
-                    Scenario.ORDERS,
-                    table.git.contract(),
-                    table.git.base(),
-                    List.of(),
-                    "",
-                    AppliedState.Following.YES);
+            applied = AppliedState.first(Scenario.ORDERS, table.git.contract(), table.git.base());
             cdc = table.git.cdc();
         } else if (action instanceof Action.Deploy deploy) {
             deployment = new Deployment(deploy.code(), deploy.mayAlterCdc(), true, null);
@@ -103,6 +98,10 @@ final class ImaginedEngines {
         } else if (action instanceof Action.Evolve evolve) {
             applied = evolve.next();
             watermark = evolve.watermark() == null ? watermark : evolve.watermark();
+        } else if (action instanceof Action.PassProven pass) {
+            applied = pass.next();
+        } else if (action instanceof Action.FillEvents) {
+            filled = watermark;
         } else if (action instanceof Action.Merge merge) {
             watermark = merge.watermark();
         } else if (action instanceof Action.Advance advance) {
@@ -132,7 +131,9 @@ final class ImaginedEngines {
             reads.put(begin.kind(), new ReadFacts(++lastReadId, begin.purpose(), ReadProgress.NONE));
         } else if (action instanceof Action.ReadRanges ranges) {
             stage(ranges.kind(), new ReadProgress(List.of("3"), "", 3, 3, true));
-        } else if (action instanceof Action.Publish || (action instanceof Action.Prove && differing > 0)) {
+        } else if (action instanceof Action.Publish
+                || action instanceof Action.PassProven
+                || (action instanceof Action.Prove && differing > 0)) {
             reads.remove(ReadKind.READ);
         } else if (action instanceof Action.Verify) {
             reads.remove(ReadKind.VERIFY);

@@ -27,7 +27,7 @@ class LongJobsTest {
     @ParameterizedTest
     @MethodSource("longJobs")
     void aLongJobWaitsForATurnAndGoesFirstIfItFinishesARead(Class<? extends Action> job, boolean finishing) {
-        table.alter(Ddl.REWRITE).upTo(job);
+        table.alter(Ddl.REWRITE).alter(Ddl.addWithDefault("tier bigint")).upTo(job);
         table.requests = Requests.NONE;
         assertThat(table.plan().action()).isEqualTo(new Action.AwaitTurn(finishing));
         assertThat(table.plan().state()).isEqualTo(State.EVOLVING);
@@ -37,7 +37,7 @@ class LongJobsTest {
     @ParameterizedTest
     @MethodSource("longJobs")
     void onlyAJobThatLeadsStraightToAnotherKeepsItsTurn(Class<? extends Action> job, boolean finishing, boolean keeps) {
-        table.alter(Ddl.REWRITE).upTo(job);
+        table.alter(Ddl.REWRITE).alter(Ddl.addWithDefault("tier bigint")).upTo(job);
         assertThat(table.plan().keepsTurn()).isEqualTo(keeps);
     }
 

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ProofTest {
@@ -29,7 +30,7 @@ class ProofTest {
         Scenario table = Scenario.current(dialect).alter(ddl).write();
         assertThat(table.upTo(Action.ReadRanges.class).code()).isEqualTo(table.git);
         assertThat(table.upTo(Action.Prove.class).unproven()).isEqualTo(table.lastEvent());
-        assertThat(table.upTo(Action.Publish.class).mode()).isEqualTo(Action.Publish.Mode.PROVEN);
+        assertThat(table.steps()).containsExactly("Prove", "PassProven", "Merge");
         table.assertSettlesCurrent();
     }
 
@@ -73,6 +74,62 @@ class ProofTest {
         assertThat(table.steps())
                 .containsExactly(
                         "Trial", "BeginRead", "ReadRanges", "AwaitReadEnd", "Prove", "Commit", "Publish", "Deploy");
+    }
+
+    @Test
+    void swapsThatArriveTogetherAreEachProven() {
+        Scenario table = Scenario.current().alter(Ddl.SWAP).write().alter(Ddl.SWAP);
+        assertThat(table.steps()).filteredOn("Prove"::equals).hasSize(2);
+        table.assertSettlesCurrent();
+    }
+
+    @Test
+    void aSwapDoesNotSpoilAnEarlierBackfill() {
+        Scenario.current()
+                .alter(Ddl.addWithDefault("tier bigint"))
+                .alter(Ddl.SWAP)
+                .assertSettlesCurrent();
+    }
+
+    @Test
+    void aBackfillThatLostRowsToALaterSwapHoldsForTheSwap() {
+        Scenario table =
+                Scenario.current().alter(Ddl.addWithDefault("tier bigint")).alter(Ddl.SWAP);
+        table.engines.badKey = "the keys differ";
+        table.assertSettlesHeld(Rule.SWAP_TABLE);
+    }
+
+    @Test
+    void aHarmlessSwapIsPassedBeforeTheTableHoldsAtALaterNarrowing() {
+        Scenario table = Scenario.current().alter(Ddl.SWAP).write().alter(Ddl.modify("note tinytext"));
+        table.assertSettlesHeld(Rule.NARROW_TYPE);
+        assertThat(table.engines.watermark.standsBefore(table.lastEvent())).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL, note tinytext", "POSTGRES, note character varying(5)"})
+    void anApprovedNarrowingThatChangedNoValueRewritesNothing(Dialect dialect, String column) {
+        Scenario table = Scenario.current(dialect).alter(Ddl.modify(column)).write();
+        table.assertSettlesHeld(Rule.NARROW_TYPE);
+        assertThat(table.approve(Rule.NARROW_TYPE, "note")
+                        .upTo(Action.PassProven.class)
+                        .tagFirst())
+                .isTrue();
+        table.step();
+        assertThat(table.forget().steps()).doesNotContain("BeginRead", "Publish", "SetHold");
+        table.assertSettlesCurrent();
+        assertThat(table.engines.audit.get(table.engines.audit.size() - 1).decidedBy())
+                .isEqualTo("Ada");
+    }
+
+    @Test
+    void anApprovedNarrowingThatCutValuesRebuilds() {
+        Scenario table = Scenario.current().approve(Rule.NARROW_TYPE, "note").alter(Ddl.modify("note tinytext"));
+        table.engines.differing = 1;
+        assertThat(table.steps())
+                .containsSubsequence("Prove", "BeginRead", "Publish")
+                .doesNotContain("SetHold");
+        table.assertSettlesCurrent();
     }
 
     @Test

@@ -188,4 +188,15 @@ class RolloutTest {
             assertThat(stopped.engines.watermark).isEqualTo(table.engines.watermark);
         }
     }
+
+    @Test
+    void eventsThatCameBeforeTheirCodeAreFilledInOnce() {
+        Scenario late = Scenario.current().alter(Ddl.add("tier bigint")).write();
+        late.engines.lastRaw = late.mark();
+        assertThat(late.upTo(Action.FillEvents.class).schemas())
+                .contains(late.lastEvent().layout().fingerprint());
+        assertThat(late.facts().pending()).isEmpty();
+        late.settle().engines.lastRaw = late.write().mark();
+        assertThat(late.steps()).containsExactly("Merge");
+    }
 }

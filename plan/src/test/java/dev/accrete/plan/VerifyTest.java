@@ -8,6 +8,7 @@ import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.facts.Requests;
 import dev.accrete.plan.facts.State;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class VerifyTest {
@@ -41,6 +42,7 @@ class VerifyTest {
                         verify.rows(),
                         null,
                         table.git,
+                        Map.of(),
                         table.engines.watermark,
                         table.engines.applied));
     }

@@ -41,10 +41,26 @@ class CheckIT {
                   --> db/v2__Shorten.SQL:4
                   type: varchar(200) -> varchar(50)
                   Deployed as it is, this holds the lake table app.orders until a person decides.
-                  help: accept the change, which rebuilds the table from the source:
+                  help: accept the change, which rebuilds the table if a value or the Iceberg type is different:
                         accrete approve app.orders narrow-type 'né' --reason "..."
                 """).endsWith("Errors: 1. Warnings: 0. Safe or accepted: 0.\n");
         assertThat(result.exitCode()).isEqualTo(1);
+
+        application.rewrite("db/v2__Shorten.SQL", old -> "-- saved with CR alone\rALTER TABLE orders DROP ${gone}");
+        application.rewrite("db/V3__more.java", none -> "class V3__more {}");
+        application.rewrite("db/tool.sh", none -> "true");
+        application.rewrite("db/README.md", none -> "About these files");
+        assertThat(rules(application.call(
+                        "check",
+                        "--migrations=db",
+                        "--base=main",
+                        "--dialect=mysql",
+                        "--format=json",
+                        "--ignore=*.sh",
+                        "--placeholder=gone=né")))
+                .containsExactly("error unread-migration", "error drop-column");
+        application.rewrite("db/v2__Shorten.SQL", old -> "SELECT 1;\nSELECT\0");
+        assertThat(application.call(check).error()).startsWith("error: db/v2__Shorten.SQL:2 has a NUL byte");
 
         Files.writeString(application.root.resolve("db/V3__old_editor.sql"), "-- é", StandardCharsets.ISO_8859_1);
         assertThat(application.call(check))

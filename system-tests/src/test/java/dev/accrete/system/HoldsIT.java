@@ -55,6 +55,36 @@ class HoldsIT extends OnSharedProject {
                 .containsExactly(
                         "schema-event onboarded", "hold held", "decision approved for note", "schema-event accepted");
         assertThat(source.history().get(3).reason()).isEqualTo("a test");
+
+        assertThat(Rows.column(source.cdc(), "extra")).contains(44, 33);
+        assertThat(source.cdc().snapshots())
+                .filteredOn(snapshot -> snapshot.operation().equals("append"))
+                .extracting(snapshot -> Integer.parseInt(snapshot.summary().getOrDefault("added-records", "0")))
+                .as("an incremental reader sees each event once")
+                .satisfies(added -> assertThat(
+                                added.stream().mapToInt(Integer::intValue).sum())
+                        .isEqualTo(4));
+    }
+
+    @Test
+    void anApprovedNarrowingAndAnOnlineRebuildThatChangeNoValueWriteNoRow() {
+        Table before = source.onboard(
+                        "ALTER DATABASE CHARACTER SET latin1",
+                        "CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(20), at TIMESTAMP NULL, day DATE AS (DATE(at)), n INT)",
+                        "INSERT INTO t (id, note, n) VALUES (1, 'café', 7)")
+                .base();
+        source.approve("narrow-type", "note")
+                .sync(
+                        "CREATE TABLE shadow (id INT PRIMARY KEY, note VARCHAR(20), at TIMESTAMP NULL, day DATE AS (DATE(at)), n INT)",
+                        "ALTER DATABASE CHARACTER SET utf8mb4",
+                        "INSERT INTO shadow (id, note, n) SELECT id, note, n FROM t",
+                        "RENAME TABLE t TO old, shadow TO t",
+                        "ALTER TABLE t MODIFY note VARCHAR(5)",
+                        "INSERT INTO t (id, note, n) VALUES (2, 'été', 8)");
+        assertThat(Rows.ofLake(source.base())).containsExactly("id|note|at|n", "1|café|null|7", "2|été|null|8");
+        assertThat(SnapshotUtil.currentAncestorIds(source.base()))
+                .contains(before.currentSnapshot().snapshotId());
+        assertThat(source.history()).extracting(AuditEntry::outcome).doesNotContain("held");
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -127,10 +128,26 @@ class PostgresIT {
                     .isZero();
         }
         List<String> before = source.sync().assertCurrent().rows();
+        Schema old = source.base().schema();
         source.sync(
-                        "BEGIN; UPDATE t SET note = 'before'; ALTER TABLE t RENAME note TO remark; UPDATE t SET remark = 'after' WHERE id = 900; COMMIT")
+                        "BEGIN; UPDATE t SET note = 'before'; ALTER TABLE t RENAME note TO remark; ALTER TABLE t\n  RENAME id TO id2;"
+                                + " UPDATE t SET remark = 'after' WHERE id2 = 900; COMMIT",
+                        "ALTER TABLE t DROP tier")
                 .assertHeld("rename-column", before);
-        source.approve("rename-column", "note").sync().assertCurrent();
+        String command = "rename-column id --and rename-column note --and drop-column tier";
+        assertThat(Mixed.PROJECT.succeed("status", source.name))
+                .contains("ALTER TABLE t\n        RENAME id TO id2", "--> ALTER TABLE t DROP tier")
+                .containsOnlyOnce("accrete approve " + source.name + " " + command + " --reason");
+        source.approve(command.split(" ", -1)).sync().assertCurrent();
+        assertThat(Stream.of("id2", "remark")
+                        .map(name -> source.base().schema().findField(name).fieldId()))
+                .containsExactly(
+                        old.findField("id").fieldId(), old.findField("note").fieldId());
+        assertThat(Rows.records(source.cdc()))
+                .as("the events of the hold have their typed key")
+                .filteredOn(event -> "after".equals(event.getField("remark")))
+                .extracting(event -> event.getField("id2"))
+                .containsExactly(900);
     }
 
     @Test

@@ -71,7 +71,8 @@ public final class MySqlLog implements SourceLog {
         TextDecoders texts = new TextDecoders(connection);
         BinlogTransactions transactions = new BinlogTransactions(
                 stream,
-                new Statements(stream, connection, catalog, texts),
+                new Statements(
+                        stream, Statements.Server.of(connection, connection.version()), catalog, texts, this::look),
                 new RowEvents(stream, texts),
                 new GtidTracker(earlier.orElse(readGtids)),
                 start.in(epoch),
@@ -90,14 +91,29 @@ public final class MySqlLog implements SourceLog {
 
     @Override
     public List<Unreadable> sight(List<TableName> tables) {
-        List<Unreadable> unreadable = SourceLog.oneByOne(tables, stream, table -> {
-            Binlog.Sighting sighting = binlog.sight(table);
-            return new Sighting(table, sighting.place().in(epoch), sighting.shape());
-        });
+        tables.stream().map(TableName::database).distinct().forEach(this::sightDefault);
+        List<Unreadable> unreadable = SourceLog.oneByOne(tables, stream, this::look);
         if (!unreadable.isEmpty()) {
             // If the connection is at fault and not the table, this query ends capture.
             end();
         }
         return unreadable;
+    }
+
+    private Sighting look(TableName table) {
+        Binlog.Sighting sighting = binlog.sight(table);
+        return new Sighting(table, sighting.place().in(epoch), sighting.shape());
+    }
+
+    /** No lock keeps a database's default as it is, so it counts only if it is the same on both sides of the position. */
+    private void sightDefault(String database) {
+        stream.exclusively(() -> {
+            String characterSet = EngineProcess.orDie(() -> catalog.characterSetOf(database));
+            Position position = end();
+            if (characterSet.equals(EngineProcess.orDie(() -> catalog.characterSetOf(database)))) {
+                stream.expect(
+                        new Sighting(DatabaseShadows.name(database), position, DatabaseShadows.shape(characterSet)));
+            }
+        });
     }
 }

@@ -47,8 +47,7 @@ final class RowEvents {
         }
         byId.put(map.getTableId(), new MappedTable(table, map));
         Shape shape = stream.shapeOf(table);
-        if (shape != null
-                && !TableMaps.describes(map, shape, images(table, shape).types())) {
+        if (shape != null && !images(table, shape).fit(map, texts)) {
             Effect effect = Effect.onTable(
                     Effect.Kind.UNKNOWN,
                     "rows arrived with other columns than the log's DDL gave, as after sql_log_bin=0");

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the row images of one shape to exactly the values that a SELECT gives. */
@@ -27,6 +28,10 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
 
     private final Map<Long, TableMapEventData> current;
     private final Shape shape;
+    private final Shape logged;
+    /** The place of each of the shape's columns in a logged row. */
+    private final int[] copied;
+
     private final List<MySqlType> types;
     private final List<Function<Serializable, Object>> converters;
     private final BitSet everyColumn = new BitSet();
@@ -39,7 +44,11 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         super(current);
         this.current = current;
         this.shape = shape;
-        types = shape.columns().stream()
+        logged = shape.logged();
+        copied = IntStream.range(0, logged.columns().size())
+                .filter(place -> !shape.skipped().containsKey(place))
+                .toArray();
+        types = logged.columns().stream()
                 .map(column -> MySqlTypes.parse(column.type()))
                 .toList();
         converters = types.stream().map(type -> converter(type, texts)).toList();
@@ -50,17 +59,19 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         return shape;
     }
 
-    List<MySqlType> types() {
-        return types;
+    /** Whether the log's own description of the table agrees with the shape. */
+    boolean fit(TableMapEventData map, TextDecoders texts) {
+        return TableMaps.describes(map, logged, types) && TableMaps.hasCharacterSets(map, types, texts);
     }
 
     @Nullable
     Object[] read(TableMapEventData map, ByteArrayInputStream in) throws IOException {
         current.put(ANY_ID, map);
         Serializable[] cells = deserializeRow(ANY_ID, everyColumn, in);
-        @Nullable Object[] values = new Object[cells.length];
-        for (int i = 0; i < cells.length; i++) {
-            values[i] = cells[i] == null ? null : converters.get(i).apply(cells[i]);
+        @Nullable Object[] values = new Object[copied.length];
+        for (int i = 0; i < values.length; i++) {
+            Serializable cell = cells[copied[i]];
+            values[i] = cell == null ? null : converters.get(copied[i]).apply(cell);
         }
         return values;
     }

@@ -5,11 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import dev.accrete.capture.ChangeSink;
+import dev.accrete.capture.SourceLog;
+import dev.accrete.capture.SourceLog.Sighting;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.ddl.DatabaseDefault;
 import dev.accrete.source.mysql.ddl.KnownTables;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
 import dev.accrete.source.mysql.ddl.StatementInterpreter;
@@ -20,6 +24,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log's statements with the settings of their sessions, and passes on what they did to tables. */
@@ -30,24 +36,36 @@ public final class Statements implements KnownTables {
     private final ChangeSink stream;
     private final MySqlCatalog catalog;
     private final TextDecoders texts;
-    private final int version;
-    private final boolean ignoresCase;
+    private final Server server;
+    private final Function<TableName, Sighting> look;
 
-    public Statements(ChangeSink stream, MySqlConnection server, MySqlCatalog catalog, TextDecoders texts) {
-        this(
-                stream,
-                catalog,
-                texts,
-                server.version(),
-                !server.variable("lower_case_table_names").equals("0"));
+    /**
+     * What the reading of a statement depends on, beyond its session.
+     *
+     * @param version as MySQL counts them: 80402 is 8.4.2
+     * @param systemZone what the time zone SYSTEM stands for
+     */
+    public record Server(int version, boolean ignoresCase, String systemZone) {
+        public static Server of(MySqlConnection connection, int version) {
+            return new Server(
+                    version,
+                    !connection.variable("lower_case_table_names").equals("0"),
+                    connection.variable("system_time_zone"));
+        }
     }
 
-    Statements(ChangeSink stream, MySqlCatalog catalog, TextDecoders texts, int version, boolean ignoresCase) {
+    /** {@code look} reads a table's shape from the catalog, with its place in the log. */
+    public Statements(
+            ChangeSink stream,
+            Server server,
+            MySqlCatalog catalog,
+            TextDecoders texts,
+            Function<TableName, Sighting> look) {
         this.stream = stream;
+        this.server = server;
         this.catalog = catalog;
         this.texts = texts;
-        this.version = version;
-        this.ignoresCase = ignoresCase;
+        this.look = look;
     }
 
     void apply(Event event) {
@@ -55,6 +73,11 @@ public final class Statements implements KnownTables {
     }
 
     public void apply(LoggedStatement statement) {
+        DatabaseDefault.after(statement, this)
+                .ifPresent(now -> stream.change(
+                        DatabaseShadows.name(now.database()),
+                        new Change(null, DatabaseShadows.shape(now.characterSet()), List.of()),
+                        statement.sql()));
         StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
             // The text of a write has values in it, which may be masked ones.
             String sql = change.has(Effect.Kind.LOG_INCOMPLETE)
@@ -76,6 +99,8 @@ public final class Statements implements KnownTables {
         ByteBuffer status = body.slice(header, statusLength).order(ByteOrder.LITTLE_ENDIAN);
         long sqlMode = 0;
         int collation = 255;
+        String serverCharacterSet = null;
+        String timeZone = null;
         boolean explicitTimestampDefaults = true;
         List<String> databases = null;
         while (status.hasRemaining()) {
@@ -84,11 +109,17 @@ public final class Statements implements KnownTables {
                 case 1 -> sqlMode = status.getLong();
                 case 4 -> {
                     collation = Short.toUnsignedInt(status.getShort());
-                    skip(status, 4);
+                    skip(status, 2);
+                    serverCharacterSet = texts.characterSetOf(Short.toUnsignedInt(status.getShort()));
+                }
+                case 5 -> {
+                    byte[] name = new byte[Byte.toUnsignedInt(status.get())];
+                    status.get(name);
+                    timeZone = new String(name, UTF_8);
                 }
                 case 12 -> databases = databases(status);
                 case 16 -> explicitTimestampDefaults = status.get() != 0;
-                case 5, 6 -> skip(status, Byte.toUnsignedInt(status.get()));
+                case 6 -> skip(status, Byte.toUnsignedInt(status.get()));
                 case 11 -> {
                     skip(status, Byte.toUnsignedInt(status.get()));
                     skip(status, Byte.toUnsignedInt(status.get()));
@@ -108,7 +139,9 @@ public final class Statements implements KnownTables {
                 new String(body.array(), database, databaseLength, UTF_8),
                 sqlMode,
                 explicitTimestampDefaults,
-                databases);
+                databases,
+                "SYSTEM".equals(timeZone) ? server.systemZone : timeZone,
+                serverCharacterSet);
     }
 
     private static @Nullable List<String> databases(ByteBuffer status) {
@@ -133,7 +166,9 @@ public final class Statements implements KnownTables {
 
     @Override
     public Set<TableName> followed() {
-        return stream.known();
+        return stream.known().stream()
+                .filter(table -> !DatabaseShadows.isOne(table))
+                .collect(Collectors.toSet());
     }
 
     @Override
@@ -143,7 +178,34 @@ public final class Statements implements KnownTables {
 
     @Override
     public boolean ignoresCase() {
-        return ignoresCase;
+        return server.ignoresCase;
+    }
+
+    @Override
+    public String characterSetOf(String database) {
+        Shape followed = stream.shapeOf(DatabaseShadows.name(database));
+        return followed != null ? followed.characterSet() : catalog.characterSetOf(database);
+    }
+
+    /**
+     * The catalog is later than the statement, so the shape is provisional until the log reaches the place of this look.
+     * If another statement comes first, the rows between the two may have been decoded by the wrong columns.
+     */
+    @Override
+    public @Nullable Shape lookUp(TableName table) {
+        Shape followed = stream.shapeOf(table);
+        if (!stream.publishes(table)
+                || (followed != null && followed.provisional() && stream.mayHaveRowsInProvisionalShape(table))) {
+            return null;
+        }
+        try {
+            Sighting sighting = look.apply(table);
+            stream.expect(sighting);
+            return sighting.shape() == null ? null : sighting.shape().asProvisional();
+        } catch (RuntimeException e) {
+            SourceLog.unreadable(table, e);
+            return null;
+        }
     }
 
     @Override
@@ -153,6 +215,6 @@ public final class Statements implements KnownTables {
 
     @Override
     public int serverVersion() {
-        return version;
+        return server.version;
     }
 }

@@ -40,6 +40,39 @@ final class TableMaps {
         return true;
     }
 
+    /** Whether each text is in the character set that it will be decoded by. The log numbers the columns that are strings. */
+    static boolean hasCharacterSets(TableMapEventData map, List<MySqlType> types, TextDecoders texts) {
+        TableMapEventMetadata extra = map.getEventMetadata();
+        int strings = 0;
+        for (MySqlType type : types) {
+            // Servers differ in whether they count a geometry or a vector as a string.
+            if (extra == null || type instanceof MySqlType.Opaque || type instanceof MySqlType.Unsupported) {
+                return true;
+            }
+            if (type instanceof MySqlType.Binary || type instanceof MySqlType.Blob) {
+                strings++;
+            } else if (type instanceof MySqlType.Textual text && !(type instanceof MySqlType.Labels)) {
+                String logged = texts.characterSetOf(collation(extra, strings++));
+                if (logged != null && !logged.equals(text.characterSet())) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** The log lists every column's collation, or the commonest one and the exceptions. Zero if it has neither. */
+    private static int collation(TableMapEventMetadata extra, int string) {
+        TableMapEventMetadata.DefaultCharset usual = extra.getDefaultCharset();
+        if (usual != null) {
+            return usual.getCharsetCollations() == null
+                    ? usual.getDefaultCharsetCollation()
+                    : usual.getCharsetCollations().getOrDefault(string, usual.getDefaultCharsetCollation());
+        }
+        List<Integer> each = extra.getColumnCharsets();
+        return each == null || string >= each.size() ? 0 : each.get(string);
+    }
+
     private static boolean isLoggedAs(MySqlType type, @Nullable ColumnType logged, int meta) {
         if (type instanceof MySqlType.Int whole) {
             return logged

@@ -3,7 +3,7 @@ package dev.accrete.capture.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.mysql.CharacterSets;
-import dev.accrete.core.text.Names;
+import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes text in the log as the server would. Java's tables for the older character sets differ from MySQL's, so the
@@ -29,9 +30,8 @@ public final class TextDecoders {
                 server.query(
                         "SELECT id, character_set_name FROM information_schema.collations",
                         row -> Map.entry(row.getInt(1), row.getString(2))),
-                (characterSet, character) -> server.string(
-                        "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)",
-                        HexFormat.of().formatHex(character)));
+                (characterSet, character) ->
+                        new MySqlCatalog(server).decoded(HexFormat.of().formatHex(character), characterSet));
     }
 
     /** {@code askServer} decodes one character of the named character set. */
@@ -60,6 +60,12 @@ public final class TextDecoders {
             ByteBuffer.wrap(bytes).asIntBuffer().get(points);
             return new String(points, 0, points.length);
         });
+    }
+
+    /** Null for a collation that the server does not list. */
+    @Nullable
+    String characterSetOf(int collation) {
+        return collations.get(collation);
     }
 
     Function<byte[], String> ofCollation(int id) {

@@ -43,6 +43,7 @@ public final class PostgresLog implements SourceLog {
     private final CatalogSnapshots snapshots;
     private final WalTransactions transactions;
     private int liveRelations;
+    private boolean triggerRenewalTried;
 
     public PostgresLog(Endpoint endpoint, ChangeStream stream, Consumer<String> notices) {
         this.stream = stream;
@@ -94,7 +95,11 @@ public final class PostgresLog implements SourceLog {
 
     @Override
     public synchronized Position end() {
-        return compareWithCatalog(List.of());
+        Position end = compareWithCatalog(List.of());
+        // The trigger is not trusted for the log around its own change, so that waits until the backlog is read.
+        boolean renewed = !triggerRenewalTried && EngineProcess.orDie(() -> replication.renewTrigger(notices));
+        triggerRenewalTried = true;
+        return renewed ? compareWithCatalog(List.of()) : end;
     }
 
     @Override

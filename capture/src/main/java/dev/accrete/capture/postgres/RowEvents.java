@@ -33,13 +33,18 @@ final class RowEvents {
     private final Map<Long, LogMessage.Columns> described = new HashMap<>();
     private final Map<Long, List<Reader>> readers = new HashMap<>();
 
-    /** For each column of the table's shape, its place in the log's images, or -1, and how its text is read. */
+    /**
+     * For each column of the table's shape, its place in the log's images, or -1, and how its text is read.
+     *
+     * @param unloggedKey the key that the transaction began with, if the replica identity has lost a part of it since
+     */
     private record Reader(
             TableName table,
             List<LogMessage.Field> fields,
             List<Integer> places,
             List<Function<String, Object>> values,
-            List<Column> columns) {}
+            List<Column> columns,
+            List<String> unloggedKey) {}
 
     /** {@code distrustTrigger} is run when rows reveal DDL that the trigger did not report. */
     RowEvents(ChangeStream stream, SchemaChanges changes, PostgresCatalog catalog, Runnable distrustTrigger) {
@@ -78,6 +83,9 @@ final class RowEvents {
             TableHistory history = changes.histories().get(reader.table);
             if (history != null) {
                 history.writing();
+            }
+            if (!reader.unloggedKey.isEmpty() && (row.isUpdate() || row.after() == null)) {
+                changes.of(reader.table).writingWithout(reader.unloggedKey, row.after() == null);
             }
             stream.row(reader.table, oldImage(reader, row), newImage(reader, row));
         }
@@ -182,7 +190,7 @@ final class RowEvents {
         return reader(name, guessed, fields, certain);
     }
 
-    private static Reader reader(TableName name, Shape shape, List<LogMessage.Field> fields, List<String> names) {
+    private Reader reader(TableName name, Shape shape, List<LogMessage.Field> fields, List<String> names) {
         return new Reader(
                 name,
                 fields,
@@ -190,6 +198,18 @@ final class RowEvents {
                 shape.columns().stream()
                         .map(column -> PostgresValues.reader(column.type()))
                         .toList(),
-                shape.columns());
+                shape.columns(),
+                unloggedKey(name, fields));
+    }
+
+    /** The log's own description of the table says which old values it has, whether or not a trigger tells. */
+    private List<String> unloggedKey(TableName name, List<LogMessage.Field> fields) {
+        TableHistory history = changes.histories().get(name);
+        Shape initial = history == null ? changes.shapeOf(name) : history.initial();
+        List<String> key = requireNonNull(stream.tables().get(name)).keyIn(initial);
+        return requireNonNull(initial.relation()).identifies(key)
+                        && fields.stream().anyMatch(field -> key.contains(field.name()) && !field.identity())
+                ? key
+                : List.of();
     }
 }

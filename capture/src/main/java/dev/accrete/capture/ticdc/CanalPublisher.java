@@ -65,7 +65,8 @@ final class CanalPublisher {
         if (shape != null
                 && !row.values()
                         .propertyStream()
-                        .allMatch(value -> shape.column(value.getKey()).isPresent())) {
+                        .allMatch(value -> shape.column(value.getKey()).isPresent()
+                                || shape.omitted().contains(value.getKey()))) {
             stream.change(
                     table,
                     new Change(

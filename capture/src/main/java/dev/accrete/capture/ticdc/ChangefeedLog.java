@@ -43,6 +43,9 @@ public final class ChangefeedLog implements SourceLog {
     private static final Duration BETWEEN_PROBES = Duration.ofSeconds(15);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
+    /** TiDB calls itself MySQL 8.0.11, and takes much of the syntax that came later. */
+    private static final int GRAMMAR_VERSION = 80_040;
+
     private final ChangeStream stream;
     private final Settings.Changefeed changefeed;
     private final MySqlConnection server;
@@ -115,7 +118,12 @@ public final class ChangefeedLog implements SourceLog {
         partitions.forEach(partition -> consumer.seek(partition, requireNonNull(offsets.get(partition.partition()))));
         CanalPublisher messages = new CanalPublisher(
                 stream,
-                new Statements(stream, server, catalog, new TextDecoders(server)),
+                new Statements(
+                        stream,
+                        Statements.Server.of(server, GRAMMAR_VERSION),
+                        catalog,
+                        new TextDecoders(server),
+                        this::look),
                 ZoneId.of(changefeed.timeZone()));
         EngineProcess.repeat("changefeed", () -> poll(admin, consumer, backlog, messages));
     }
@@ -208,15 +216,17 @@ public final class ChangefeedLog implements SourceLog {
 
     @Override
     public List<Unreadable> sight(List<TableName> tables) {
-        return SourceLog.oneByOne(tables, stream, table -> {
-            // TiDB may run DDL beside any transaction, so the shape is read on both sides of the timestamp.
-            while (true) {
-                Optional<Shape> shape = catalog.describe(table);
-                long time = now();
-                if (shape.equals(catalog.describe(table))) {
-                    return new Sighting(table, Position.of(epoch, time), shape.orElse(null));
-                }
+        return SourceLog.oneByOne(tables, stream, this::look);
+    }
+
+    /** TiDB may run DDL beside any transaction, so the shape is read on both sides of the timestamp. */
+    private Sighting look(TableName table) {
+        while (true) {
+            Optional<Shape> shape = catalog.describe(table);
+            long time = now();
+            if (shape.equals(catalog.describe(table))) {
+                return new Sighting(table, Position.of(epoch, time), shape.orElse(null));
             }
-        });
+        }
     }
 }

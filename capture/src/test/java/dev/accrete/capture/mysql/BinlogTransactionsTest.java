@@ -17,10 +17,13 @@ import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.InMemoryCapture;
+import dev.accrete.capture.SourceLog;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.schema.Effect.Kind;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -31,6 +34,7 @@ class BinlogTransactionsTest {
     private final InMemoryCapture capture = InMemoryCapture.following(BinlogEvents.shape("int"), at(0), Map.of());
     private BinlogTransactions transactions;
     private long offset;
+    private Shape inCatalog;
 
     BinlogTransactionsTest() {
         resume(SERVER + ":1-5");
@@ -46,7 +50,12 @@ class BinlogTransactionsTest {
         offset = mark.resume().offset();
         transactions = new BinlogTransactions(
                 stream,
-                new Statements(stream, null, UNICODE_ONLY, 80_400, false),
+                new Statements(
+                        stream,
+                        new Statements.Server(80_400, false, "UTC"),
+                        null,
+                        UNICODE_ONLY,
+                        table -> new SourceLog.Sighting(table, at(10_000), inCatalog)),
                 new RowEvents(stream, UNICODE_ONLY),
                 new GtidTracker(gtids),
                 mark.resume(),
@@ -218,5 +227,51 @@ class BinlogTransactionsTest {
         commit();
 
         assertThat(capture.changes()).containsExactly("insert {id=6}", "insert {id=7}");
+    }
+
+    private void unreadable(int number) {
+        inCatalog = BinlogEvents.shape("int");
+        log(gtid(number), query("ALTER TABLE shop.orders FOLD"));
+    }
+
+    @Test
+    void theCatalogStandsInForAnUnreadableStatementUntilTheLogReachesIt() {
+        unreadable(6);
+        unreadable(7);
+        transaction(8);
+        capture.mark();
+        capture.restart();
+        assertThat(capture.stream().unknownTables()).containsExactly(InMemoryCapture.TABLE);
+        capture.stream().expect(new SourceLog.Sighting(InMemoryCapture.TABLE, at(0), inCatalog));
+        capture.stream().exclusively(capture.stream()::settle);
+
+        assertThat(capture.stream().shapeOf(InMemoryCapture.TABLE)).isEqualTo(inCatalog);
+        assertThat(capture.changes()).containsExactly("insert {id=8}");
+        assertThat(capture.effects()).containsExactly(Kind.TABLE_REWRITTEN, Kind.TABLE_REWRITTEN);
+    }
+
+    @Test
+    void rowsBetweenAnUnreadableStatementAndTheNextMayHaveHadOtherColumns() {
+        unreadable(6);
+        transaction(7);
+        log(gtid(8), query("ALTER TABLE shop.orders COMMENT 'no column'"));
+        assertThat(capture.effects()).containsExactly(Kind.TABLE_REWRITTEN);
+        log(gtid(9), query("ALTER TABLE shop.orders MODIFY id INT FIRST"));
+        assertThat(capture.effects()).containsExactly(Kind.TABLE_REWRITTEN, Kind.UNKNOWN);
+    }
+
+    @Test
+    void aNewTableGetsItsDatabasesCharacterSetOfThatTimeEvenAfterARestart() {
+        log(gtid(6), query("ALTER DATABASE shop CHARACTER SET latin1"));
+        capture.mark();
+        capture.restart();
+        resume(SERVER + ":1-6");
+        log(gtid(7), query("CREATE TABLE shop.shadow (v TEXT)"), gtid(8), query("ALTER DATABASE shop CHARSET utf8mb4"));
+        assertThat(capture.stream()
+                        .shapeOf(new TableName("shop", "shadow"))
+                        .columns()
+                        .get(0)
+                        .type())
+                .isEqualTo("text character set latin1");
     }
 }

@@ -170,4 +170,17 @@ class WalTransactionsTest {
         assertThat(transactions.rows().relations()).containsExactly(OID);
         assertThat(capture.changes()).containsExactly("insert {id=1, note=a}");
     }
+
+    @Test
+    void rowsThatWereChangedUnderAnotherReplicaIdentityNeedAProofOrARebuild() {
+        start(TRIGGER);
+        LogMessage byNote = new LogMessage.Columns(
+                OID, List.of(new LogMessage.Field("id", false, 23, -1), new LogMessage.Field("note", true, 25, -1)));
+        transaction(20, byNote, insert("1"));
+        assertThat(capture.effects()).isEmpty();
+        transaction(30, byNote, new LogMessage.Row(OID, true, null, List.of("2", "a")));
+        assertThat(capture.effects()).containsExactly(Kind.TABLE_REWRITTEN, Kind.WITH_ROWS);
+        transaction(40, byNote, new LogMessage.Row(OID, false, Arrays.asList(null, "a"), null));
+        assertThat(capture.effects()).endsWith(Kind.LOG_INCOMPLETE, Kind.WITH_ROWS);
+    }
 }

@@ -2,7 +2,7 @@
 "use strict";
 // Names and statements come from the source database, so they only ever become text nodes.
 
-/** @typedef {{rule: string, column?: string, message: string, help: string}} Finding */
+/** @typedef {{rule: string, column?: string, message: string, help: string, statement?: string}} Finding */
 /**
  * @typedef {{name: string, state: string, detail: string, lagSeconds?: number, heldAt?: string, erasureRisk?: string,
  *   findings: Finding[], error?: {message: string, help: string}}} Table
@@ -99,9 +99,10 @@ function wayOut(help) {
 function trouble(table) {
   const parts = [
     ...(table.heldAt && table.state === "held" ? [element("pre", "", table.heldAt)] : []),
-    ...table.findings.flatMap(finding => [
+    ...table.findings.flatMap((finding, i, all) => [
+      ...(i > 0 && finding.statement && finding.statement !== all[i - 1].statement ? [element("pre", "", finding.statement)] : []),
       element("p", "", element("b", "", finding.rule), ` ${finding.column ? `${finding.column}: ` : ""}${finding.message}`),
-      ...wayOut(finding.help)]),
+      ...(finding.help === all[i + 1]?.help ? [] : wayOut(finding.help))]),
     ...(table.error ? [element("p", "failed", table.error.message), ...wayOut(table.error.help)] : []),
     ...(table.erasureRisk ? [element("p", "failed", table.erasureRisk)] : [])];
   return parts.length ? [element("section", "", ...parts)] : [];

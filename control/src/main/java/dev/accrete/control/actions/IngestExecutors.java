@@ -3,6 +3,7 @@ package dev.accrete.control.actions;
 import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.table.Step;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.Outcome;
@@ -74,5 +75,11 @@ final class IngestExecutors {
     private static Outcome waitingSince(Instant since, Step step) {
         return new Outcome(
                 Outcome.Next.WAIT, new Result.EventsAwaited(step.facts().log().tail(), since));
+    }
+
+    static Outcome fillEvents(Action.FillEvents action, Step step) {
+        step.merger(new MergeRequests.FillEvents(step.changes(action.events()), action.schemas()));
+        step.cdc().setFilled(step.facts().watermark());
+        return Outcome.DONE;
     }
 }

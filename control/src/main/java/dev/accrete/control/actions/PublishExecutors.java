@@ -13,6 +13,8 @@ import dev.accrete.plan.action.ReadKind;
 import dev.accrete.plan.action.Result;
 import dev.accrete.plan.action.StagedRows;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,16 @@ final class PublishExecutors {
             step.lake().drop(step.staging(action.rows().kind()));
         }
         return Outcome.found(new Result.Compared(action.unproven(), action.last(), differing));
+    }
+
+    static Outcome passProven(Action.PassProven action, Step step) {
+        if (action.tagFirst()) {
+            step.base().keepSnapshot();
+        }
+        step.base().evolve(action.next(), Map.of(), null, false);
+        step.lake().drop(step.staging(ReadKind.READ));
+        step.say("the table's rows are as they were");
+        return Outcome.DONE;
     }
 
     static Outcome publish(Action.Publish action, Step step) {
@@ -99,11 +111,21 @@ final class PublishExecutors {
     private static Optional<String> write(Action.Publish action, Step step) {
         ProjectTable code = action.code();
         boolean fill = action.mode() == Action.Publish.Mode.FILL;
-
+        Map<String, String> renamed = new HashMap<>();
+        step.facts()
+                .applied()
+                .definition()
+                .successors(code.base(), action.renames())
+                .forEach((old, next) -> {
+                    if (!old.name().equals(next.name())) {
+                        renamed.put(old.name(), next.name());
+                    }
+                });
         MergeRequests.Written written = step.spark(new MergeRequests.Publish(
                 step.staged(action.rows()),
                 step.advanced(action.advanced()),
                 code.base(),
+                renamed,
                 fill,
                 !code.isKeyEnforced() && action.mode() == Action.Publish.Mode.REPLACE,
                 action.watermark(),

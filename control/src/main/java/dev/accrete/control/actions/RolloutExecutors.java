@@ -24,7 +24,6 @@ import dev.accrete.plan.action.Outcome;
 import dev.accrete.plan.action.Result;
 import java.nio.file.Files;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
@@ -74,8 +73,7 @@ final class RolloutExecutors {
                 step.inputs().table().lakeName(), scratch, changes, TRIAL_EVENTS, TRIAL_ROWS));
         new BaseTable(step.lake().load(scratch))
                 .evolve(
-                        new AppliedState(
-                                1, nobody, code.contract(), code.base(), List.of(), "", AppliedState.Following.YES),
+                        AppliedState.first(nobody, code.contract(), code.base()),
                         action.renames(),
                         new Watermark(events.after(), 0, 0, null),
                         false);

@@ -1,5 +1,7 @@
 package dev.accrete.control.project;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
@@ -24,18 +26,25 @@ public final class Decisions {
         }
     }
 
-    /** The table need not be onboarded yet, since an approval can lift a refusal. */
-    public static Optional<String> approve(Workspace workspace, TableConfig config, Approval approval) {
+    /** Commits approvals that share a reason. The table need not be onboarded yet, since an approval can lift a refusal. */
+    public static Optional<String> approve(Workspace workspace, TableConfig config, List<Approval> approvals) {
         Project project = workspace.project();
-        TableConfig approved = config.withSink(config.sink().approving(approval));
+        TableConfig approved = config;
+        for (Approval approval : approvals) {
+            approved = approved.withSink(approved.sink().approving(approval));
+        }
         String contract = Project.tableFile(config.id(), Project.CONTRACT);
         Map<String, @Nullable String> files = Files.exists(project.root().resolve(contract))
                 ? Edit.filesOf(project, project.table(contract).with(approved.sink()))
                 : new HashMap<>(Edit.sinkOf(project, approved));
-        String what =
-                approval.rule() + " on " + config.label() + (approval.column() == null ? "" : "." + approval.column());
+        String what = approvals.stream()
+                .map(approval -> (approval.always() ? "every " : "") + approval.rule() + " on " + config.label()
+                        + (approval.column() == null ? "" : "." + approval.column()))
+                .collect(joining("\n"));
+        String title =
+                approvals.size() == 1 ? what : approvals.size() + " changes of " + config.label() + "\n\n" + what;
         return workspace.apply(
-                new Edit(files, "Approve " + (approval.always() ? "every " : "") + what + "\n\n" + approval.reason()));
+                new Edit(files, "Approve " + title + "\n\n" + approvals.get(0).reason()));
     }
 
     public static Optional<String> reonboard(Workspace workspace, List<ProjectTable> tables, Reonboarding request) {

@@ -3,6 +3,7 @@ package dev.accrete.control.project;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.Omissions;
 import dev.accrete.core.rules.Refusals;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
@@ -18,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes contracts and generated files. It starts no engine, and changes nothing in the source. */
@@ -69,12 +69,9 @@ public final class Onboarding {
                             List<Finding> refusals = Refusals.of(config, shape);
                             result.refusals.addAll(refusals);
                             if (refusals.isEmpty()) {
-                                Stream.ofNullable(shape.relation())
-                                        .flatMap(relation -> relation.omitted().stream())
-                                        .forEach(
-                                                column -> result.warnings.add(
-                                                        config.label() + "." + column
-                                                                + " is left out: it is a generated column, which the log does not have"));
+                                shape.omitted()
+                                        .forEach(column -> result.warnings.add(config.label() + "." + column
+                                                + " is left out: " + Omissions.reason(shape)));
                                 names.claim(config)
                                         .ifPresentOrElse(
                                                 result.refusals::add,

@@ -4,6 +4,7 @@ import dev.accrete.core.AccreteException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -30,7 +31,9 @@ public final class TextFiles {
     }
 
     static String plain(String text) {
-        return (text.startsWith("\uFEFF") ? text.substring(1) : text).replace("\r\n", "\n");
+        return (text.startsWith("\uFEFF") ? text.substring(1) : text)
+                .replace("\r\n", "\n")
+                .replace('\r', '\n');
     }
 
     public static Optional<String> read(Path root, String file, long largest) {
@@ -40,7 +43,14 @@ public final class TextFiles {
                 throw AccreteException.usage(
                         file + " is larger than " + (largest >> 20) + " MiB", "check that it is the right file");
             }
-            return Optional.of(plain(Files.readString(path)));
+            String text = plain(Files.readString(path));
+            if (text.indexOf(0) >= 0) {
+                throw AccreteException.usage(
+                        file + ":"
+                                + text.substring(0, text.indexOf(0) + 1).lines().count() + " has a NUL byte",
+                        "remove it. If the file is UTF-16, save it as UTF-8");
+            }
+            return Optional.of(text);
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (CharacterCodingException e) {
@@ -48,6 +58,17 @@ public final class TextFiles {
         } catch (IOException e) {
             throw AccreteException.usage(
                     "cannot read " + file + ": " + e, "check that it is a file, and its permissions");
+        }
+    }
+
+    /** Any file's content as {@link Repository#texts} gives it from a commit, so that the two can be compared. */
+    public static String asCommitted(Path path) {
+        try {
+            return Files.isSymbolicLink(path)
+                    ? Files.readSymbolicLink(path).toString()
+                    : plain(new String(Files.readAllBytes(path), StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw AccreteException.usage("cannot read " + path + ": " + e, "check its permissions");
         }
     }
 

@@ -93,7 +93,12 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
                         base.maintainedAt(),
                         base.commits()),
                 new CdcFacts(
-                        cdc.intactDefinition().orElse(null), cdc.hasReceived(log.tail()), cdc.gap(), cdc.retyped()),
+                        cdc.intactDefinition().orElse(null),
+                        cdc.hasReceived(log.tail()),
+                        cdc.gap(),
+                        cdc.retyped(),
+                        cdc.lastRaw(),
+                        cdc.filled()),
                 Map.copyOf(reads),
                 files(base.iceberg(), cdc.iceberg()),
                 services.audit().bookmark(id));

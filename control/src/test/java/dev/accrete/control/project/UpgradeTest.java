@@ -117,8 +117,8 @@ class UpgradeTest {
                 workspace -> Decisions.approve(
                         workspace,
                         orders().config(),
-                        new Approval(
-                                Rule.DROP_COLUMN, "total", false, "unused", "Test", "2026-01-01T00:00:00Z", false)));
+                        List.of(new Approval(
+                                Rule.DROP_COLUMN, "total", false, "unused", "Test", "2026-01-01T00:00:00Z", false))));
         assertThat(git(root, "show", "--name-only", "--format=")).allMatch(file -> file.startsWith("tables/"));
         assertThat(orders().isOutdated()).isTrue();
         assertThat(generate()).contains(GENERATED + "manifest.yaml");

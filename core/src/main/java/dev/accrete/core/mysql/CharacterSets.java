@@ -11,6 +11,9 @@ public final class CharacterSets {
     private static final Set<String> ALL_OF_UNICODE = Set.of("utf8mb4", "utf16", "utf16le", "utf32");
     private static final Set<String> BASIC_PLANE = Set.of("utf8mb3", "ucs2");
 
+    /** Characters that every set has, and that those with one byte for them have in the same place. */
+    private static final String PLAIN_TEXT = "[\\w !#%&'()*+,./:;<=>?-]*";
+
     private CharacterSets() {}
 
     public static String canonical(String name) {
@@ -69,5 +72,15 @@ public final class CharacterSets {
     /** Whether the same text is the same bytes in both. */
     static boolean keepsBytes(String from, String to) {
         return from.equals(to) || (from.equals("utf8mb3") && to.equals("utf8mb4"));
+    }
+
+    /** Whether the set has every character of the text. False where only the server can tell. */
+    public static boolean holdsForCertain(String name, String text) {
+        return ALL_OF_UNICODE.contains(name) || text.matches(PLAIN_TEXT);
+    }
+
+    /** Whether the text is certain to be the same bytes in both sets. */
+    public static boolean spellAlike(String from, String to, String text) {
+        return keepsBytes(from, to) || (leastBytes(from) == 1 && leastBytes(to) == 1 && text.matches(PLAIN_TEXT));
     }
 }

@@ -36,7 +36,9 @@ public record CheckFinding(
 
     public static CheckFinding of(Finding finding, Change change, String file, int line) {
         String column = requireNonNullElse(finding.column(), "");
-        String effect = switch (finding.rule().verdict()) {
+        String effect = switch (finding.severity().equals(Verdict.HOLD.severity())
+                ? Verdict.HOLD
+                : finding.rule().verdict()) {
             case NOTHING, APPLY -> "The lake table " + finding.table() + " follows by itself.";
             case BACKFILL ->
                 "The lake table " + finding.table() + " reads the new column from the source for its old rows.";

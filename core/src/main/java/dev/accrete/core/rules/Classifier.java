@@ -8,6 +8,7 @@ import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.settings.ColumnSettings;
 import dev.accrete.core.source.Trait;
 import dev.accrete.core.types.TypeChange;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ public final class Classifier {
         }
         Classifier classifier = new Classifier(config, change);
         change.effects().forEach(classifier::tableEffect);
+        classifier.doubts();
         Shape before = change.before();
         Shape after = change.after();
         if (before != null && after != null) {
@@ -52,8 +54,8 @@ public final class Classifier {
                     Rule.UNKNOWN_CHANGE,
                     null,
                     after == null
-                            ? "the table's new columns are not known"
-                            : "the table was created again, or not followed until now");
+                            ? "Accrete does not know which columns the table has after this statement"
+                            : "the table was created again, or capture was not following it, so the lake may lack some of its changes");
         }
         // If the table must be rebuilt anyway, there is no point in proving that its values are unchanged.
         if (classifier.findings.stream().anyMatch(finding -> REBUILDING.contains(finding.rule()))) {
@@ -83,15 +85,43 @@ public final class Classifier {
     private void tableEffect(Effect effect) {
         switch (effect.kind()) {
             case TABLE_EMPTIED, ROWS_REMOVED ->
-                add(Rule.REMOVE_ROWS, null, effect.detail() + " changes rows with no row events");
+                add(
+                        Rule.REMOVE_ROWS,
+                        null,
+                        effect.detail() + " removes or brings in rows, and the log does not say which");
             case TABLE_DROPPED -> add(Rule.DROP_TABLE, null, "the table was dropped");
             case TABLE_RENAMED -> add(Rule.RENAME_TABLE, null, "the table was renamed to " + effect.detail());
             case TABLE_SWAPPED -> add(Rule.SWAP_TABLE, null, effect.detail() + " was renamed into the table's place");
-            case TABLE_REWRITTEN -> add(Rule.REWRITE_VALUES, null, effect.detail());
             case LOG_INCOMPLETE -> add(Rule.INCOMPLETE_LOG, null, effect.detail());
             case UNKNOWN -> add(Rule.UNKNOWN_CHANGE, null, effect.detail());
-            case COLUMN_RENAMED, COLUMN_DROPPED, COLUMN_FILLED, VALUES_CHANGED, NULLS_CHECKED, WITH_ROWS -> {}
+            case TABLE_REWRITTEN,
+                    COLUMN_RENAMED,
+                    COLUMN_DROPPED,
+                    COLUMN_FILLED,
+                    VALUES_CHANGED,
+                    NULLS_CHECKED,
+                    WITH_ROWS -> {}
         }
+    }
+
+    /** One comparison with the source settles every doubt about values, so they make one finding. */
+    private void doubts() {
+        List<String> reasons = change.effects().stream()
+                .filter(effect ->
+                        effect.kind() == Kind.TABLE_REWRITTEN && !config.sink().excludes(effect.column()))
+                .filter(effect ->
+                        !effect.equals(Effect.invalidDatesZeroed(effect.column())) || keepsText(effect.column()))
+                .map(Effect::detail)
+                .toList();
+        if (!reasons.isEmpty()) {
+            add(Rule.REWRITE_VALUES, null, String.join("; ", reasons));
+        }
+    }
+
+    /** A date that is no real day is null in the lake, unless the column is copied or hashed as text. */
+    private boolean keepsText(String column) {
+        ColumnSettings settings = config.sink().column(column);
+        return settings.convert() != null || settings.type() != null || settings.mask() == ColumnSettings.Mask.HASH;
     }
 
     private void columns(Shape before, Shape after) {
@@ -108,7 +138,12 @@ public final class Classifier {
                 continue;
             }
             if (now.isEmpty()) {
-                add(Rule.DROP_COLUMN, old.name(), "the column was dropped, and its values with it");
+                add(
+                        Rule.DROP_COLUMN,
+                        old.name(),
+                        !dropped && after.omitted().contains(name)
+                                ? "the column cannot be copied any more: " + Omissions.reason(after)
+                                : "the column was dropped, and its values with it");
             } else if (dropped) {
                 add(
                         Rule.REPLACE_COLUMN,
@@ -123,6 +158,10 @@ public final class Classifier {
                 .filter(column ->
                         !accountedFor.contains(column.name()) && !config.sink().excludes(column.name()))
                 .forEach(this::addedColumn);
+        after.omitted().stream()
+                .filter(name ->
+                        before.column(name).isEmpty() && !before.omitted().contains(name))
+                .forEach(name -> findings.add(Omissions.warning(config, after, name)));
         if (!kept.equals(
                 after.names().stream().filter(Set.copyOf(kept)::contains).toList())) {
             add(Rule.MOVE_COLUMN, null, "the columns have a new order");
@@ -153,7 +192,10 @@ public final class Classifier {
             add(Rule.WIDEN_TYPE, name, types + " keeps every value");
         }
         if (before.nullable() && !after.nullable() && config.dialect().has(Trait.REPLACES_NULLS)) {
-            add(Rule.TIGHTEN_NULL, name, "NOT NULL replaces any null with a zero value, with no row events");
+            add(
+                    Rule.TIGHTEN_NULL,
+                    name,
+                    "outside strict mode, NOT NULL replaces each null with a zero value, which the log does not show");
         } else if (!before.nullable() && after.nullable()) {
             add(Rule.RELAX_NULL, name, "the column may now be null");
         }

@@ -29,11 +29,11 @@ public final class Drift {
                 new Change(
                         followed,
                         catalog,
-                        followed.essence().equals(catalog.essence())
+                        followed.logged().essence().equals(catalog.logged().essence())
                                 ? List.of()
                                 : List.of(
                                         Effect.onTable(
                                                 Kind.UNKNOWN,
-                                                "the source's catalog differs from what its log told, as after DDL with sql_log_bin=0"))));
+                                                "the table's columns or key differ from what the log's statements gave it, as after DDL with sql_log_bin=0"))));
     }
 }

@@ -52,6 +52,14 @@ public final class Refusals {
                     null,
                     "foreign key " + cascade + " changes rows in a way that the server does not log"));
         }
+        if (shape.engine() != null) {
+            findings.add(config.finding(
+                            Rule.UNKNOWN_CHANGE,
+                            null,
+                            "its storage engine is " + shape.engine()
+                                    + ", so its rows can change with nothing in the log")
+                    .asHold("", "give it the engine InnoDB, or copy the tables that really have its rows"));
+        }
         findings.addAll(conflicts(config, shape));
         if (shape.key().isEmpty() && !key.isEmpty()) {
             config.dialect()

@@ -3,6 +3,7 @@ package dev.accrete.core.rules;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The next step for each rule, with the command to type. */
@@ -13,11 +14,14 @@ public final class Remedies {
         String approve = approve(config, rule, column);
         return switch (rule) {
             case ADD_COLUMN, WIDEN_TYPE, RELAX_NULL, MOVE_COLUMN -> "nothing to do: the lake follows by itself";
+            case OMIT_COLUMN -> "compute it in the lake's queries, from the columns that it is made of";
             case ADD_FILLED_COLUMN -> "nothing to do: the old rows' values are read from the source";
             case TIGHTEN_NULL, SWAP_TABLE, REWRITE_VALUES ->
                 "the table carries on if no value changed. Otherwise accept the new values, which rebuilds it:\n"
                         + approve;
-            case NARROW_TYPE, CHANGE_TYPE, CHANGE_PRIMARY_KEY, REPLACE_COLUMN ->
+            case NARROW_TYPE ->
+                "accept the change, which rebuilds the table if a value or the Iceberg type is different:\n" + approve;
+            case CHANGE_TYPE, CHANGE_PRIMARY_KEY, REPLACE_COLUMN ->
                 "accept the change, which rebuilds the table from the source:\n" + approve;
             case DROP_COLUMN -> "accept it, which drops the column from the lake too:\n" + approve;
             case RENAME_COLUMN -> "accept it, which renames the column in the lake too:\n" + approve;
@@ -45,21 +49,28 @@ public final class Remedies {
         };
     }
 
-    /** Tells what happens to the lake table once a change under this rule is approved. */
+    /** Tells what will happen to the lake table when a change under this rule is approved. */
     public static String consequence(Rule rule) {
-        String tagged = " The snapshot before is tagged.";
+        String tagged = " The snapshot before will be tagged.";
+        String rebuilt = "the table will be rebuilt from the source, while readers still see the old rows." + tagged;
+        String withRows = " If new values come with the change, the table will be rebuilt too." + tagged;
         return switch (rule) {
             case RENAME_COLUMN ->
-                "the column is renamed in the lake, and keeps its Iceberg id and its values." + tagged;
-            case DROP_COLUMN -> "the column is dropped from the base table." + tagged;
+                "the column will be renamed in the lake, and will keep its Iceberg id and its values." + withRows;
+            case DROP_COLUMN -> "the column will be dropped from the base table." + withRows;
             case REMOVE_ROWS ->
-                "a TRUNCATE empties the base table in place; after a change of partitions it is rebuilt." + tagged;
+                "the rows will leave the base table: in place for a TRUNCATE alone, and else by a rebuild." + tagged;
+            case NARROW_TYPE ->
+                "nothing will be rewritten if the Iceberg type and every value prove to be as they were. Otherwise "
+                        + rebuilt;
+            case TIGHTEN_NULL, SWAP_TABLE, REWRITE_VALUES ->
+                "the table will carry on if its values prove to be as they were. Otherwise " + rebuilt;
             case DROP_TABLE, RENAME_TABLE ->
-                "the table is rebuilt once the source has one of its name again, and is held until then or until it is offboarded.";
+                "the table will be rebuilt once the source has one of its name again, and held until then or until it is offboarded.";
             case FOREIGN_KEY_CASCADE ->
-                "the table can be copied. Cascaded changes reach the lake only when `verify` repairs it, hourly under `run`.";
-            case SENSITIVE_COLUMN -> "the column's values go to Kafka and the lake in clear.";
-            default -> "the table is rebuilt from the source, while readers still see the old rows." + tagged;
+                "the table can be copied. Cascaded changes will reach the lake only when `verify` repairs it, hourly under `run`.";
+            case SENSITIVE_COLUMN -> "the column's values will go to Kafka and the lake in clear.";
+            default -> rebuilt;
         };
     }
 
@@ -69,7 +80,16 @@ public final class Remedies {
     }
 
     private static String approve(TableConfig config, Rule rule, @Nullable String column) {
-        return "accrete approve " + Names.shell(config.label()) + " " + rule
-                + (column == null ? "" : " " + Names.shell(column)) + " --reason \"...\"";
+        return approve(config, List.of(words(rule, column)));
+    }
+
+    /** The command that approves several changes, each given by its {@link #words}. */
+    static String approve(TableConfig config, List<String> changes) {
+        return "accrete approve " + Names.shell(config.label()) + " " + String.join(" --and ", changes)
+                + " --reason \"...\"";
+    }
+
+    static String words(Rule rule, @Nullable String column) {
+        return rule + (column == null ? "" : " " + Names.shell(column));
     }
 }

@@ -8,31 +8,30 @@ import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Finds the changes that may have altered a column's values, after which the source cannot tell what it held before.
  */
 public final class ValueLoss {
-    private static final Set<Rule> OF_ONE_COLUMN = EnumSet.of(
-            Rule.NARROW_TYPE,
-            Rule.CHANGE_TYPE,
-            Rule.DROP_COLUMN,
-            Rule.RENAME_COLUMN,
-            Rule.REPLACE_COLUMN,
-            Rule.TIGHTEN_NULL);
-    private static final Set<Rule> OF_NO_VALUE = EnumSet.of(Rule.RESERVED_NAME, Rule.SENSITIVE_COLUMN);
-
     private ValueLoss() {}
 
-    /** The findings of a change that took away, or may have altered, the values of these columns. */
-    public static List<Finding> to(Collection<String> columns, Change change, List<Finding> findings) {
-        return atStake(change, findings).stream()
-                .filter(finding -> !OF_NO_VALUE.contains(finding.rule()))
-                .filter(finding -> !OF_ONE_COLUMN.contains(finding.rule()) || columns.contains(finding.column()))
-                .toList();
+    /**
+     * Whether a change has taken away what a read of the source needs for an earlier one. A change that may have been
+     * harmless has not, as long as a comparison would show any harm.
+     *
+     * @param supplied the columns whose values the base table is to get from the read
+     * @param compared those that are compared with the base table's
+     */
+    public static boolean spoils(
+            Collection<String> supplied, Collection<String> compared, Change change, List<Finding> findings) {
+        return atStake(change, findings).stream().anyMatch(finding -> switch (finding.rule()) {
+            case RESERVED_NAME, SENSITIVE_COLUMN, SWAP_TABLE, REWRITE_VALUES -> false;
+            case TIGHTEN_NULL, NARROW_TYPE -> supplied.contains(finding.column());
+            case CHANGE_TYPE, DROP_COLUMN, RENAME_COLUMN, REPLACE_COLUMN ->
+                supplied.contains(finding.column()) || compared.contains(finding.column());
+            default -> true;
+        });
     }
 
     /**

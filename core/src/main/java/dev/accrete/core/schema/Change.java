@@ -29,11 +29,6 @@ public record Change(
         effects = List.copyOf(effects);
     }
 
-    /** Whether any row may have changed with no event, so that the table has to be compared with the source. */
-    public boolean replacesRows() {
-        return has(Effect.Kind.TABLE_SWAPPED) || has(Effect.Kind.TABLE_REWRITTEN);
-    }
-
     public Change with(Effect effect) {
         return new Change(
                 before,

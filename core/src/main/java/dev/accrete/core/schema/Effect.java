@@ -14,7 +14,10 @@ public record Effect(Kind kind, String column, String detail) {
         /** The column is new, and the existing rows were given a value in it. */
         COLUMN_FILLED,
         VALUES_CHANGED,
-        /** Rows may have changed with no events, as when PostgreSQL writes them all again and may run a USING. */
+        /**
+         * Rows may have changed with no events, as when PostgreSQL writes them all again and may run a USING. With a
+         * column, only its values may have.
+         */
         TABLE_REWRITTEN,
         /** The server would have refused the statement rather than replace a null in this column. */
         NULLS_CHECKED,
@@ -32,6 +35,14 @@ public record Effect(Kind kind, String column, String detail) {
     /** The column is new, and the server gave all existing rows the same value in it. */
     public static Effect filledWithConstant(String column) {
         return new Effect(Kind.COLUMN_FILLED, column, "constant");
+    }
+
+    /** The date column's values may be as they were, except that those which are no real day may have become zero. */
+    public static Effect invalidDatesZeroed(String column) {
+        return new Effect(
+                Kind.TABLE_REWRITTEN,
+                column,
+                "outside strict mode, a copy of the table makes zero of an invalid date in " + column);
     }
 
     public static Effect onTable(Kind kind, String detail) {

@@ -29,7 +29,15 @@ public record Relation(
      * @param fills whether adding it as it is now gives the old rows a value
      * @param parts the enum labels and composite types in its values, by their oids
      */
-    public record Attribute(int number, String declared, boolean fills, Map<String, String> parts) {}
+    public record Attribute(int number, String declared, boolean fills, Map<String, String> parts) {
+        /** Whether no label or composite type that it has is spelled otherwise in a later state. */
+        public boolean printsAs(Attribute later) {
+            return parts.entrySet().stream()
+                    .allMatch(part -> later.parts
+                            .getOrDefault(part.getKey(), part.getValue())
+                            .equals(part.getValue()));
+        }
+    }
 
     /**
      * A table that has rows of its own.
@@ -47,6 +55,11 @@ public record Relation(
     /** The server refuses updates and deletes on a published table that has no replica identity. */
     public boolean canBePublished() {
         return leaves.stream().allMatch(leaf -> leaf.logged && leaf.identifies(List.of()));
+    }
+
+    /** Whether the log has these columns of every row that is updated or deleted. */
+    public boolean identifies(List<String> key) {
+        return leaves.stream().allMatch(leaf -> leaf.identifies(key));
     }
 
     public Optional<Leaf> leaf(long leafOid) {

@@ -3,9 +3,12 @@ package dev.accrete.core.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param characterSet what new text columns get by default
  * @param relation only for a PostgreSQL table
  * @param conflicts what a table's shards disagree on in a way that no one shape can hold
+ * @param skipped columns that the log has but that cannot be copied, by their places in a logged row
+ * @param engine the storage engine, if it is one whose log may differ from its rows
+ * @param provisional whether the shape was read from the catalog some time after its statement, and is not yet confirmed
  */
 public record Shape(
         List<Column> columns,
@@ -23,7 +29,10 @@ public record Shape(
         List<String> cascades,
         String characterSet,
         @Nullable Relation relation,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Conflict> conflicts) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Conflict> conflicts,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, Column> skipped,
+        @Nullable String engine,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean provisional) {
     public static final String PRIMARY = "PRIMARY";
 
     /** One disagreement among shards. With no column, it is about the key. */
@@ -36,6 +45,17 @@ public record Shape(
         uniqueKeys = List.copyOf(uniqueKeys);
         cascades = List.copyOf(cascades);
         conflicts = List.copyOf(requireNonNullElse(conflicts, List.of()));
+        skipped = Map.copyOf(requireNonNullElse(skipped, Map.of()));
+    }
+
+    public Shape(
+            List<Column> columns,
+            List<UniqueKey> uniqueKeys,
+            List<String> cascades,
+            String characterSet,
+            @Nullable Relation relation,
+            List<Conflict> conflicts) {
+        this(columns, uniqueKeys, cascades, characterSet, relation, conflicts, Map.of(), null, false);
     }
 
     public Shape(List<Column> columns, List<UniqueKey> uniqueKeys, List<String> cascades, String characterSet) {
@@ -103,5 +123,31 @@ public record Shape(
 
     public List<String> names() {
         return columns.stream().map(Column::name).toList();
+    }
+
+    /** The columns that the lake leaves out, because the log does not have the values that a read would give. */
+    public List<String> omitted() {
+        return relation != null
+                ? relation.omitted()
+                : skipped.values().stream().map(Column::name).sorted().toList();
+    }
+
+    /** This shape with its skipped columns back in their places, as statements and logged rows have them. */
+    public Shape logged() {
+        List<Column> all = new ArrayList<>(columns);
+        new TreeMap<>(skipped).forEach(all::add);
+        return with(all, Map.of());
+    }
+
+    public Shape with(List<Column> copied, Map<Integer, Column> others) {
+        return new Shape(copied, uniqueKeys, cascades, characterSet, relation, conflicts, others, engine, provisional);
+    }
+
+    public Shape withEngine(@Nullable String other) {
+        return new Shape(columns, uniqueKeys, cascades, characterSet, relation, conflicts, skipped, other, provisional);
+    }
+
+    public Shape asProvisional() {
+        return new Shape(columns, uniqueKeys, cascades, characterSet, relation, conflicts, skipped, engine, true);
     }
 }

@@ -62,7 +62,14 @@ public final class Shards {
                         .toList(),
                 "",
                 null,
-                conflicts);
+                conflicts,
+                widestFirst.get(0).skipped(),
+                widestFirst.stream()
+                        .map(Shape::engine)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null),
+                false);
     }
 
     /** The shape that the contract's table has once every shard has this one. It is the same shape if there are no shards. */

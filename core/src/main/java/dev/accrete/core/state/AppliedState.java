@@ -1,20 +1,24 @@
 package dev.accrete.core.state;
 
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The contract and the definition that were last applied to a base table, kept in its properties.
  *
  * @param usedApprovals the ids of one-time approvals that are used up, and of earlier requests to rebuild
  * @param reonboarded the id of the last request to rebuild that was carried out
+ * @param proven the state in which the table was last shown to equal its source, so that a merge may pass the events before it
  */
 public record AppliedState(
         int version,
@@ -23,7 +27,8 @@ public record AppliedState(
         TableDefinition definition,
         List<String> usedApprovals,
         String reonboarded,
-        Following following) {
+        Following following,
+        @Nullable Watermark proven) {
     public static final String PROPERTY = "accrete.applied";
 
     /** Whether the log can be merged into the table. If not, only a rebuild brings it back. */
@@ -33,13 +38,30 @@ public record AppliedState(
         RESTORED
     }
 
+    /** The state of a table that has had no rows yet. */
+    public static AppliedState first(TableId source, Contract contract, TableDefinition definition) {
+        return new AppliedState(
+                StoredFormat.BASE_TABLE_STATE.version(),
+                source,
+                contract,
+                definition,
+                List.of(),
+                "",
+                Following.YES,
+                null);
+    }
+
+    public AppliedState provenThrough(Watermark state) {
+        return new AppliedState(version, source, contract, definition, usedApprovals, reonboarded, following, state);
+    }
+
     public AppliedState with(Contract newContract, TableDefinition newDefinition, List<Approval> used) {
         List<String> ids = Stream.concat(
                         usedApprovals.stream(),
                         used.stream().filter(approval -> !approval.always()).map(Approval::id))
                 .distinct()
                 .toList();
-        return new AppliedState(version, source, newContract, newDefinition, ids, reonboarded, following);
+        return new AppliedState(version, source, newContract, newDefinition, ids, reonboarded, following, proven);
     }
 
     public AppliedState rebuilt(String request) {
@@ -54,7 +76,8 @@ public record AppliedState(
                         .distinct()
                         .toList(),
                 request,
-                Following.YES);
+                Following.YES,
+                null);
     }
 
     public boolean hasRebuiltFor(Reonboarding request) {
@@ -63,11 +86,12 @@ public record AppliedState(
 
     public AppliedState offboarded() {
         return new AppliedState(
-                version, source, contract, definition, usedApprovals, reonboarded, Following.OFFBOARDED);
+                version, source, contract, definition, usedApprovals, reonboarded, Following.OFFBOARDED, null);
     }
 
     public AppliedState restored() {
-        return new AppliedState(version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED);
+        return new AppliedState(
+                version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED, null);
     }
 
     public Map<String, String> asProperties() {

@@ -141,7 +141,7 @@ class ClassifierTest {
                 new Change(shape("id int!", "it's varchar(200)"), shape("id int!", "it's varchar(50)"), List.of());
         assertThat(Classifier.classify(config(""), change).get(0)).hasToString("""
                 error[narrow-type] shop.orders.it's: VARCHAR(200) to VARCHAR(50) can cut or round stored values
-                  help: accept the change, which rebuilds the table from the source:
+                  help: accept the change, which rebuilds the table if a value or the Iceberg type is different:
                         accrete approve shop.orders narrow-type 'it'\\''s' --reason "..."\
                 """);
     }

@@ -67,8 +67,15 @@ final class MySqlObserver implements Observer, KnownTables {
             Matcher query = QUERY.matcher(logged);
             if (query.matches() && !query.group(2).matches("(?s)(BEGIN|COMMIT|ROLLBACK|XA) ?.*")) {
                 String database = requireNonNullElse(query.group(1), "").replace("``", "`");
+                // The zone SYSTEM tells nothing, since production's is not this machine's.
                 LoggedStatement statement = new LoggedStatement(
-                        query.group(2), database, settings.sqlMode(), settings.explicitTimestampDefaults(), null);
+                        query.group(2),
+                        database,
+                        settings.sqlMode(),
+                        settings.explicitTimestampDefaults(),
+                        null,
+                        settings.timeZone().equals("SYSTEM") ? null : settings.timeZone(),
+                        null);
                 StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
                     // How the scratch server logs writes says nothing about production, so an incomplete log is not
                     // reported.

@@ -33,7 +33,7 @@ final class MySqlSession implements Session {
     private Settings ofLastStatement;
 
     /** The settings under which a statement runs. */
-    record Settings(long sqlMode, boolean explicitTimestampDefaults, boolean logged) {}
+    record Settings(long sqlMode, boolean explicitTimestampDefaults, boolean logged, String timeZone) {}
 
     MySqlSession(MySqlConnection connection, MySqlConnection admin, String database) {
         this.connection = connection;
@@ -50,7 +50,7 @@ final class MySqlSession implements Session {
             SqlScript.Statement statement = next.get();
             ofLastStatement = settings;
             if (!REPLICATION.matcher(statement.sql()).matches()) {
-                execute(file, script, statement);
+                statement = execute(file, script, statement);
             }
             // A dump has thousands of INSERTs and none changes a setting, so the settings are not read again after one.
             if (!statement.sql().regionMatches(true, 0, "INSERT", 0, 6)) {
@@ -90,17 +90,17 @@ final class MySqlSession implements Session {
 
     /**
      * Migration tools need no DELIMITER, so a stored program that was cut at a semicolon is extended until the server
-     * accepts it.
+     * accepts it. Returns the statement as it ran.
      */
-    private void execute(SqlFile file, MySqlScript script, SqlScript.Statement statement) {
+    private SqlScript.Statement execute(SqlFile file, MySqlScript script, SqlScript.Statement statement) {
         String sql = statement.sql();
         while (true) {
             try {
                 connection.execute(sql);
-                return;
+                return new SqlScript.Statement(sql, statement.line(), statement.comments());
             } catch (SqlConnection.Refused e) {
                 if (e.code() == DATABASE_EXISTS && e.serverMessage().contains("'" + database + "'")) {
-                    return;
+                    return statement;
                 }
                 boolean cutShort = e.code() == SYNTAX_ERROR
                         && e.serverMessage().contains("near ''")
@@ -115,13 +115,13 @@ final class MySqlSession implements Session {
 
     private Settings settings() {
         return connection
-                .query("SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin", row -> {
+                .query("SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin, @@time_zone", row -> {
                     List<String> modes = List.of(row.getString(1).split(",", -1));
                     long bits = Arrays.stream(Mode.values())
                             .filter(mode -> modes.contains(mode.name()))
                             .mapToLong(Mode::mask)
                             .sum();
-                    return new Settings(bits, row.getBoolean(2), row.getBoolean(3));
+                    return new Settings(bits, row.getBoolean(2), row.getBoolean(3), row.getString(4));
                 })
                 .get(0);
     }

@@ -11,6 +11,7 @@ import dev.accrete.core.state.ReadPurpose;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One short piece of work on one table. Each is safe to repeat, and to cut short at any point. */
@@ -54,6 +55,9 @@ public sealed interface Action {
 
     /** Notes a gap in the CDC table if the topic has lost the events that it lacks. */
     record CheckTopic() implements Action {}
+
+    /** Fills in the typed columns of the raw events that have one of these schemas, from the start of the range on. */
+    record FillEvents(LogRange events, Set<String> schemas) implements LongJob {}
 
     // A rollout.
 
@@ -130,12 +134,23 @@ public sealed interface Action {
     record Prove(StagedRows rows, @Nullable LogRange advanced, SchemaEvent unproven, SchemaEvent last)
             implements LongJob {}
 
-    /** Gives the base table a read's rows, a schema and a watermark in one commit, which uses up approvals as {@link Evolve} does. */
+    /**
+     * Ends a proof that needs no row to be written. It changes the schema in place and records how far the table is
+     * proven, so that merges pass those events.
+     */
+    record PassProven(AppliedState next, boolean tagFirst) implements Action {}
+
+    /**
+     * Gives the base table a read's rows, a schema and a watermark in one commit, which uses up approvals as {@link Evolve} does.
+     *
+     * @param renames the source's renames since the watermark, whose columns keep their Iceberg ids
+     */
     record Publish(
             Mode mode,
             StagedRows rows,
             @Nullable LogRange advanced,
             ProjectTable code,
+            Map<String, String> renames,
             Watermark watermark,
             AppliedState next)
             implements LongJob {
@@ -144,7 +159,7 @@ public sealed interface Action {
             REPLACE,
             /** The read has only the key and the new columns, which are joined to the table's rows. */
             FILL,
-            /** The read has every column, and was shown to agree with the table's rows. */
+            /** The read has every column, and was shown to agree with the table's rows, which lack the new ones. */
             PROVEN
         }
     }

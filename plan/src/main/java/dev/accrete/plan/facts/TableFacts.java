@@ -12,10 +12,12 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Approvals;
+import dev.accrete.core.rules.ChangeSeries;
 import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.ShardApprovals;
 import dev.accrete.core.rules.SinkEdits;
 import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Treatment;
@@ -109,7 +111,29 @@ public record TableFacts(
 
     /** Whether a merge may go past the event with no more than new code. A rename moves settings, even an excluded column's. */
     public boolean flows(SchemaEvent event) {
-        return Verdict.of(classify(event)).flows() && event.change().renames().isEmpty();
+        return isProven(event)
+                || (Verdict.of(classify(event)).flows()
+                        && event.change().renames().isEmpty());
+    }
+
+    /** Whether the base table has yet to pass an event that a proof has cleared. */
+    public boolean isProven(SchemaEvent event) {
+        Watermark proven = applied().proven();
+        return proven != null && proven.hasPassed(event) && !watermark().hasPassed(event);
+    }
+
+    /** The pending changes. A table that does not follow its log, as before its first load, has none. */
+    public ChangeSeries pendingChanges() {
+        List<Change> changes = isBootstrapped() && applied().following() == AppliedState.Following.YES
+                ? pending().stream().map(SchemaEvent::change).toList()
+                : List.of();
+        // The contract and the settings are committed before the base table changes, and so can be ahead of it.
+        int followed = table.contract().equals(applied().contract()) ? 0 : changes.size();
+        while (followed > 0
+                && !table.contract().describes(changes.get(followed - 1).after())) {
+            followed--;
+        }
+        return new ChangeSeries(config(), changes, followed);
     }
 
     /** The approvals that the base table has not used up. */

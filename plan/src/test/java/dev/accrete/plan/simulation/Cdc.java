@@ -2,6 +2,7 @@ package dev.accrete.plan.simulation;
 
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
@@ -20,6 +21,8 @@ final class Cdc {
     Position last = Position.START;
     Position gap = Position.START;
     Position retyped = Position.START;
+    Position lastRaw = Position.START;
+    Watermark filled = new Watermark(Position.START, 0, 0, null);
 
     /** How often each column has been replaced, which stands for its Iceberg id. */
     final Map<String, Integer> generations = new HashMap<>();
@@ -33,7 +36,7 @@ final class Cdc {
     }
 
     CdcFacts facts(JournalEntry.Tail tail) {
-        return new CdcFacts(definition, !tail.last().isAfter(last), gap, retyped);
+        return new CdcFacts(definition, !tail.last().isAfter(last), gap, retyped, lastRaw, filled);
     }
 
     boolean fits(ProjectTable code) {
@@ -43,6 +46,7 @@ final class Cdc {
     void append(RowChange change, boolean raw) {
         events.add(new Stored(change, raw));
         last = change.position();
+        lastRaw = raw ? last : lastRaw;
     }
 
     void trimThrough(Position position) {

@@ -6,6 +6,7 @@ import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.OneCommand;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.plan.facts.Activity;
@@ -59,7 +60,7 @@ record Ending(World world) {
         List<Source.Transaction> pending = world.source.between(base.watermark().reached(), world.source.end());
         Optional<Source.Transaction> cause = pending.stream()
                 .filter(transaction ->
-                        transaction.ddl() != null && transaction.ddl().text().equals(world.lake.hold.statement()))
+                        transaction.ddl() != null && transaction.ddl().text().equals(finding.statement()))
                 .findFirst();
         if (cause.isEmpty()
                 && world.capture.log().events().stream()
@@ -77,16 +78,19 @@ record Ending(World world) {
                     && namesOf(finding.column(), pending).anyMatch(sink::excludes)
                     && base.columns().contains(finding.column());
         }
-        // A rebuild for an earlier cause cannot prove a later statement harmless, nor stop just before it.
-        boolean inRebuild = finding.message().contains("has to be read again");
+        // The findings after the first are only shown with it. A read for an earlier statement cannot stop before this
+        // one.
+        boolean stoppedHere = finding.equals(world.lake.hold.findings().get(0))
+                && !finding.message().contains("stopped before an earlier change")
+                && !finding.message().endsWith(OneCommand.UNPROVABLE);
         Ddl ddl = cause.get().ddl();
         return !approved
                 && ddl.risk() == finding.rule()
-                && (inRebuild || (isOrHidesHarm(ddl, pending) && stopsJustBefore(cause.get(), pending)));
+                && (!stoppedHere || (isOrHidesHarm(ddl, pending) && stopsJustBefore(cause.get(), pending)));
     }
 
     /** A column's name in the lake, and those that pending renames give it. */
-    private static Stream<String> namesOf(String column, List<Source.Transaction> pending) {
+    static Stream<String> namesOf(String column, List<Source.Transaction> pending) {
         List<String> names = new ArrayList<>(List.of(column));
         pending.stream()
                 .map(Source.Transaction::ddl)
@@ -96,14 +100,13 @@ record Ending(World world) {
         return names.stream();
     }
 
-    /** Without old rows, one comparison covers all the rewrites that are pending, and cannot tell which did the harm. */
+    /** A comparison sees the harm of every statement that is pending, and cannot tell which did it. */
     private boolean isOrHidesHarm(Ddl ddl, List<Source.Transaction> pending) {
         return ddl.harmful()
-                || (ddl.risk() == Rule.REWRITE_VALUES
+                || ((ddl.risk() == Rule.REWRITE_VALUES || ddl.risk() == Rule.SWAP_TABLE)
                         && pending.stream()
-                                .anyMatch(other -> other.ddl() != null
-                                        && other.ddl().harmful()
-                                        && other.ddl().risk() == ddl.risk()));
+                                .anyMatch(other ->
+                                        other.ddl() != null && other.ddl().harmful()));
     }
 
     private static boolean stopsJustBefore(Source.Transaction cause, List<Source.Transaction> pending) {

@@ -2,9 +2,9 @@ package dev.accrete.plan.simulation;
 
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Rule;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Approval;
-import dev.accrete.core.settings.Sink;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.Verified;
 import dev.accrete.plan.action.Action;
@@ -13,6 +13,8 @@ import dev.accrete.plan.facts.State;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -28,8 +30,10 @@ record Invariants(World world) {
                             : ", ahead to " + watermark.ahead().offset()));
             theBaseTableIsAStateThatTheSourceHad(commit.after());
             if (commit.before().watermark() != null) {
-                nothingIsLostWithoutConsent(commit);
-                whatIsDiscardedIsTaggedFirst(commit);
+                Lake.Base beforeConsent = beforeItsProof(commit);
+                nothingIsLostWithoutConsent(commit, beforeConsent.applied());
+                whatIsDiscardedIsTaggedFirst(commit, beforeConsent);
+                aRenamedColumnKeepsItsId(commit);
                 newCodeHasHadItsTrial(commit);
             }
         }
@@ -41,6 +45,38 @@ record Invariants(World world) {
     static void require(boolean holds, String promise, Supplier<Object> evidence) {
         if (!holds) {
             throw new AssertionError("broken: " + promise + ": " + evidence.get());
+        }
+    }
+
+    /** The table before the commit, or before its proof: that takes the tag and the approvals for the events that it clears. */
+    private Lake.Base beforeItsProof(Lake.Commit commit) {
+        Watermark proven = commit.before().applied().proven();
+        if (proven == null
+                || !proven.position().isAfter(commit.before().watermark().reached())) {
+            world.lake.beforeProof = commit.before();
+        }
+        return world.lake.beforeProof;
+    }
+
+    /** `approve` says so, whether the rename is applied in place or comes with a rebuild. */
+    private void aRenamedColumnKeepsItsId(Lake.Commit commit) {
+        Map<String, String> kept = commit.action() instanceof Action.Publish publish
+                ? publish.renames()
+                : commit.action() instanceof Action.Evolve evolve ? evolve.renames() : Map.of();
+        for (String column : commit.before().columns()) {
+            String name = column;
+            for (Ddl ddl : statementsPassed(commit)) {
+                name = name == null
+                                || ddl.change()
+                                        .effect(Effect.Kind.COLUMN_DROPPED, name)
+                                        .isPresent()
+                        ? null
+                        : ddl.change().renames().getOrDefault(name, name);
+            }
+            require(
+                    name == null || name.equals(kept.getOrDefault(column, column)),
+                    "a renamed column keeps its id",
+                    () -> column + " with the renames " + kept);
         }
     }
 
@@ -57,8 +93,7 @@ record Invariants(World world) {
     }
 
     /** Each harmful statement that a commit passes needs a request to rebuild, a standing approval or one of its own. */
-    private void nothingIsLostWithoutConsent(Lake.Commit commit) {
-        AppliedState before = commit.before().applied();
+    private void nothingIsLostWithoutConsent(Lake.Commit commit, AppliedState before) {
         AppliedState after = commit.after().applied();
         if (!after.reonboarded().equals(before.reonboarded()) && commit.sink().reonboard() != null) {
             return;
@@ -95,6 +130,14 @@ record Invariants(World world) {
 
     /** What happens to a column that the lake does not have, or is to lose anyway, harms nobody. */
     private List<Ddl> harmPassed(Lake.Commit commit) {
+        return statementsPassed(commit).stream()
+                .filter(Ddl::harmful)
+                .filter(ddl -> ddl.column() == null
+                        || (commit.before().columns().contains(ddl.column()) && !isExcluded(ddl, commit)))
+                .toList();
+    }
+
+    private List<Ddl> statementsPassed(Lake.Commit commit) {
         return world
                 .source
                 .between(
@@ -102,23 +145,25 @@ record Invariants(World world) {
                         commit.after().watermark().reached())
                 .stream()
                 .map(Source.Transaction::ddl)
-                .filter(ddl -> ddl != null && ddl.harmful())
-                .filter(ddl -> ddl.column() == null
-                        || (commit.before().columns().contains(ddl.column()) && !isExcluded(ddl, commit.sink())))
+                .filter(Objects::nonNull)
                 .toList();
     }
 
-    private static boolean isExcluded(Ddl ddl, Sink sink) {
-        return sink.excludes(ddl.column())
-                || ddl.change().renames().values().stream().anyMatch(sink::excludes);
+    /** An exclusion goes with its column, so it may be under any of the names that the column gets later. */
+    private boolean isExcluded(Ddl ddl, Lake.Commit commit) {
+        List<Source.Transaction> since =
+                world.source.between(commit.before().watermark().reached(), world.source.end()).stream()
+                        .dropWhile(transaction -> !ddl.equals(transaction.ddl()))
+                        .toList();
+        return Ending.namesOf(ddl.column(), since).anyMatch(commit.sink()::excludes);
     }
 
-    private void whatIsDiscardedIsTaggedFirst(Lake.Commit commit) {
-        boolean discards = isRebuild(commit)
-                || !harmPassed(commit).isEmpty()
+    private void whatIsDiscardedIsTaggedFirst(Lake.Commit commit, Lake.Base beforeProof) {
+        boolean replaces = isRebuild(commit)
                 || !commit.after().columns().containsAll(commit.before().columns());
         require(
-                !discards || world.lake.tagged.contains(commit.before()),
+                world.lake.tagged.contains(commit.before())
+                        || (!replaces && (harmPassed(commit).isEmpty() || world.lake.tagged.contains(beforeProof))),
                 "what is discarded is tagged first",
                 commit::before);
     }

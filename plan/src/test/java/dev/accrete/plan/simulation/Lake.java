@@ -36,6 +36,9 @@ final class Lake {
     final Set<List<TableDefinition>> tried = new HashSet<>();
 
     Base base;
+    /** The base table as the last proof found it. */
+    Base beforeProof;
+
     Cdc cdc;
     Hold hold;
     Verified verified;

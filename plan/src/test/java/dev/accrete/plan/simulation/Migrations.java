@@ -123,6 +123,20 @@ record Migrations(Source source, Chance chance) {
     private Ddl retype(Column column) {
         boolean narrows = column.type().equals(source.type("bigint"));
         Column after = column.withType(source.type(narrows ? "integer" : "text"));
+        if (column.type().equals(source.type("integer")) && chance.oneIn(2)) {
+            // The lake's type stays, and so may every value.
+            Column smaller = column.withType(source.type("smallint"));
+            return new Ddl(
+                    text("NARROW " + column.name()),
+                    replacing(column, smaller),
+                    chance.oneIn(2)
+                            ? rows()
+                            : rows().editing(row ->
+                                    row.computeIfPresent(column.name(), (name, old) -> source.value(smaller))),
+                    Rule.NARROW_TYPE,
+                    column.name(),
+                    true);
+        }
         return new Ddl(
                 text("MODIFY " + column.name() + " " + after.type()),
                 replacing(column, after),
@@ -136,10 +150,17 @@ record Migrations(Source source, Chance chance) {
     private Ddl replaceRows() {
         boolean swaps = source.dialect.logsOldRows();
         Optional<Long> lost = chance.any(rows().byKey().keySet().stream()).filter(key -> chance.oneIn(3));
+        Rows left = lost.map(key -> rows().with(key, null)).orElse(rows());
+        Ddl statement = chance.oneIn(3) ? add(true).orElse(null) : null;
+        Effect replaced =
+                Effect.onTable(swaps ? Effect.Kind.TABLE_SWAPPED : Effect.Kind.TABLE_REWRITTEN, "a statement");
         return new Ddl(
-                text(lost.isPresent() ? "REPLACE, LOSING A ROW" : "REPLACE"),
-                unchanged(swaps ? Effect.Kind.TABLE_SWAPPED : Effect.Kind.TABLE_REWRITTEN),
-                lost.map(key -> rows().with(key, null)).orElse(rows()),
+                text((lost.isPresent() ? "REPLACE, LOSING A ROW" : "REPLACE")
+                        + (statement == null ? "" : ", " + statement.text())),
+                (statement == null ? new Change(shape(), shape(), List.of()) : statement.change()).with(replaced),
+                statement == null
+                        ? left
+                        : lost.map(key -> statement.rows().with(key, null)).orElse(statement.rows()),
                 swaps ? Rule.SWAP_TABLE : Rule.REWRITE_VALUES,
                 null,
                 lost.isPresent());

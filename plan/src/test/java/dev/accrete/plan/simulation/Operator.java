@@ -1,6 +1,5 @@
 package dev.accrete.plan.simulation;
 
-import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.ColumnSettings;
@@ -12,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The person who looks after the table. Each decision is a commit that is pushed. */
 final class Operator {
@@ -24,6 +25,7 @@ final class Operator {
             Rule.TIGHTEN_NULL,
             Rule.SWAP_TABLE,
             Rule.REWRITE_VALUES);
+    private static final Pattern APPROVE = Pattern.compile("accrete approve \\S+ (.*) --reason");
     private static final ColumnSettings EXCLUDED = new ColumnSettings(null, true, null, null, null);
 
     private final World world;
@@ -33,17 +35,21 @@ final class Operator {
         this.world = world;
     }
 
-    /** Types the command that the help of each finding gives, if the table is held. */
+    /** Types the command that the help of the first finding gives, if the table is held. */
     void followHelp() {
         Activity status = world.controller.status();
-        if (status.state() == State.HELD) {
-            for (Finding finding : status.findings()) {
-                if (finding.help().contains("accrete approve")) {
-                    approve(finding.rule(), finding.column(), false);
-                } else if (finding.help().contains("accrete reonboard")) {
-                    reonboard();
-                }
+        if (status.state() != State.HELD) {
+            return;
+        }
+        String help = status.findings().get(0).help();
+        Matcher approve = APPROVE.matcher(help);
+        if (approve.find()) {
+            for (String change : approve.group(1).split(" --and ", -1)) {
+                String[] words = change.split(" ", -1);
+                approve(Rule.parse(words[0]), words.length > 1 ? words[1] : null, false);
             }
+        } else if (help.contains("accrete reonboard")) {
+            reonboard();
         }
     }
 

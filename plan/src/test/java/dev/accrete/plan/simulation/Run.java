@@ -14,7 +14,7 @@ import java.util.TreeMap;
 /** One seeded run: a stormy time, then a calm in which the table has to come to rest, then a person who ends every hold. */
 final class Run {
     private static final int MOST_STEPS_TO_REST = 400;
-    private static final int MOST_DECISIONS = 40;
+    private static final int MOST_ROUNDS = 40;
 
     private final World world;
     private final Chance chance;
@@ -152,7 +152,8 @@ final class Run {
         world.note("calm");
         world.faults.rarity = 0;
         Ending ending = new Ending(world);
-        for (int i = 0; i < MOST_DECISIONS; i++) {
+        boolean decided = false;
+        for (int i = 0; i < MOST_ROUNDS; i++) {
             comeToRest();
             // The controller's last commit may have given capture new settings, which is one more schema event.
             comeToRest();
@@ -161,10 +162,12 @@ final class Run {
                 if (world.controller.status().state() == State.CURRENT) {
                     return;
                 }
+                Invariants.require(!decided, "all that has arrived costs one decision", world.controller::status);
                 world.operator.followHelp();
+                decided = true;
             }
         }
-        throw new AssertionError("following its help does not end the hold: " + world.controller.status());
+        throw new AssertionError("the reviews never end: " + world.controller.status());
     }
 
     /** As `accrete sync` does, and again if the table fails, since the last faults may have counted against it. */

@@ -96,6 +96,11 @@ final class SimulatedExecutor {
             controller.flink.restart();
         } else if (action instanceof Action.Evolve evolve) {
             evolve(evolve);
+        } else if (action instanceof Action.PassProven pass) {
+            evolve(new Action.Evolve(pass.next(), Map.of(), null, false, pass.tagFirst()));
+            drop(ReadKind.READ);
+        } else if (action instanceof Action.FillEvents) {
+            faults.commit(() -> lake.cdc.filled = facts.watermark());
         } else if (action instanceof Action.Merge merge) {
             write(action, lake.base.applied(), merge.watermark(), spark.merged(merge.events()));
         } else if (action instanceof Action.Advance advance) {
@@ -129,8 +134,7 @@ final class SimulatedExecutor {
     private void createTables() {
         ProjectTable table = facts.table();
         if (lake.base == null) {
-            AppliedState first = new AppliedState(
-                    1, table.id(), table.contract(), table.base(), List.of(), "", AppliedState.Following.YES);
+            AppliedState first = AppliedState.first(table.id(), table.contract(), table.base());
             faults.commit(() -> lake.base = new Lake.Base(first, null, Rows.NONE));
         }
         if (lake.cdc == null) {

@@ -1,6 +1,7 @@
 package dev.accrete.plan.simulation;
 
 import dev.accrete.core.event.Position;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
@@ -109,7 +110,7 @@ final class Source {
     }
 
     void run(Ddl ddl) {
-        if (ddl.change().replacesRows()) {
+        if (ddl.risk() == Rule.SWAP_TABLE || ddl.risk() == Rule.REWRITE_VALUES) {
             now().rows().byKey().keySet().stream()
                     .filter(key -> !ddl.rows().byKey().containsKey(key))
                     .forEach(vanished::add);

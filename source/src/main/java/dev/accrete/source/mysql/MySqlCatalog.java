@@ -76,15 +76,61 @@ public final class MySqlCatalog {
             throw e;
         }
         return server
-                .strings(
-                        "SELECT table_collation FROM information_schema.tables" + OF_TABLE
+                .query(
+                        "SELECT table_collation, engine FROM information_schema.tables" + OF_TABLE
                                 + " AND table_type = 'BASE TABLE'",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
                         table.database(),
                         table.table())
                 .stream()
                 .findFirst()
-                .map(collation -> new Shape(
-                        columns(table), uniqueKeys(table), cascades(table), CharacterSets.ofCollation(collation)));
+                .map(found -> Expression.skippingZoned(new Shape(
+                                columns(table),
+                                uniqueKeys(table),
+                                cascades(table),
+                                CharacterSets.ofCollation(found.getKey()))
+                        .withEngine(
+                                found.getValue().equalsIgnoreCase("MyISAM") && isInsideMerge(table)
+                                        ? StorageEngines.INSIDE_MERGE
+                                        : StorageEngines.unlogged(found.getValue()))));
+    }
+
+    private boolean isInsideMerge(TableName table) {
+        return server
+                .query(
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE engine = 'MRG_MYISAM'",
+                        row -> new TableName(row.getString(1), row.getString(2)))
+                .stream()
+                .anyMatch(merge -> Pattern.compile("UNION=\\((.*,)?"
+                                + Pattern.quote(
+                                        merge.database().equals(table.database())
+                                                ? Names.backticks(table.table())
+                                                : table.quoted())
+                                + "[,)]")
+                        .matcher(definition(merge))
+                        .find());
+    }
+
+    private String definition(TableName table) {
+        return server.query("SHOW CREATE TABLE " + table.quoted(), row -> row.getString(2))
+                .get(0);
+    }
+
+    /** The words that cannot be a name without quotes, in capitals. */
+    public Set<String> reservedWords() {
+        return Set.copyOf(server.strings("SELECT UPPER(word) FROM information_schema.keywords WHERE reserved"));
+    }
+
+    /** The text that these bytes, in hexadecimal, are in a character set. */
+    public String decoded(String hex, String characterSet) {
+        return server.string(
+                "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)", hex);
+    }
+
+    /** The text with a question mark for each character that the set lacks. */
+    public String narrowed(String text, String characterSet) {
+        return server.string(
+                "SELECT CONVERT(CONVERT(? USING " + Names.backticks(characterSet) + ") USING utf8mb4)", text);
     }
 
     public String characterSetOf(String database) {
@@ -144,7 +190,9 @@ public final class MySqlCatalog {
                             row.getString(4).equals("YES"),
                             row.getString(5).contains("auto_increment"),
                             expression.isEmpty() ? null : expression,
-                            comment.isEmpty() ? null : comment);
+                            comment.isEmpty() ? null : comment,
+                            row.getString(5).contains("VIRTUAL GENERATED"),
+                            row.getString(5).contains("INVISIBLE"));
                 },
                 table.database(),
                 table.table());
@@ -204,12 +252,10 @@ public final class MySqlCatalog {
             return List.of();
         }
         // information_schema.referential_constraints hides foreign keys from an account that has only SELECT.
-        String definition = server.query("SHOW CREATE TABLE " + table.quoted(), row -> row.getString(2))
-                .get(0);
         return Pattern.compile(
                         "^  CONSTRAINT `((?:[^`]|``)+)` FOREIGN KEY .*\\)[A-Z ]* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)[A-Z ]*,?$",
                         Pattern.MULTILINE)
-                .matcher(definition)
+                .matcher(definition(table))
                 .results()
                 .map(found -> found.group(1).replace("``", "`"))
                 .toList();

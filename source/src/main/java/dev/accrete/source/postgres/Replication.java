@@ -20,6 +20,9 @@ public final class Replication {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
     private static final List<String> EVENTS = List.of("ddl_command_end", "sql_drop", "table_rewrite");
 
+    /** Raised with every change to the trigger's function. The first has no number. */
+    private static final int TRIGGER_REVISION = 2;
+
     private final PostgresConnection server;
     private final String name;
 
@@ -53,19 +56,49 @@ public final class Replication {
     }
 
     public static String triggerSql(String name) {
-        return PostgresCatalog.resource("trigger.sql")
-                        .replace(
-                                "{describe}",
-                                PostgresCatalog.describing(name)
-                                        .strip()
-                                        .indent(8)
-                                        .strip())
-                        .replace("{name}", name)
+        return "CREATE SCHEMA " + name + ";\nCOMMENT ON SCHEMA " + name
+                + " IS 'Accrete''s DDL trigger. `accrete offboard` removes it with the last table.';\n"
+                + functionSql(name)
                 + EVENTS.stream()
                         .map(event ->
                                 "CREATE EVENT TRIGGER %1$s_%2$s ON %2$s EXECUTE FUNCTION %1$s.report();\nALTER EVENT TRIGGER %1$s_%2$s ENABLE ALWAYS;\n"
                                         .formatted(name, event))
                         .collect(joining());
+    }
+
+    private static String functionSql(String name) {
+        return PostgresCatalog.resource("trigger.sql")
+                .replace(
+                        "{describe}", PostgresCatalog.describing(name).indent(8).strip())
+                .replace(
+                        "{statements}",
+                        PostgresCatalog.resource("statements.sql").indent(6).strip())
+                .replace("{revision}", String.valueOf(TRIGGER_REVISION))
+                .replace("{name}", name);
+    }
+
+    /** Replaces the function of an earlier release's trigger, if the account may. Returns whether it did. */
+    public boolean renewTrigger(Consumer<String> notices) {
+        if (!server.isTrue(
+                "SELECT coalesce(substring(prosrc FROM '-- revision ([0-9]+)')::int, 1) < ? FROM pg_proc p"
+                        + " JOIN pg_namespace n ON n.oid = pronamespace WHERE nspname = ? AND proname = 'report'",
+                TRIGGER_REVISION,
+                name)) {
+            return false;
+        }
+        try {
+            server.execute(functionSql(name));
+            notices.accept("gave the DDL trigger this release's function");
+            return true;
+        } catch (SqlConnection.Refused e) {
+            if (!e.lacksGrant()) {
+                throw e;
+            }
+            notices.accept(
+                    "warning: the DDL trigger is an earlier release's, and misses some changes. Have its owner run the"
+                            + " CREATE OR REPLACE FUNCTION that `accrete init --print-sql` prints");
+            return false;
+        }
     }
 
     /** Creates the publication and the trigger unless they exist. Returns whether the publication is new. */

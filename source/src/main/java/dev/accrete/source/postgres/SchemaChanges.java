@@ -25,10 +25,11 @@ public final class SchemaChanges {
     private final Supplier<Map<TableName, Shape>> followed;
     private final Map<TableName, TableHistory> histories = new TreeMap<>();
 
-    /** What trigger.sql sends. */
+    /** What trigger.sql sends. {@code statement} is the command's name, for when the query's {@code statements} are not known. */
     private record Report(
             int version,
             @Nullable String statement,
+            @Nullable List<String> statements,
             @Nullable List<Description> tables,
             @Nullable Set<Long> dropped,
             @Nullable Set<Long> empty,
@@ -55,18 +56,20 @@ public final class SchemaChanges {
         if (report.version != 1) {
             return Optional.empty();
         }
-        String statement = requireNonNullElse(report.statement, "");
+        List<String> statements = report.statements == null || report.statements.isEmpty()
+                ? List.of(requireNonNullElse(report.statement, ""))
+                : report.statements;
         List<Description> tables = requireNonNullElse(report.tables, List.of());
         owners(report.rewriting).forEach(table -> of(table).rewriting((report.reason & REWRITE_FOR_TYPE) != 0));
         followed.get().forEach((table, shape) -> {
             long oid = TableHistory.relation(shape).oid();
             if (report.dropped != null && report.dropped.contains(oid)) {
-                of(table).dropped(statement);
+                of(table).dropped(statements);
             }
             tables.stream()
                     .filter(description -> description.oid() == oid)
                     .forEach(description ->
-                            of(table).described(description, requireNonNullElse(report.empty, Set.of()), statement));
+                            of(table).described(description, requireNonNullElse(report.empty, Set.of()), statements));
         });
         return Optional.of(tables);
     }

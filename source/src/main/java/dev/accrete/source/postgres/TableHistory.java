@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * in between, so they add up to one change.
  */
 public final class TableHistory {
+    private static final int LONGEST_TEXT = 20_000;
+
     private final TableName name;
     private final Shape initial;
     private final Set<Effect> effects = new LinkedHashSet<>();
@@ -35,7 +37,15 @@ public final class TableHistory {
     private Shape shape;
     private boolean rewriting;
     private boolean shapeUnknown;
-    private boolean wroteUnderOtherNames;
+
+    /** The shapes that the table had while rows were written, but for the present one. */
+    private final List<Shape> writtenUnder = new ArrayList<>();
+
+    private boolean wroteSinceLastStep;
+    private @Nullable Keyless keyless;
+
+    /** An update or a delete that the log has without the old values of this key. */
+    private record Keyless(List<String> key, boolean deleted) {}
 
     TableHistory(TableName name, Shape initial) {
         this.name = name;
@@ -50,7 +60,13 @@ public final class TableHistory {
     }
 
     public String statement() {
-        return statements.isEmpty() ? "(read from the catalog)" : String.join(";\n", statements);
+        String text = statements.isEmpty() ? "(read from the catalog)" : String.join(";\n", statements);
+        return text.length() > LONGEST_TEXT ? text.substring(0, LONGEST_TEXT) + "..." : text;
+    }
+
+    /** The shape before the first step. */
+    public Shape initial() {
+        return initial;
     }
 
     /** Notes that the server is about to rewrite every row, for a new type or else for a new column. */
@@ -65,10 +81,10 @@ public final class TableHistory {
      * Takes in the trigger's description after a statement. {@code empty} are the partitions that are known to have no
      * rows.
      */
-    void described(Description description, Set<Long> empty, String statement) {
+    void described(Description description, Set<Long> empty, List<String> texts) {
         Shape next = description.shape();
         if (rewriting || !next.equals(shape) || !currentName.equals(description.name())) {
-            statements.add(statement);
+            statements.addAll(texts);
         }
         newLeaves(next)
                 .filter(leaf -> !empty.contains(leaf.oid()))
@@ -85,7 +101,8 @@ public final class TableHistory {
      */
     public void compared(@Nullable Shape next, boolean watched, boolean admitted) {
         if (next == null || relation(next).oid() != relation(shape).oid()) {
-            dropped(watched ? "(read from the catalog)" : "(the catalog no longer has the table under its name)");
+            dropped(List.of(
+                    watched ? "(read from the catalog)" : "(the catalog no longer has the table under its name)"));
             return;
         }
         newLeaves(next).forEach(leaf -> doubt("the new partition " + leaf.name() + " may have come with rows"));
@@ -115,6 +132,11 @@ public final class TableHistory {
                 .filter(leaf -> after.leaf(leaf.oid()).isEmpty())
                 .forEach(
                         leaf -> effects.add(Effect.onTable(Kind.ROWS_REMOVED, "dropping or detaching " + leaf.name())));
+        after.leaves().stream()
+                .filter(leaf -> leaf.logged()
+                        && before.leaf(leaf.oid()).filter(old -> !old.logged()).isPresent())
+                .forEach(leaf ->
+                        doubt(leaf.name() + " was unlogged for a time, so the log lacks any rows written then"));
         after.attributes().forEach((column, attribute) -> {
             Optional<String> old = before.nameOf(attribute.number());
             if (old.isPresent()) {
@@ -136,12 +158,16 @@ public final class TableHistory {
         }
         // A table outside the publication counts as unknown, so that capture adds it before any row is read.
         shapeUnknown |= after.membership().isEmpty() && after.canBePublished();
+        if (wroteSinceLastStep) {
+            writtenUnder.add(shape);
+        }
+        wroteSinceLastStep = false;
         rewriting = false;
         shape = next;
     }
 
-    void dropped(String statement) {
-        statements.add(statement);
+    void dropped(List<String> texts) {
+        statements.addAll(texts);
         effects.add(Effect.onTable(Kind.TABLE_DROPPED, ""));
         shapeUnknown = true;
     }
@@ -166,15 +192,14 @@ public final class TableHistory {
         effects.add(Effect.onTable(Kind.LOG_INCOMPLETE, why));
     }
 
-    /**
-     * Notes that a row is written. A merge can apply it only if the table still has the column names and the key that
-     * it began with.
-     */
+    /** Notes that a row is written, in the shape that the table has now. */
     public void writing() {
-        if (!initial.key().equals(shape.key())) {
-            doubt("rows were written while the table had another key");
-        }
-        wroteUnderOtherNames |= !sinceOpening().renames().isEmpty();
+        wroteSinceLastStep = true;
+    }
+
+    /** Notes an update or a delete whose old row the log does not identify by this key, under its first names. */
+    public void writingWithout(List<String> key, boolean deleting) {
+        keyless = new Keyless(key, deleting || (keyless != null && keyless.deleted));
     }
 
     /** The change from the first shape to the latest, ignoring whether the table was since dropped or renamed. */
@@ -192,11 +217,7 @@ public final class TableHistory {
             if (!now.get().equals(column)) {
                 all.add(new Effect(Kind.COLUMN_RENAMED, column, now.get()));
             }
-            Map<String, String> parts =
-                    requireNonNull(after.attributes().get(now.get())).parts();
-            if (old.parts().entrySet().stream()
-                    .anyMatch(part ->
-                            !parts.getOrDefault(part.getKey(), part.getValue()).equals(part.getValue()))) {
+            if (!old.printsAs(requireNonNull(after.attributes().get(now.get())))) {
                 all.add(new Effect(
                         Kind.VALUES_CHANGED,
                         column,
@@ -208,11 +229,23 @@ public final class TableHistory {
                 .ifPresent(column -> all.add(
                         constant ? Effect.filledWithConstant(column) : new Effect(Kind.COLUMN_FILLED, column, ""))));
         Change change = new Change(initial, shape, all);
-        // A lasting rename with rows in its transaction makes the table be read again anyway, so only an undone one is
-        // noted.
-        return wroteUnderOtherNames && change.renames().isEmpty() && !change.has(Kind.TABLE_REWRITTEN)
-                ? change.with(Effect.onTable(Kind.TABLE_REWRITTEN, "rows were written while columns had other names"))
-                : change;
+        // A lasting rename with rows in its transaction makes the table be read again anyway.
+        return !change.renames().isEmpty()
+                ? change
+                : passingEffect().map(change::with).orElse(change);
+    }
+
+    /** What is wrong with rows that were written while the table was otherwise than it ends. */
+    private Optional<Effect> passingEffect() {
+        // If the replica identity still lacks the key, the table is held for that.
+        if (keyless != null && relation(shape).identifies(keyless.key)) {
+            String why = "rows were changed while the replica identity lacked the key, so the log does not say which";
+            return Optional.of(Effect.onTable(keyless.deleted ? Kind.LOG_INCOMPLETE : Kind.TABLE_REWRITTEN, why));
+        }
+        return writtenUnder.stream()
+                .flatMap(passing -> PassingShapes.misfit(passing, shape).stream())
+                .findFirst()
+                .map(why -> Effect.onTable(Kind.TABLE_REWRITTEN, "rows were written while " + why));
     }
 
     /** The change that all the steps add up to. Empty if the table ends as it began. */

@@ -16,7 +16,13 @@ SELECT json_build_object(
       'array', base.listed, 'nullable', NOT a.attnotnull,
       'identity', a.attidentity <> '', 'generated', a.attgenerated <> '',
       'fills', a.atthasdef OR a.atthasmissing OR a.attidentity <> ''
-        OR (SELECT typdefaultbin IS NOT NULL OR typnotnull FROM pg_type WHERE oid = a.atttypid),
+        OR (SELECT typdefaultbin IS NOT NULL OR typnotnull FROM pg_type WHERE oid = a.atttypid)
+        -- A partitioned table has no rows, so only its partitions keep the value of a default that is gone.
+        OR a.attname = ANY (ARRAY(
+          WITH RECURSIVE tree (oid) AS (
+            SELECT c.oid WHERE c.relkind = 'p'
+            UNION ALL SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.oid)
+          SELECT DISTINCT attname FROM tree JOIN pg_attribute ON attrelid = tree.oid WHERE atthasmissing)),
       'comment', (SELECT description FROM pg_description
         WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum),
       'parts', (

@@ -1,11 +1,13 @@
-CREATE SCHEMA {name};
-COMMENT ON SCHEMA {name} IS 'Accrete''s DDL trigger. `accrete offboard` removes it with the last table.';
 -- Writes the new shape of each table that a statement touched into the WAL. It runs with the rights of whoever
 -- ran the statement, and no error in it reaches them.
-CREATE FUNCTION {name}.report() RETURNS event_trigger LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION {name}.report() RETURNS event_trigger LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off AS $report$
+-- revision {revision}
 DECLARE
   touched oid[];
+  classes oid[];
+  names text[];
+  statements text[];
   dropped int8[];
   empty int8[];
   tables json;
@@ -21,22 +23,33 @@ BEGIN
       RETURN;
     END IF;
     dropped := ARRAY(SELECT objid FROM pg_event_trigger_dropped_objects() WHERE object_type = 'table' AND NOT is_temporary);
-    touched := ARRAY(SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'relation'
-      AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock'));
+    names := ARRAY(SELECT object_name FROM pg_event_trigger_dropped_objects() WHERE original AND object_name IS NOT NULL);
+    SELECT array_agg('pg_class'::regclass::oid), array_agg(relation) INTO classes, touched FROM pg_locks
+    WHERE pid = pg_backend_pid() AND locktype = 'relation' AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock');
   ELSE
-    -- What the statement names, what inherits from that, and what has a column of its type.
-    touched := ARRAY(
-      WITH RECURSIVE reached (class, oid) AS (
-        SELECT classid, objid FROM pg_event_trigger_ddl_commands() WHERE schema_name IS DISTINCT FROM 'pg_temp'
-        UNION
-        SELECT next.* FROM reached, LATERAL (
-          SELECT 'pg_class'::regclass::oid, indrelid FROM pg_index WHERE class = 'pg_class'::regclass AND indexrelid = reached.oid
-          UNION ALL
-          SELECT class, inhrelid FROM pg_inherits WHERE class = 'pg_class'::regclass AND inhparent = reached.oid
-          UNION ALL
-          SELECT classid, objid FROM pg_depend WHERE refclassid = class AND refobjid = reached.oid
-            AND (classid = 'pg_type'::regclass OR classid = 'pg_class'::regclass AND class <> classid)) next)
-      SELECT oid FROM reached WHERE class = 'pg_class'::regclass);
+    SELECT array_agg(classid), array_agg(objid) INTO classes, touched FROM pg_event_trigger_ddl_commands()
+    WHERE schema_name IS DISTINCT FROM 'pg_temp';
+    names := ARRAY(SELECT relname::text FROM pg_class WHERE oid = ANY (touched)
+      UNION SELECT typname::text FROM pg_type WHERE oid = ANY (touched));
+  END IF;
+  -- Those objects, what inherits from them, and what has a column of their type.
+  touched := ARRAY(
+    WITH RECURSIVE reached (class, oid) AS (
+      SELECT * FROM unnest(classes, touched)
+      UNION
+      SELECT next.* FROM reached, LATERAL (
+        SELECT 'pg_class'::regclass::oid, indrelid FROM pg_index WHERE class = 'pg_class'::regclass AND indexrelid = reached.oid
+        UNION ALL
+        SELECT class, inhrelid FROM pg_inherits WHERE class = 'pg_class'::regclass AND inhparent = reached.oid
+        UNION ALL
+        -- A composite type keeps its attributes in a relation of its own.
+        SELECT 'pg_type'::regclass::oid, reltype FROM pg_class
+        WHERE class = 'pg_class'::regclass AND pg_class.oid = reached.oid AND relkind = 'c'
+        UNION ALL
+        SELECT classid, objid FROM pg_depend WHERE refclassid = class AND refobjid = reached.oid
+          AND (classid = 'pg_type'::regclass OR classid = 'pg_class'::regclass AND class <> classid)) next)
+    SELECT oid FROM reached WHERE class = 'pg_class'::regclass);
+  IF tg_event = 'ddl_command_end' THEN
     empty := ARRAY(SELECT oid FROM pg_class WHERE oid = ANY (touched) AND CASE WHEN relispartition AND relkind = 'r'
       AND oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock')
       THEN pg_relation_size(oid) = 0 END);
@@ -52,10 +65,12 @@ BEGIN
         AND c.oid = ANY (touched) AND c.relpersistence <> 't'
         AND (NOT c.relispartition OR c.oid IN (SELECT prrelid FROM pg_publication_rel))) described;
   IF tables IS NOT NULL OR cardinality(dropped) > 0 THEN
-    -- Text with several statements in it may have rows' values too, which could be masked ones.
+    -- The query may have rows' values too, which could be masked ones, so only the statements for these objects are sent.
+    IF EXISTS (SELECT FROM json_array_elements(tables) t WHERE t ->> 'membership' <> '') OR cardinality(dropped) > 0 THEN
+      {statements}
+    END IF;
     PERFORM pg_logical_emit_message(true, '{name}', json_build_object('version', 1,
-      'statement', CASE WHEN current_query() ~* '^(\s|--[^\n]*\n|/\*[^*]*\*/)*(alter|create|drop|comment)\s[^;]*;?\s*$'
-        THEN left(current_query(), 20000) ELSE tg_tag END,
+      'statement', tg_tag, 'statements', statements,
       'tables', tables, 'dropped', dropped, 'empty', empty)::text);
     -- The server orders a message by where it ends, and a row by where it starts. With nothing between the two, the
     -- transaction's next row would tie with the report, and be decoded before it.

@@ -46,17 +46,21 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
                 .orElse(requireNonNullElse(converted, tableCharacterSet));
         MySqlType type = TypeDeclarations.of(syntax, field.dataType(), characterSet);
 
-        if (converted != null && own.isPresent() && type instanceof MySqlType.Blob) {
-            throw new IllegalArgumentException("beside CONVERT TO, the size of a binary TEXT cannot be told");
+        if (converted != null
+                && own.isPresent()
+                && (type instanceof MySqlType.Blob || type instanceof MySqlType.Text)) {
+            throw new IllegalArgumentException(
+                    "beside CONVERT TO, the size of a TEXT with a character set of its own cannot be told");
         }
 
         boolean identity = field.dataType().SERIAL_SYMBOL() != null;
         boolean unique = identity;
         boolean generated = field.exprWithParentheses() != null;
-        boolean oldStyleTimestamp = isTimestamp(type) && !syntax.statement().explicitTimestampDefaults() && !generated;
+        boolean oldStyleTimestamp = isTimestamp(type) && !syntax.statement().explicitTimestampDefaults();
         boolean nullable = !identity && !oldStyleTimestamp;
         Fill fill = Fill.NULL;
         boolean primary = false;
+        boolean invisible = false;
         String comment = null;
         for (ColumnAttributeContext attribute : field.columnAttribute()) {
             if (attribute.nullLiteral() != null) {
@@ -71,6 +75,8 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
                 unique = true;
             } else if (attribute.KEY_SYMBOL() != null) {
                 primary = true;
+            } else if (attribute.visibility() != null) {
+                invisible = attribute.visibility().INVISIBLE_SYMBOL() != null;
             } else if (attribute.COMMENT_SYMBOL() != null) {
                 List<String> parts = StatementSyntax.all(attribute, MySqlParser.TextStringLiteralContext.class)
                         .map(syntax::text)
@@ -78,14 +84,16 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
                 comment = parts.isEmpty() ? attribute.textLiteral().getText() : String.join("", parts);
             }
         }
-        String expression = generated ? syntax.source(field.exprWithParentheses()) : null;
+        String expression = generated ? syntax.expression(field.exprWithParentheses()) : null;
         Column column = new Column(
                 name,
                 type.sql(),
                 nullable,
                 identity,
                 expression,
-                comment == null || comment.isEmpty() ? null : comment);
+                comment == null || comment.isEmpty() ? null : comment,
+                generated && field.STORED_SYMBOL() == null,
+                invisible);
         if (identity || generated) {
             fill = Fill.COMPUTED;
         } else if (fill == Fill.NULL && !nullable) {
@@ -103,7 +111,7 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
         return value != null && value.signedLiteralOrNull() != null ? Fill.CONSTANT : Fill.COMPUTED;
     }
 
-    static boolean isTimestamp(MySqlType type) {
+    private static boolean isTimestamp(MySqlType type) {
         return type instanceof MySqlType.Temporal temporal && temporal.clock() == MySqlType.Clock.TIMESTAMP;
     }
 }

@@ -19,6 +19,16 @@ public interface KnownTables {
     /** The catalog as it is now, which may be later than the statement. */
     MySqlCatalog catalog();
 
+    /** What a new table in this database gets by default. */
+    default String characterSetOf(String database) {
+        return catalog().characterSetOf(database);
+    }
+
+    /** The table's shape in the catalog, to stand for the one after a statement that could not be followed. Null if it cannot. */
+    default @Nullable Shape lookUp(TableName table) {
+        return catalog().describe(table).orElse(null);
+    }
+
     /** The followed table that a written name means, which can differ in case on a server that ignores case. */
     default TableName resolve(TableName written) {
         return !ignoresCase() || shapeOf(written) != null

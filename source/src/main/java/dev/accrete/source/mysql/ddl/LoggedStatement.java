@@ -9,13 +9,26 @@ import org.jspecify.annotations.Nullable;
  * @param database the session's current one; may be empty
  * @param sqlMode the bits of the server's sql_mode
  * @param databases those that the statement used, through triggers and functions too; null if too many to list
+ * @param timeZone the session's, if it is known and the statement may have used it
+ * @param serverCharacterSet what a new database gets by default, if it is known
  */
 public record LoggedStatement(
         String sql,
         String database,
         long sqlMode,
         boolean explicitTimestampDefaults,
-        @Nullable List<String> databases) {
+        @Nullable List<String> databases,
+        @Nullable String timeZone,
+        @Nullable String serverCharacterSet) {
+    public LoggedStatement(
+            String sql,
+            String database,
+            long sqlMode,
+            boolean explicitTimestampDefaults,
+            @Nullable List<String> databases) {
+        this(sql, database, sqlMode, explicitTimestampDefaults, databases, null, null);
+    }
+
     public enum Mode {
         REAL_AS_FLOAT(0),
         PIPES_AS_CONCAT(1),

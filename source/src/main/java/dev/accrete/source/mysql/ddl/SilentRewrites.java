@@ -9,69 +9,125 @@ import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.source.mysql.Expression;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
-/** What an ALTER TABLE does to the values of the columns that it keeps, beyond what their types tell. */
+/** What a statement does to the values of the columns that it keeps, beyond what their types tell. */
 final class SilentRewrites {
-    private SilentRewrites() {}
+    private final LoggedStatement statement;
+    private final Shape before;
+    private final Shape after;
+    private final Set<String> redefined;
+    private final boolean mayCopy;
 
-    static List<Effect> of(StatementSyntax syntax, Change change) {
-        Shape before = requireNonNull(change.before());
-        Shape after = requireNonNull(change.after());
-        Map<Column, Column> kept = new LinkedHashMap<>();
-        for (Column old : before.columns()) {
-            if (change.effect(Kind.COLUMN_DROPPED, old.name()).isEmpty()) {
-                kept.put(
-                        old,
-                        after.column(change.renames().getOrDefault(old.name(), old.name()))
-                                .orElseThrow());
+    /** Each kept column as it was, by its new name. */
+    private final Map<String, Column> earlier = new HashMap<>();
+
+    private SilentRewrites(StatementSyntax syntax, Change change, Set<String> redefined) {
+        statement = syntax.statement();
+        before = requireNonNull(change.before());
+        after = requireNonNull(change.after());
+        this.redefined = redefined;
+        mayCopy = syntax.mayCopyTable();
+        before.columns().stream()
+                .filter(old -> change.effect(Kind.COLUMN_DROPPED, old.name()).isEmpty())
+                .forEach(old -> earlier.put(change.renames().getOrDefault(old.name(), old.name()), old));
+    }
+
+    /**
+     * @param change between shapes that have all of their columns
+     * @param redefined the columns that the statement declares again, by their old names. Even one whose type stays may get another collation or display width
+     */
+    static List<Effect> of(StatementSyntax syntax, Change change, Set<String> redefined) {
+        SilentRewrites rewrites = new SilentRewrites(syntax, change, redefined);
+        List<Effect> effects = new ArrayList<>();
+        for (Column now : rewrites.after.columns()) {
+            Column old = rewrites.earlier.get(now.name());
+            if (old != null) {
+                rewrites.rewrite(old, now)
+                        .map(why -> new Effect(Kind.VALUES_CHANGED, old.name(), why))
+                        .or(() -> rewrites.doubt(old, now))
+                        .ifPresent(effects::add);
+                if (old.nullable() && !now.nullable() && rewrites.checksNulls(now)) {
+                    effects.add(new Effect(Kind.NULLS_CHECKED, old.name(), ""));
+                }
             }
         }
-        // What an expression gives can depend on the types of its inputs, and on its own.
-        Set<String> unsteady = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        change.effects().stream()
-                .filter(effect -> effect.kind() == Kind.COLUMN_DROPPED)
-                .forEach(effect -> unsteady.add(effect.column()));
-        kept.forEach((old, now) -> {
-            if (!computesAlike(old, now) || (old.nullable() && !now.nullable() && !checksNulls(syntax, now))) {
-                unsteady.add(now.name());
-            }
-        });
-        List<Effect> effects = new ArrayList<>();
-        kept.forEach((old, now) -> {
-            rewrite(syntax, old, now, unsteady).ifPresent(why -> {
-                effects.add(new Effect(Kind.VALUES_CHANGED, old.name(), why));
-                unsteady.add(now.name());
-            });
-            if (old.nullable() && !now.nullable() && checksNulls(syntax, now)) {
-                effects.add(new Effect(Kind.NULLS_CHECKED, old.name(), ""));
-            }
-        });
         return effects;
     }
 
-    private static Optional<String> rewrite(StatementSyntax syntax, Column old, Column now, Set<String> unsteady) {
+    /** Why the statement is one that gives the column other values. */
+    private Optional<String> rewrite(Column old, Column now) {
         if (now.identity() && !old.identity()) {
             return Optional.of("AUTO_INCREMENT gives a new number to any row that holds zero or null");
         }
-        if (isChar(old) && !isChar(now) && syntax.statement().has(Mode.PAD_CHAR_TO_FULL_LENGTH)) {
+        if (isChar(old) && !isChar(now) && statement.has(Mode.PAD_CHAR_TO_FULL_LENGTH)) {
             return Optional.of("under PAD_CHAR_TO_FULL_LENGTH, the old values keep their padding");
         }
-        if (now.expression() == null) {
+        return now.expression() == null
+                        || (old.expression() != null
+                                && new Expression(before, old).operands().equals(new Expression(after, now).operands()))
+                ? Optional.empty()
+                : Optional.of("the column has a new expression, which gives every row its value");
+    }
+
+    /** Present where only the data can tell whether the column kept its values. */
+    private Optional<Effect> doubt(Column old, Column now) {
+        if (now.expression() != null && mayComeOutDifferently(old, now)) {
+            return Optional.of(new Effect(
+                    Kind.TABLE_REWRITTEN,
+                    old.name(),
+                    "the generated column " + now.name()
+                            + " may have been computed again, with other definitions or session settings"));
+        }
+        if (!mayCopy || now.virtual() || !(MySqlTypes.parse(old.type()) instanceof MySqlType.Temporal time)) {
             return Optional.empty();
         }
-        List<String> words = syntax.words(now.expression());
-        boolean same = old.expression() != null && words.equals(syntax.words(old.expression()));
-        return same && !unsteady.contains(now.name()) && words.stream().noneMatch(unsteady::contains)
-                ? Optional.empty()
-                : Optional.of("every value of this generated column is computed again, and may come out differently");
+        // A copy takes every date through the session, also those of columns that the statement does not name.
+        return switch (time.clock()) {
+            case TIME -> Optional.empty();
+            case DATE, DATETIME -> isStrict() ? Optional.empty() : Optional.of(Effect.invalidDatesZeroed(old.name()));
+            case TIMESTAMP ->
+                mayMoveTimestamps(old, now)
+                        ? Optional.of(new Effect(
+                                Kind.TABLE_REWRITTEN,
+                                old.name(),
+                                now.name()
+                                        + " may have gone through the session's local time, which moves a value in the hour"
+                                        + " that repeats when summer time ends"))
+                        : Optional.empty();
+        };
+    }
+
+    /** The log names the session's zone only if the statement used it, as any copy of a TIMESTAMP does. */
+    private boolean mayMoveTimestamps(Column old, Column now) {
+        String zone = statement.timeZone();
+        return zone == null ? !old.type().equals(now.type()) : !zone.matches("(?i)[-+]\\d\\d?:\\d\\d|(Etc/)?UTC");
+    }
+
+    private boolean mayComeOutDifferently(Column old, Column now) {
+        Expression expression = new Expression(after, now);
+        boolean steady = expression.isSteady() && new Expression(before, old).isSteady();
+        return !old.type().equals(now.type())
+                || !expression.isSpelledAs(new Expression(before, old))
+                || (!steady && (redefined.contains(old.name()) || (mayCopy && !now.virtual())))
+                || expression.inputs().stream().anyMatch(input -> mayGiveOtherInput(input, steady));
+    }
+
+    private boolean mayGiveOtherInput(Column now, boolean toSteady) {
+        Column old = earlier.get(now.name());
+        return old == null
+                || !computesAlike(old, now)
+                || (!toSteady && redefined.contains(old.name()))
+                || (old.nullable() && !now.nullable() && !checksNulls(now))
+                || rewrite(old, now).isPresent()
+                || doubt(old, now).isPresent();
     }
 
     private static boolean computesAlike(Column old, Column now) {
@@ -85,10 +141,12 @@ final class SilentRewrites {
                         && e.characterSet().equals(f.characterSet()));
     }
 
-    private static boolean checksNulls(StatementSyntax syntax, Column column) {
-        boolean strict = syntax.statement().has(Mode.STRICT_TRANS_TABLES)
-                || syntax.statement().has(Mode.STRICT_ALL_TABLES);
-        return strict && !column.identity() && !ColumnDeclaration.isTimestamp(MySqlTypes.parse(column.type()));
+    private boolean checksNulls(Column column) {
+        return isStrict() && !column.identity() && !Expression.isTimestamp(column);
+    }
+
+    private boolean isStrict() {
+        return statement.has(Mode.STRICT_TRANS_TABLES) || statement.has(Mode.STRICT_ALL_TABLES);
     }
 
     private static boolean isChar(Column column) {

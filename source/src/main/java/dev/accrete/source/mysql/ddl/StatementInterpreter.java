@@ -1,13 +1,14 @@
 package dev.accrete.source.mysql.ddl;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.StorageEngines;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,11 +16,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.antlr.v4.runtime.Token;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,6 +31,14 @@ public final class StatementInterpreter {
     private static final Logger LOG = LoggerFactory.getLogger(StatementInterpreter.class);
     private static final Pattern TABLE_DDL = Pattern.compile(
             "(ALTER (ONLINE |OFFLINE )?TABLE|CREATE TABLE|CREATE UNIQUE|DROP (TABLES?|INDEX|DATABASE|SCHEMA)|RENAME TABLES?|TRUNCATE) .*");
+
+    /** These keep a table's shape, but may copy its rows. */
+    private static final Pattern COPYING = Pattern.compile(
+            "(CREATE ((FULLTEXT|SPATIAL) )?INDEX|(OPTIMIZE|REPAIR) ((NO_WRITE_TO_BINLOG|LOCAL) )?TABLES?) .*");
+
+    /** TiDB's statements that bring back what was dropped or truncated, under a name that is free. */
+    private static final Pattern RESTORING = Pattern.compile("(RECOVER TABLE|FLASHBACK (TABLE|DATABASE|SCHEMA)) .*");
+
     private static final Pattern HARMLESS = Pattern.compile(
             "((CREATE|ALTER|DROP|RENAME|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE|REPAIR|INSTALL|UNINSTALL|SAVEPOINT|RELEASE) .*)? ?");
 
@@ -44,37 +53,60 @@ public final class StatementInterpreter {
 
     public static Map<TableName, Change> interpret(LoggedStatement statement, KnownTables known) {
         StatementSyntax syntax = new StatementSyntax(statement, known);
-        String opening = syntax.tokens()
-                .limit(3)
-                .map(token -> token.getText().toUpperCase(Locale.ROOT) + " ")
-                .collect(joining())
-                .replace('\n', ' ');
-        if (!TABLE_DDL.matcher(opening).matches()) {
-            return HARMLESS.matcher(opening).matches() ? Map.of() : LoggedWrites.of(syntax);
-        }
+        String opening = syntax.opening();
         StatementInterpreter interpreter = new StatementInterpreter(syntax);
-        try {
-            interpreter.read(syntax.parse());
-        } catch (RuntimeException | StackOverflowError e) {
-            LOG.debug("A DDL statement cannot be followed, so the tables that it names become unknown", e);
-            interpreter.giveUp(e instanceof IllegalArgumentException ? e.getMessage() : "it cannot be parsed");
+        if (TABLE_DDL.matcher(opening).matches()) {
+            interpreter.follow();
+        } else if (COPYING.matcher(opening).matches()) {
+            NamedTables.in(syntax).forEach(table -> interpreter.changeConstraints(table, keys -> {}));
+            interpreter.changes.values().removeIf(change -> change.effects().isEmpty());
+        } else if (RESTORING.matcher(opening).matches()) {
+            NamedTables.in(syntax).stream()
+                    .reduce((dropped, restored) -> restored)
+                    .filter(table -> known.shapeOf(table) == null)
+                    .ifPresent(table -> interpreter.changes.put(table, new Change(null, null, List.of())));
+        } else if (!HARMLESS.matcher(opening).matches()) {
+            return LoggedWrites.of(syntax);
         }
         return interpreter.changes;
     }
 
-    private void giveUp(@Nullable String why) {
-        changes.clear();
-        Set<String> words = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        syntax.tokens().map(Token::getText).map(StatementSyntax::unquote).forEach(words::add);
-        for (TableName table : known.followed()) {
-            boolean inDatabase = words.contains(table.database())
-                    || table.database().equalsIgnoreCase(syntax.statement().database());
-            if (inDatabase && words.contains(table.table())) {
-                lose(
-                        table,
-                        Effect.onTable(Kind.UNKNOWN, "a statement that names the table could not be followed: " + why));
-            }
+    private void follow() {
+        try {
+            read(syntax.parse());
+        } catch (RuntimeException | StackOverflowError e) {
+            LOG.debug("A DDL statement cannot be followed, so the catalog is asked about its tables", e);
+            String why =
+                    e instanceof IllegalArgumentException ? e.getMessage() : "it has syntax that Accrete does not know";
+            changes.clear();
+            NamedTables.in(syntax).stream()
+                    .filter(table -> known.followed().contains(table))
+                    .forEach(table -> askCatalog(
+                            table,
+                            Effect.onTable(
+                                    Kind.TABLE_REWRITTEN,
+                                    "the statement could not be followed (" + why
+                                            + "), so the columns are the catalog's"),
+                            "the statement could not be followed (" + why
+                                    + "), and the catalog no longer shows what it did"));
         }
+    }
+
+    /** Takes the table's shape from the catalog. Only a proof then shows what became of its rows. */
+    private void askCatalog(TableName table, Effect doubt, String otherwise) {
+        Shape before = known.shapeOf(table);
+        Shape found = before == null ? null : known.lookUp(table);
+        if (before == null || found == null) {
+            lose(table, Effect.onTable(Kind.UNKNOWN, otherwise));
+            return;
+        }
+        Stream<Effect> filled = found.names().stream()
+                .filter(name -> before.column(name).isEmpty())
+                .map(name -> new Effect(Kind.COLUMN_FILLED, name, ""));
+        changes.put(
+                table,
+                new Change(
+                        before, found, Stream.concat(Stream.of(doubt), filled).toList()));
     }
 
     private void read(MySqlParser.SimpleStatementContext statement) {
@@ -109,14 +141,37 @@ public final class StatementInterpreter {
         if (before != null) {
             TableAlteration alteration = new TableAlteration(syntax, table, before, alter);
             items.forEach(alteration::apply);
-            changes.put(table, alteration.result(effects));
+            changes.put(table, onProvisional(alteration.result(effects), alteration.touchesColumns()));
         }
+        noteMergedTables(alter);
         items.stream()
                 .filter(item -> item.tableName() != null)
                 .reduce((earlier, later) -> later)
                 .map(item -> syntax.table(item.tableName()))
                 .filter(target -> !target.equals(table))
                 .ifPresent(target -> rename(List.of(Map.entry(table, target))));
+    }
+
+    /** A provisional shape may have the statement in it already, so it is no place to start from. */
+    private static Change onProvisional(Change change, boolean touchesColumns) {
+        Shape before = requireNonNull(change.before());
+        if (!before.provisional()) {
+            return change;
+        }
+        if (touchesColumns
+                || !before.essence().equals(requireNonNull(change.after()).essence())) {
+            throw new IllegalArgumentException("it comes just after another that could not be");
+        }
+        return new Change(before, before, change.effects());
+    }
+
+    private void noteMergedTables(ParseTree statement) {
+        StatementSyntax.all(statement, MySqlParser.CreateTableOptionContext.class)
+                .flatMap(option -> StatementSyntax.all(option.tableRefList(), MySqlParser.TableRefContext.class))
+                .map(syntax::table)
+                .forEach(member -> Optional.ofNullable(known.shapeOf(member))
+                        .ifPresent(shape -> changes.put(
+                                member, new Change(shape, shape.withEngine(StorageEngines.INSIDE_MERGE), List.of()))));
     }
 
     private List<Effect> storageEffects(ParseTree alter) {
@@ -137,11 +192,6 @@ public final class StatementInterpreter {
                                 verb + (command.alterPartition() != null ? " PARTITION" : " TABLESPACE")));
                     }
                 });
-        StatementSyntax.all(alter, MySqlParser.EngineRefContext.class)
-                .map(syntax::name)
-                .filter(engine -> !engine.equalsIgnoreCase("InnoDB") && !engine.equalsIgnoreCase("MyISAM"))
-                .forEach(engine -> effects.add(
-                        Effect.onTable(Kind.UNKNOWN, "the storage engine " + engine + " may not keep every row")));
         return effects;
     }
 
@@ -149,7 +199,7 @@ public final class StatementInterpreter {
         MySqlParser.CreateIndexContext index = statement.createIndex();
         if (index != null) {
             changeConstraints(
-                    index.createIndexTarget().tableRef(),
+                    syntax.table(index.createIndexTarget().tableRef()),
                     keys -> keys.addKey(
                             syntax.name(index.indexName()),
                             index.createIndexTarget().keyListWithExpression()));
@@ -163,19 +213,21 @@ public final class StatementInterpreter {
         Shape shape = null;
         if (create.tableRef() != null) {
             Shape model = known.shapeOf(syntax.table(create.tableRef()));
-            shape = model == null
+            shape = model == null || model.provisional()
                     ? null
-                    : new Shape(model.columns(), model.uniqueKeys(), List.of(), model.characterSet());
+                    : new Shape(List.of(), model.uniqueKeys(), List.of(), model.characterSet())
+                            .with(model.columns(), model.skipped())
+                            .withEngine(StorageEngines.INSIDE_MERGE.equals(model.engine()) ? null : model.engine());
         } else if (StatementSyntax.all(create, MySqlParser.DuplicateAsQeContext.class)
                 .findAny()
                 .isEmpty()) {
-            Shape empty =
-                    new Shape(List.of(), List.of(), List.of(), known.catalog().characterSetOf(table.database()));
+            Shape empty = new Shape(List.of(), List.of(), List.of(), known.characterSetOf(table.database()));
             TableAlteration alteration = new TableAlteration(syntax, table, empty, create);
             alteration.add(create.tableElementList());
             shape = alteration.result(List.of()).after();
         }
         changes.put(table, new Change(null, shape, List.of()));
+        noteMergedTables(create);
     }
 
     private void drop(MySqlParser.DropStatementContext statement) {
@@ -184,7 +236,7 @@ public final class StatementInterpreter {
             statement.dropTable().tableRefList().tableRef().forEach(table -> lose(syntax.table(table), gone));
         } else if (statement.dropIndex() != null) {
             changeConstraints(
-                    statement.dropIndex().tableRef(),
+                    syntax.table(statement.dropIndex().tableRef()),
                     keys -> keys.dropKey(syntax.name(statement.dropIndex().indexRef())));
         } else {
             String database = syntax.name(statement.dropDatabase().schemaRef());
@@ -215,24 +267,33 @@ public final class StatementInterpreter {
             } else if (!origin.equals(name)) {
                 Change alteration = altered.get(origin);
                 Shape shape = alteration != null ? alteration.after() : known.shapeOf(origin);
-                changes.put(
-                        name,
-                        new Change(
-                                known.shapeOf(name),
-                                shape,
-                                List.of(Effect.onTable(Kind.TABLE_SWAPPED, origin.toString()))));
+                swap(name, shape, Effect.onTable(Kind.TABLE_SWAPPED, origin.toString()));
             }
         }
     }
 
-    private void changeConstraints(ParseTree reference, Consumer<Constraints> edit) {
-        TableName table = syntax.table(reference);
+    private void swap(TableName table, @Nullable Shape incoming, Effect swapped) {
+        Shape before = known.shapeOf(table);
+        if (before != null && (incoming == null || incoming.provisional() || before.provisional())) {
+            askCatalog(
+                    table,
+                    swapped,
+                    swapped.detail() + " was renamed into the table's place, and its columns are not known");
+        } else {
+            changes.put(table, new Change(before, incoming, List.of(swapped)));
+        }
+    }
+
+    private void changeConstraints(TableName table, Consumer<Constraints> edit) {
         Shape before = known.shapeOf(table);
         if (before != null) {
+            Shape logged = before.logged();
             Constraints constraints = new Constraints(syntax, table, before.uniqueKeys(), before.cascades());
             edit.accept(constraints);
-            changes.put(
-                    table, new Change(before, constraints.shape(before.columns(), before.characterSet()), List.of()));
+            Shape after =
+                    constraints.shape(logged.columns(), before.characterSet()).withEngine(before.engine());
+            List<Effect> effects = SilentRewrites.of(syntax, new Change(logged, after, List.of()), Set.of());
+            changes.put(table, onProvisional(TableAlteration.withoutSkipped(before, after, effects), false));
         }
     }
 

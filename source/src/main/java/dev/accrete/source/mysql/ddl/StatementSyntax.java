@@ -2,27 +2,34 @@ package dev.accrete.source.mysql.ddl;
 
 import dev.accrete.core.mysql.MySqlStrings;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
 import io.debezium.antlr.mysql.SqlMode;
 import io.debezium.ddl.parser.mysql.generated.MySqlLexer;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.CommonTokenStream;
-import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.Token;
-import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One statement read with Debezium's MySQL grammar, under the modes of the session that ran it. */
 final class StatementSyntax {
@@ -33,6 +40,9 @@ final class StatementSyntax {
             .flatMap(names -> Arrays.stream(names.split(" ", -1)))
             .map(name -> "_" + name)
             .collect(Collectors.toUnmodifiableSet());
+
+    private static final int MOST_DOUBTFUL_WORDS = 6;
+    private static final Logger LOG = LoggerFactory.getLogger(StatementSyntax.class);
 
     private final LoggedStatement statement;
     private final KnownTables known;
@@ -63,11 +73,7 @@ final class StatementSyntax {
 
     /** The statement's tokens, read lazily so that a look at the first words of a huge statement is cheap. */
     Stream<Token> tokens() {
-        return tokens(statement.sql());
-    }
-
-    private Stream<Token> tokens(String sql) {
-        MySqlLexer lexer = lexer(sql);
+        MySqlLexer lexer = lexer(statement.sql());
         return Stream.generate(lexer::nextToken)
                 .takeWhile(token -> token.getType() != Token.EOF)
                 .filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL);
@@ -75,16 +81,97 @@ final class StatementSyntax {
 
     /** Throws if the grammar does not take the whole text as one statement. */
     MySqlParser.SimpleStatementContext parse() {
-        MySqlParser parser = new MySqlParser(new CommonTokenStream(lexer(statement.sql())));
-        parser.serverVersion = known.serverVersion();
-        parser.sqlModes = modes;
-        parser.removeErrorListeners();
-        parser.setErrorHandler(new BailErrorStrategy());
-        List<MySqlParser.QueryContext> queries = parser.queries().query();
+        try {
+            return parse(tokens().toList());
+        } catch (ParseCancellationException refused) {
+            return parseWithKeywordsAsNames().orElseThrow(() -> refused);
+        }
+    }
+
+    /**
+     * The grammar reserves some words that the server takes as names, such as URL. Each of them in the statement may
+     * be either, so the choices are tried in turn.
+     */
+    private Optional<MySqlParser.SimpleStatementContext> parseWithKeywordsAsNames() {
+        List<Token> tokens = tokens().toList();
+        Set<String> reserved = known.catalog().reservedWords();
+        List<Token> doubtful = tokens.stream()
+                .filter(token -> token.getText().matches("[A-Za-z]\\w*")
+                        && !reserved.contains(token.getText().toUpperCase(Locale.ROOT))
+                        && !isTakenAsName(token))
+                .toList();
+        for (int keywords = 0;
+                !doubtful.isEmpty() && keywords < 1 << Math.min(doubtful.size(), MOST_DOUBTFUL_WORDS);
+                keywords++) {
+            BitSet asKeyword = BitSet.valueOf(new long[] {keywords});
+            try {
+                return Optional.of(parse(tokens.stream()
+                        .map(token -> doubtful.contains(token) && !asKeyword.get(doubtful.indexOf(token))
+                                ? asName(token)
+                                : token)
+                        .toList()));
+            } catch (ParseCancellationException refused) {
+                LOG.debug("The grammar refuses a statement with choice {} of its keywords as names", keywords);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private boolean isTakenAsName(Token token) {
+        try {
+            parser(List.of(token)).identifier();
+            return true;
+        } catch (ParseCancellationException refused) {
+            return false;
+        }
+    }
+
+    private static Token asName(Token keyword) {
+        CommonToken name = new CommonToken(keyword);
+        name.setType(MySqlLexer.IDENTIFIER);
+        return name;
+    }
+
+    private MySqlParser.SimpleStatementContext parse(List<Token> tokens) {
+        List<MySqlParser.QueryContext> queries = parser(tokens).queries().query();
         if (queries.size() != 1) {
             throw new IllegalArgumentException("not one statement");
         }
         return queries.get(0).simpleStatement();
+    }
+
+    private MySqlParser parser(List<Token> tokens) {
+        MySqlParser parser = new MySqlParser(new CommonTokenStream(new ListTokenSource(tokens)));
+        parser.serverVersion = known.serverVersion();
+        parser.sqlModes = modes;
+        parser.removeErrorListeners();
+        parser.setErrorHandler(new BailErrorStrategy());
+        return parser;
+    }
+
+    /** The first three words in capitals, each with a space after it. */
+    String opening() {
+        return tokens().limit(3)
+                .map(token -> token.getText().toUpperCase(Locale.ROOT) + " ")
+                .collect(Collectors.joining())
+                .replace('\n', ' ');
+    }
+
+    /** The tokens' texts in capitals, with their quotes. */
+    List<String> words() {
+        return tokens().map(token -> token.getText().toUpperCase(Locale.ROOT)).toList();
+    }
+
+    /**
+     * Whether the server may have copied every row into a new table. The log does not say, and old_alter_table makes
+     * it do so for any change, unless the statement asks for another algorithm.
+     */
+    boolean mayCopyTable() {
+        List<String> words = words().stream().filter(word -> !word.equals("=")).toList();
+        int last = words.lastIndexOf("ALGORITHM");
+        return last < 0
+                || last + 1 == words.size()
+                || !Set.of("INSTANT", "INPLACE").contains(words.get(last + 1));
     }
 
     private MySqlLexer lexer(String sql) {
@@ -116,37 +203,14 @@ final class StatementSyntax {
                 new TableName(parts.size() > 1 ? parts.get(0) : statement.database(), parts.get(parts.size() - 1)));
     }
 
-    String source(ParserRuleContext part) {
-        return part.getStart()
-                .getInputStream()
-                .getText(Interval.of(
-                        part.getStart().getStartIndex(), part.getStop().getStopIndex()));
-    }
-
-    /** An expression's words, without the quoting, case and outer brackets that the catalog adds. */
-    List<String> words(String expression) {
-        List<String> words = tokens(expression)
-                .filter(token -> token.getType() != MySqlLexer.UNDERSCORE_CHARSET)
-                .map(token -> token.getType() == MySqlLexer.SINGLE_QUOTED_TEXT
-                                || token.getType() == MySqlLexer.DOUBLE_QUOTED_TEXT
-                        ? token.getText()
-                        : unquote(token.getText()).toLowerCase(Locale.ROOT))
-                .toList();
-        while (isBracketed(words)) {
-            words = words.subList(1, words.size() - 1);
-        }
-        return words;
-    }
-
-    private static boolean isBracketed(List<String> words) {
-        int depth = 0;
-        for (int i = 0; i < words.size(); i++) {
-            depth += words.get(i).equals("(") ? 1 : words.get(i).equals(")") ? -1 : 0;
-            if (depth == 0) {
-                return i > 0 && i == words.size() - 1;
-            }
-        }
-        return false;
+    /** An expression's text without comments, and with backticks for any quotes around a name. */
+    String expression(ParseTree expression) {
+        return all(expression, TerminalNode.class)
+                .map(TerminalNode::getSymbol)
+                .map(token -> token.getType() == MySqlLexer.DOUBLE_QUOTED_TEXT && statement.has(Mode.ANSI_QUOTES)
+                        ? Names.backticks(unquote(token.getText()))
+                        : token.getText())
+                .collect(Collectors.joining(" "));
     }
 
     /** The outermost nodes of a kind under this one, in the order of the text. */

@@ -10,14 +10,18 @@ import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.Expression;
+import dev.accrete.source.mysql.StorageEngines;
 import dev.accrete.source.mysql.ddl.ColumnDeclaration.Fill;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterListItemContext;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -29,14 +33,21 @@ import org.jspecify.annotations.Nullable;
  * name before the statement, while AFTER goes by the names after it. CREATE TABLE is the same, on an empty table.
  */
 final class TableAlteration {
+    private static final String GENERATED_KEY = "my_row_id";
+
     private final StatementSyntax syntax;
+    private final Shape copied;
+    /** With the columns that are skipped too. */
     private final Shape before;
+
     private final Constraints constraints;
     private final String characterSet;
     private final @Nullable String converted;
+    private final @Nullable String engine;
 
     private final Set<String> dropped = new LinkedHashSet<>();
     private final Map<String, Column> redefined = new LinkedHashMap<>();
+    private final Map<String, Boolean> invisible = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Placement> placements = new ArrayList<>();
     private final Map<String, Fill> fills = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Runnable> newConstraints = new ArrayList<>();
@@ -44,15 +55,22 @@ final class TableAlteration {
     /** A column that is new, or that moves. */
     private record Placement(Column column, boolean isNew, MySqlParser.@Nullable PlaceContext place) {}
 
-    TableAlteration(StatementSyntax syntax, TableName table, Shape before, ParseTree statement) {
+    TableAlteration(StatementSyntax syntax, TableName table, Shape shape, ParseTree statement) {
         this.syntax = syntax;
-        this.before = before;
+        copied = shape;
+        before = shape.logged();
+        engine = StatementSyntax.all(statement, MySqlParser.EngineRefContext.class)
+                .map(syntax::name)
+                .reduce((earlier, later) -> later)
+                .map(named -> Optional.ofNullable(StorageEngines.unlogged(named)))
+                .orElse(Optional.ofNullable(shape.engine()))
+                .orElse(null);
         constraints = new Constraints(syntax, table, before.uniqueKeys(), before.cascades());
         converted = StatementSyntax.all(statement, AlterListItemContext.class)
                 .filter(item -> item.CONVERT_SYMBOL() != null)
                 .map(item -> item.charsetName() == null
                                 || item.charsetName().getText().equalsIgnoreCase("default")
-                        ? syntax.known().catalog().characterSetOf(table.database())
+                        ? syntax.known().characterSetOf(table.database())
                         : CharacterSets.canonical(syntax.name(item.charsetName())))
                 .findFirst()
                 .orElse(null);
@@ -120,6 +138,10 @@ final class TableAlteration {
             case MySqlParser.ALTER_SYMBOL -> {
                 if (item.SET_SYMBOL() != null && item.DEFAULT_SYMBOL() != null) {
                     fills.put(syntax.name(item.columnInternalRef()), Fill.COMPUTED);
+                } else if (item.visibility() != null && item.columnInternalRef() != null) {
+                    invisible.put(
+                            syntax.name(item.columnInternalRef()),
+                            item.visibility().INVISIBLE_SYMBOL() != null);
                 }
             }
             case MySqlParser.CONVERT_SYMBOL,
@@ -172,11 +194,46 @@ final class TableAlteration {
                                 : new Effect(Kind.COLUMN_FILLED, name, ""));
             }
         }
+        columns.replaceAll(column -> column.withInvisible(invisible.getOrDefault(column.name(), column.invisible())));
+        keepGeneratedKeyFirst(columns);
         constraints.follow(dropped, renamed);
         newConstraints.forEach(Runnable::run);
-        Change change = new Change(before, constraints.shape(columns, characterSet), effects);
-        effects.addAll(SilentRewrites.of(syntax, change));
-        return new Change(before, change.after(), effects);
+        Shape after = constraints.shape(columns, characterSet).withEngine(engine);
+        effects.addAll(SilentRewrites.of(
+                syntax,
+                new Change(before, after, effects),
+                converted == null ? redefined.keySet() : Set.copyOf(before.names())));
+        return withoutSkipped(copied, after, effects);
+    }
+
+    /** The change as it concerns the columns that are copied. {@code after} has all of its columns. */
+    static Change withoutSkipped(Shape before, Shape after, List<Effect> effects) {
+        return new Change(
+                before,
+                Expression.skippingZoned(after),
+                effects.stream()
+                        .filter(effect -> effect.kind() == Kind.COLUMN_FILLED
+                                || !before.omitted().contains(effect.column()))
+                        .toList());
+    }
+
+    /** Whether the statement adds, drops, moves or declares any column. */
+    boolean touchesColumns() {
+        return converted != null || !dropped.isEmpty() || !redefined.isEmpty() || !placements.isEmpty();
+    }
+
+    /** The key that sql_generate_invisible_primary_key adds stays the first column, whatever else is put FIRST. */
+    private void keepGeneratedKeyFirst(List<Column> columns) {
+        before.columns().stream()
+                .limit(1)
+                .filter(first -> first.name().equals(GENERATED_KEY)
+                        && first.invisible()
+                        && first.identity()
+                        && first.type().equals("bigint unsigned")
+                        && before.key().equals(List.of(GENERATED_KEY))
+                        && !dropped.contains(GENERATED_KEY))
+                .forEach(key -> columns.sort(
+                        Comparator.comparing(column -> !column.name().equals(key.name()))));
     }
 
     private void place(List<Column> columns, Placement placement) {

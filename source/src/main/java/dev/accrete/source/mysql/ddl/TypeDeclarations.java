@@ -6,10 +6,12 @@ import dev.accrete.core.mysql.CharacterSets;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.core.mysql.MySqlType.Size;
 import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.DataTypeContext;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -76,10 +78,10 @@ final class TypeDeclarations {
             case "char", "varchar", "national", "nvarchar", "nchar" ->
                 characters(name.equals("char") && type.VARYING_SYMBOL() == null, length < 0 ? 1 : length, characterSet);
             case "varbinary" -> characters(false, length, CharacterSets.BINARY);
-            case "blob" -> text(length > 0 ? Size.holding(length) : Size.PLAIN, CharacterSets.BINARY);
+            case "blob" -> text(length >= 0 ? Size.holding(length) : Size.PLAIN, CharacterSets.BINARY);
             case "text" ->
                 text(
-                        length > 0 ? Size.holding(length * CharacterSets.mostBytes(characterSet)) : Size.PLAIN,
+                        length >= 0 ? Size.holding(length * CharacterSets.mostBytes(characterSet)) : Size.PLAIN,
                         characterSet);
             case "tinytext" -> text(Size.TINY, characterSet);
             case "mediumtext" -> text(Size.MEDIUM, characterSet);
@@ -89,7 +91,7 @@ final class TypeDeclarations {
                 labels(
                         name.equals("set"),
                         type.stringList().textString().stream()
-                                .map(label -> label(syntax, label))
+                                .map(label -> label(syntax, label, characterSet))
                                 .toList(),
                         characterSet);
             case "geometrycollection" -> MySqlTypes.parse("geomcollection");
@@ -100,12 +102,24 @@ final class TypeDeclarations {
     /** What CONVERT TO CHARACTER SET makes of a column that the statement does not name. */
     static MySqlType converted(MySqlType type, String characterSet) {
         if (type instanceof MySqlType.Chars chars) {
-            return characters(chars.fixed(), chars.length(), characterSet);
+            MySqlType converted = characters(chars.fixed(), chars.length(), characterSet);
+            if (converted instanceof MySqlType.Text) {
+                throw new IllegalArgumentException(
+                        "the size of the TEXT that CONVERT TO makes of a long VARCHAR cannot be told");
+            }
+            return converted;
         }
         if (type instanceof MySqlType.Text) {
             return textAsLongAs(type, characterSet);
         }
-        return type instanceof MySqlType.Labels labels ? labels(labels.several(), labels.labels(), characterSet) : type;
+        if (!(type instanceof MySqlType.Labels labels)) {
+            return type;
+        }
+        // The server takes the labels' bytes for text of the new character set.
+        if (!CharacterSets.spellAlike(labels.characterSet(), characterSet, String.join("", labels.labels()))) {
+            throw new IllegalArgumentException("what CONVERT TO makes of an ENUM's labels cannot be told");
+        }
+        return labels(labels.several(), labels.labels(), characterSet);
     }
 
     /**
@@ -150,10 +164,22 @@ final class TypeDeclarations {
         return MySqlTypes.parse(new MySqlType.Labels(several, labels, characterSet).sql());
     }
 
-    private static String label(StatementSyntax syntax, MySqlParser.TextStringContext label) {
-        if (label.textStringLiteral() == null) {
-            throw new IllegalArgumentException("a label is given in bytes");
+    /** A label that is given in bytes, or has a character that its set may lack, is what the server makes of it. */
+    private static String label(StatementSyntax syntax, MySqlParser.TextStringContext label, String characterSet) {
+        MySqlCatalog server = syntax.known().catalog();
+        String text;
+        if (label.textStringLiteral() != null) {
+            text = syntax.text(label);
+            if (!CharacterSets.holdsForCertain(characterSet, text)) {
+                text = server.narrowed(text, characterSet);
+            }
+        } else {
+            String digits = label.getText().replaceAll("^0[xb]|^[xXbB]'|'$", "");
+            int bits = label.HEX_NUMBER() != null ? 4 : 1;
+            String hex = new BigInteger("0" + digits, 1 << bits).toString(16);
+            int width = (digits.length() * bits + 7) / 8 * 2;
+            text = width == 0 ? "" : server.decoded("0".repeat(width - hex.length()) + hex, characterSet);
         }
-        return syntax.text(label).replaceFirst(" +$", "");
+        return text.replaceFirst(" +$", "");
     }
 }

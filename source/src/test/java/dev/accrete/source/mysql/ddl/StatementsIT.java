@@ -3,9 +3,11 @@ package dev.accrete.source.mysql.ddl;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.core.finding.Finding;
 import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
@@ -13,11 +15,13 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
+import dev.accrete.core.text.YamlReader;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.TestServer;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -45,6 +49,7 @@ class StatementsIT {
             CHAR(4) BYTE;CHAR(2) ASCII;CHAR(2) UNICODE;NCHAR(3);NATIONAL CHAR(3);NATIONAL VARCHAR(4);NVARCHAR(4);NCHAR VARYING(4);CHAR VARYING(6)
             VARCHAR(7) CHARSET utf8;VARCHAR(7) COLLATE latin1_bin;VARCHAR(7) NOT NULL COLLATE 'ascii_bin';VARCHAR(7) CHARACTER SET binary
             VARCHAR(20000);VARBINARY(70000);BINARY;VARBINARY(3);TINYBLOB;BLOB(10);BLOB(70000);LONG;LONG VARCHAR;LONG VARBINARY;TEXT(63);TEXT(64)
+            TEXT(0);BLOB(0);ENUM(x'c3a9',0x62,b'01100011','pad  ');SET(x'e9','ж') CHARSET latin1;ENUM(x'61') CHARSET ucs2
             TINYTEXT;TEXT CHARSET binary;MEDIUMTEXT CHARSET utf16;LONGTEXT;ENUM('it''s','a,b ','\\\\n\\n',"q") CHARSET latin1;SET('😀','?')
             DATE;TIME(3);DATETIME(0);TIMESTAMP(6);TIMESTAMP NULL;YEAR(4);JSON;POINT;GEOMETRYCOLLECTION;GEOMCOLLECTION;INT NULL NOT NULL
             """.lines().flatMap(line -> Arrays.stream(line.split(";", -1))).toList();
@@ -55,6 +60,7 @@ class StatementsIT {
     private final Map<TableName, Shape> shapes = new HashMap<>();
 
     private long sqlMode;
+    private String timeZone;
     private boolean explicitTimestamps = true;
 
     private final KnownTables known = new KnownTables() {
@@ -96,13 +102,9 @@ class StatementsIT {
                 new LoggedStatement(sql, table.database(), sqlMode, explicitTimestamps, List.of(table.database())),
                 known);
         changes.forEach((name, change) -> shapes.compute(name, (key, old) -> change.after()));
-        if (changes.containsKey(table) && changes.get(table).has(Effect.Kind.UNKNOWN) && !shapes.containsKey(table)) {
-            // As capture does once it has given up on a statement.
-            shapes.put(table, catalog.describe(table).orElseThrow());
-            assertThat(sql)
-                    .as("the only kind that may be given up on")
-                    .contains("CONVERT TO")
-                    .containsPattern("TEXT|LONG|VARCHAR\\(20000");
+        if (changes.containsKey(table)
+                && changes.get(table).effects().toString().contains("could not be followed")) {
+            assertThat(sql).as("the only kind that may be given up on").contains("CONVERT TO");
         }
         assertThat(Optional.ofNullable(shapes.get(table)).map(StatementsIT::comparable))
                 .as(sql)
@@ -146,7 +148,7 @@ class StatementsIT {
                         .map(column -> column.name() + " " + column.type() + (column.nullable() ? "" : "!")
                                 + (column.identity() ? "+" : ""))
                         .toList()
-                + " " + shape.uniqueKeys() + shape.cascades() + shape.characterSet();
+                + " " + shape.uniqueKeys() + shape.cascades() + shape.characterSet() + shape.omitted() + shape.engine();
     }
 
     @ParameterizedTest
@@ -168,13 +170,13 @@ class StatementsIT {
             ALTER TABLE t MODIFY id BIGINT, MODIFY a BIGINT                                                    | widen-type
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4                                                     | widen-type
             ALTER TABLE t MODIFY b VARCHAR(10) AFTER x                                                         | relax-null move-column
-            ALTER TABLE t MODIFY a INT NOT NULL                                                                | tighten-null change-type
+            ALTER TABLE t MODIFY a INT NOT NULL                                                                | rewrite-values tighten-null
             ALTER TABLE t MODIFY c CHAR(3) NOT NULL                                                            | tighten-null
             ALTER TABLE t CONVERT TO CHARACTER SET latin1                                                      | narrow-type
             ALTER TABLE t MODIFY b VARCHAR(99) NOT NULL, CHARSET latin1                                        | narrow-type
             ALTER TABLE t MODIFY id INT AUTO_INCREMENT                                                         | change-type
             ALTER TABLE t MODIFY h INT AS (a + 2)                                                              | change-type
-            ALTER TABLE t MODIFY f DOUBLE                                                                      | widen-type change-type
+            ALTER TABLE t MODIFY f DOUBLE                                                                      | rewrite-values widen-type
             ALTER TABLE t MODIFY C CHAR(3)                                                                     | rename-column
             ALTER TABLE t CHANGE b c VARCHAR(10) NOT NULL, CHANGE c b CHAR(3)                                  | rename-column
             ALTER TABLE t RENAME COLUMN id TO k                                                                | rename-column
@@ -183,8 +185,9 @@ class StatementsIT {
             DROP INDEX `PRIMARY` ON t                                                                          | change-primary-key no-key
             ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE SET NULL                  | add-column foreign-key-cascade
             ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE RESTRICT                  | add-column
-            ALTER TABLE t DROP g, DROP h, ENGINE BLACKHOLE                                                     | unknown-change drop-column
+            ALTER TABLE t DROP g, DROP h, ENGINE BLACKHOLE                                                     | drop-column unknown-change
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4, MODIFY x TINYTEXT, MODIFY c MEDIUMTEXT             | widen-type
+            ALTER TABLE t ADD s TIMESTAMP NULL, ADD d DATE AS (DATE(s)), ADD n INT AS (s IS NULL)              | add-column add-filled-column omit-column
             TRUNCATE t                                                                                         | remove-rows
             DROP TABLE IF EXISTS absent, t                                                                     | drop-table
             ALTER TABLE t ADD n INT, RENAME TO u                                                               | rename-table
@@ -235,14 +238,162 @@ class StatementsIT {
         assertThat(run("DROP DATABASE " + table.database())).isEqualTo("drop-table");
     }
 
-    @Test
-    void whatCannotBeParsedIsUnknownForTheTablesThatItNames() {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', emptyValue = "", textBlock = """
+            ALTER TABLE t FOLD u INTO b                                  | t
+            ALTER TABLE elsewhere.t FOLD a INTO b                        | ~~
+            ALTER TABLE u FOLD a, ADD FOREIGN KEY (id) REFERENCES t (id) | u
+            ALTER TABLE u FOLD a, RENAME COLUMN a TO t                   | u
+            ALTER TABLE u FOLD PARTITION p WITH TABLE t                  | u t
+            CREATE TABLE v FOLDED LIKE t                                 | ~~
+            CREATE UNIQUE INDEX u ON t (a) FOLDED                        | t
+            RECOVER TABLE v                                              | v
+            RECOVER TABLE BY JOB 53                                      | ~~
+            FLASHBACK TABLE t TO v                                       | v
+            FLASHBACK DATABASE elsewhere                                 | ~~
+            """)
+    void whatTheGrammarLacksConcernsOnlyTheTablesThatItActsOn(String sql, String tables) {
         run(TABLE);
         run("CREATE TABLE u (id INT PRIMARY KEY)");
-        Map<TableName, Change> changes = StatementInterpreter.interpret(
-                new LoggedStatement("ALTER TABLE t FOLD a INTO b", table.database(), 0, true, null), known);
-        assertThat(changes).containsOnlyKeys(table);
-        assertThat(changes.get(table).has(Effect.Kind.UNKNOWN)).isTrue();
+        assertThat(interpret(sql).keySet().stream().map(TableName::table).collect(joining(" ")))
+                .isEqualTo(tables);
+    }
+
+    private Map<TableName, Change> interpret(String sql) {
+        return StatementInterpreter.interpret(
+                new LoggedStatement(sql, table.database(), sqlMode, true, null, timeZone, null), known);
+    }
+
+    private String rules(Change change, String sink) {
+        TableConfig config = new TableConfig(
+                new TableId("main", table),
+                "t",
+                Dialect.MYSQL,
+                YamlReader.read("sink.yaml", sink, Sink.class),
+                Sensitive.NONE);
+        return Finding.rules(Classifier.classify(config, change), " ");
+    }
+
+    @Test
+    void theCatalogAndAProofStandInForAStatementThatCannotBeFollowed() {
+        run(TABLE);
+        server.execute("ALTER TABLE t ADD n INT");
+        Change change = interpret("ALTER TABLE t FOLD IN n").get(table);
+        assertThat(change.after()).isEqualTo(catalog.describe(table).orElseThrow());
+        assertThat(rules(change, "")).isEqualTo("rewrite-values add-filled-column");
+        server.execute("DROP TABLE t");
+        assertThat(rules(interpret("ALTER TABLE t FOLD IN n").get(table), "")).isEqualTo("unknown-change");
+    }
+
+    @Test
+    void aTableThatWasNotFollowedCanBeSwappedIn() {
+        run("CREATE TABLE t (id INT PRIMARY KEY)");
+        server.execute("CREATE TABLE unseen (id BIGINT PRIMARY KEY)");
+        assertThat(run("RENAME TABLE t TO old, unseen TO t")).isEqualTo("swap-table widen-type");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', emptyValue = "", nullValues = "none", textBlock = """
+            s TIMESTAMP NULL                                | ALTER TABLE t MODIFY s TIMESTAMP(3) NULL   | CET    | ~~ | rewrite-values widen-type
+            s TIMESTAMP NULL                                | ALTER TABLE t MODIFY s TIMESTAMP(3) NULL   | none   | ~~ | rewrite-values widen-type
+            s TIMESTAMP NULL                                | ALTER TABLE t MODIFY s TIMESTAMP(3) NULL   | +05:30 | ~~ | widen-type
+            s TIMESTAMP NULL                                | ALTER TABLE t MODIFY id BIGINT             | CET    | ~~ | rewrite-values widen-type
+            s TIMESTAMP NULL                                | ALTER TABLE t MODIFY id BIGINT             | UTC    | ~~ | widen-type
+            s TIMESTAMP NULL                                | ALTER TABLE t ADD n INT                    | none   | ~~ | add-column
+            s TIMESTAMP NULL                                | ALTER TABLE t FORCE | CET | ~columns: {s: {exclude: true}}~ | ~~
+            s DATE                                          | ALTER TABLE t FORCE                        | none   | ~~ | ~~
+            s DATE                                          | ALTER TABLE t FORCE | none | ~columns: {s: {convert: string}}~ | rewrite-values
+            s DATE, g INT AS (WEEK(s)) STORED               | ALTER TABLE t ADD n INT                    | none   | ~~ | rewrite-values add-column
+            s DATE, g INT AS (WEEK(s)) STORED               | ALTER TABLE t ADD n INT, ALGORITHM=INSTANT | none   | ~~ | add-column
+            s DATE, g INT AS (WEEK(s)) STORED               | CREATE INDEX i ON t (s)                    | none   | ~~ | rewrite-values
+            s DATE, g INT AS (WEEK(s)) STORED               | OPTIMIZE TABLE t                           | none   | ~~ | rewrite-values
+            s INT, g INT AS (s * 2 + 1) STORED              | ALTER TABLE t MODIFY s BIGINT              | none   | ~~ | widen-type
+            s JSON, g TEXT AS (s ->> '$.a') STORED          | ALTER TABLE t FORCE                        | none   | ~~ | ~~
+            s VARCHAR(9), g INT AS (s = 'a')                | ALTER TABLE t MODIFY s VARCHAR(9) BINARY   | none   | ~~ | rewrite-values
+            s INT(3) ZEROFILL, g TEXT AS (CONCAT(s))        | ALTER TABLE t MODIFY s INT(9) ZEROFILL     | none   | ~~ | rewrite-values
+            s TIMESTAMP NULL, g DATE AS (DATE(s))           | ALTER TABLE t DROP g                       | none   | ~~ | ~~
+            """)
+    void whatASessionMayHaveChangedNeedsAProof(String columns, String sql, String zone, String sink, String rules) {
+        run("CREATE TABLE t (id INT PRIMARY KEY, " + columns + ")");
+        shapes.put(table, catalog.describe(table).orElseThrow());
+        timeZone = zone;
+        assertThat(rules(interpret(sql).get(table), sink)).isEqualTo(rules);
+    }
+
+    @Test
+    void aGeneratedInvisibleKeyStaysFirstUntilItIsVisible() {
+        run(
+                "CREATE TABLE t (my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */, v INT, PRIMARY KEY (my_row_id))");
+        assertThat(run("ALTER TABLE t ADD a INT FIRST, ALTER my_row_id SET VISIBLE"))
+                .isEqualTo("add-column");
+        assertThat(run("ALTER TABLE t ADD b INT FIRST")).isEqualTo("add-column");
+        assertThat(shapes.get(table).names()).containsExactly("b", "my_row_id", "a", "v");
+    }
+
+    @Test
+    void anEngineWhoseLogIsNotItsRowsIsRefusedAndSoIsATableInsideAMerge() {
+        run("CREATE TABLE t (id INT PRIMARY KEY) ENGINE MyISAM");
+        assertThat(run("CREATE TABLE whole (id INT PRIMARY KEY) ENGINE MERGE UNION (t)"))
+                .isEqualTo("unknown-change");
+        assertThat(catalog.describe(TestServer.table(server, "whole"))
+                        .orElseThrow()
+                        .engine())
+                .isEqualTo("MERGE");
+    }
+
+    @Test
+    void everyWordThatTheServerDoesNotReserveCanBeAColumnAndATable() {
+        run("CREATE TABLE t (id INT PRIMARY KEY)");
+        List<String> words = server.strings("SELECT LOWER(word) FROM information_schema.keywords WHERE NOT reserved");
+        assertThat(words).contains("url", "engine_attribute").hasSizeGreaterThan(400);
+        List<String> misread = new ArrayList<>();
+        for (String word : words) {
+            TableName named = new TableName(table.database(), word);
+            Shape with = Shape.of(List.of(new Column(word, "int", true)), List.of());
+            Map.of(
+                            "CREATE TABLE # (# INT, UNIQUE KEY # (#))", List.of(word),
+                            "ALTER TABLE # MODIFY # BIGINT, ADD n INT AS (# + 1) AFTER #", List.of(word, "n"),
+                            "ALTER TABLE # ADD n INT, DROP #", List.of("n"),
+                            "ALTER TABLE # CHANGE # n INT, ADD # INT", List.of("n", word))
+                    .forEach((form, names) -> {
+                        shapes.put(named, with);
+                        String sql = form.replace("#", word);
+                        Change change = interpret(sql).get(named);
+                        if ((change == null
+                                        || change.after() == null
+                                        || !change.after().names().equals(names))
+                                && isSyntax(sql)) {
+                            misread.add(sql);
+                        }
+                    });
+            shapes.remove(named);
+        }
+        assertThat(misread).isEmpty();
+    }
+
+    /** The server lists a few words as free that it does not take everywhere. */
+    private boolean isSyntax(String sql) {
+        try {
+            server.execute("PREPARE probe FROM '" + sql + "'");
+            return true;
+        } catch (SqlConnection.Refused e) {
+            return e.code() != 1064;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', nullValues = "none", textBlock = """
+            ALTER DATABASE CHARACTER SET latin1                  | here  | latin1
+            ALTER SCHEMA `a b` DEFAULT COLLATE = 'utf8_bin'      | a b   | utf8mb3
+            CREATE DATABASE fresh /*!40100 CHARSET ascii */      | fresh | ascii
+            CREATE DATABASE fresh                                | fresh | sjis
+            DROP DATABASE IF EXISTS gone                         | gone  | none
+            ALTER DATABASE other READ ONLY 1                     | none  | none
+            CREATE DATABASE IF NOT EXISTS maybe CHARSET latin1   | none  | none
+            """)
+    void aDatabasesDefaultCharacterSetIsFollowed(String sql, String database, String characterSet) {
+        assertThat(DatabaseDefault.after(new LoggedStatement(sql, "here", 0, true, null, null, "sjis"), known))
+                .isEqualTo(Optional.ofNullable(database).map(name -> new DatabaseDefault(name, characterSet)));
     }
 
     @Test
@@ -271,14 +422,11 @@ class StatementsIT {
                                     + List.of("latin1", "utf8mb3", "utf8mb4").get(random.nextInt(3));
                     })
                     .collect(joining(", "));
-            // An emoji label becomes ? in a smaller character set, which the drift scan is left to find.
-            if (!clauses.contains("😀")) {
-                try {
-                    run("ALTER TABLE t " + clauses);
-                    followed++;
-                } catch (SqlConnection.Refused invalid) {
-                    assertThat(catalog.describe(table)).isPresent();
-                }
+            try {
+                run("ALTER TABLE t " + clauses);
+                followed++;
+            } catch (SqlConnection.Refused invalid) {
+                assertThat(catalog.describe(table)).isPresent();
             }
         }
         assertThat(followed).isGreaterThan(150);
