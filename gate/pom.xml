@@ -18,5 +18,10 @@
       <artifactId>accrete-source</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
