@@ -99,6 +99,7 @@ public final class Statements implements KnownTables {
         ByteBuffer status = body.slice(header, statusLength).order(ByteOrder.LITTLE_ENDIAN);
         long sqlMode = 0;
         int collation = 255;
+        String connectionCharacterSet = null;
         String serverCharacterSet = null;
         String timeZone = null;
         boolean explicitTimestampDefaults = true;
@@ -109,7 +110,7 @@ public final class Statements implements KnownTables {
                 case 1 -> sqlMode = status.getLong();
                 case 4 -> {
                     collation = Short.toUnsignedInt(status.getShort());
-                    skip(status, 2);
+                    connectionCharacterSet = texts.characterSetOf(Short.toUnsignedInt(status.getShort()));
                     serverCharacterSet = texts.characterSetOf(Short.toUnsignedInt(status.getShort()));
                 }
                 case 5 -> {
@@ -141,6 +142,7 @@ public final class Statements implements KnownTables {
                 explicitTimestampDefaults,
                 databases,
                 "SYSTEM".equals(timeZone) ? server.systemZone : timeZone,
+                connectionCharacterSet,
                 serverCharacterSet);
     }
 

@@ -75,6 +75,7 @@ final class MySqlObserver implements Observer, KnownTables {
                         settings.explicitTimestampDefaults(),
                         null,
                         settings.timeZone().equals("SYSTEM") ? null : settings.timeZone(),
+                        settings.characterSet(),
                         null);
                 StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
                     // How the scratch server logs writes says nothing about production, so an incomplete log is not

@@ -1,5 +1,6 @@
 package dev.accrete.gate.mysql;
 
+import dev.accrete.core.mysql.CharacterSets;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.gate.Observer;
 import dev.accrete.gate.Session;
@@ -33,7 +34,8 @@ final class MySqlSession implements Session {
     private Settings ofLastStatement;
 
     /** The settings under which a statement runs. */
-    record Settings(long sqlMode, boolean explicitTimestampDefaults, boolean logged, String timeZone) {}
+    record Settings(
+            long sqlMode, boolean explicitTimestampDefaults, boolean logged, String timeZone, String characterSet) {}
 
     MySqlSession(MySqlConnection connection, MySqlConnection admin, String database) {
         this.connection = connection;
@@ -115,14 +117,21 @@ final class MySqlSession implements Session {
 
     private Settings settings() {
         return connection
-                .query("SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin, @@time_zone", row -> {
-                    List<String> modes = List.of(row.getString(1).split(",", -1));
-                    long bits = Arrays.stream(Mode.values())
-                            .filter(mode -> modes.contains(mode.name()))
-                            .mapToLong(Mode::mask)
-                            .sum();
-                    return new Settings(bits, row.getBoolean(2), row.getBoolean(3), row.getString(4));
-                })
+                .query(
+                        "SELECT @@sql_mode, @@explicit_defaults_for_timestamp, @@sql_log_bin, @@time_zone, @@character_set_connection",
+                        row -> {
+                            List<String> modes = List.of(row.getString(1).split(",", -1));
+                            long bits = Arrays.stream(Mode.values())
+                                    .filter(mode -> modes.contains(mode.name()))
+                                    .mapToLong(Mode::mask)
+                                    .sum();
+                            return new Settings(
+                                    bits,
+                                    row.getBoolean(2),
+                                    row.getBoolean(3),
+                                    row.getString(4),
+                                    CharacterSets.canonical(row.getString(5)));
+                        })
                 .get(0);
     }
 

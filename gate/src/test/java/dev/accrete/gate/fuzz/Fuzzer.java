@@ -8,6 +8,7 @@ import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -44,6 +45,15 @@ final class Fuzzer implements AutoCloseable {
     /** All that has run for the present table, for whoever has to understand a fault. */
     private final List<String> story = new ArrayList<>();
 
+    /** The server cannot read the table, as when a virtual column's expression fails on a row. */
+    private static final class Unreadable extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Unreadable(SqlConnection.Refused cause) {
+            super(cause);
+        }
+    }
+
     Fuzzer(Dialect dialect, Scratch server) {
         this.dialect = dialect;
         config = new TableConfig(new TableId("main", TABLE), TABLE.toString(), dialect, Sink.NONE, Sensitive.NONE);
@@ -62,9 +72,13 @@ final class Fuzzer implements AutoCloseable {
             story.clear();
             String heading = "seed " + seed + ": ";
             Dice dice = new Dice(seed);
-            migrateOneTable(dialect == Dialect.MYSQL ? new MySqlGenerator(dice) : new PostgresGenerator(dice))
-                    .ifPresent(fault -> faults.accept(
-                            heading + fault + "\n" + String.join(";\n", story).indent(4)));
+            try {
+                migrateOneTable(dialect == Dialect.MYSQL ? new MySqlGenerator(dice) : new PostgresGenerator(dice))
+                        .ifPresent(fault -> faults.accept(heading + fault + "\n"
+                                + String.join(";\n", story).indent(4)));
+            } catch (Unreadable e) {
+                tally.countUnreadable();
+            }
         }
     }
 
@@ -73,24 +87,24 @@ final class Fuzzer implements AutoCloseable {
         if (!run(generator.table())) {
             return Optional.empty();
         }
-        observer.scan();
+        if (observer.changes().stream().anyMatch(seen -> seen.change().has(Effect.Kind.UNKNOWN))) {
+            return Optional.of("the new table was misread");
+        }
         Trial.State before = null;
         for (int attempt = 0; attempt < ATTEMPTS_A_TABLE; attempt++) {
             if (before == null) {
-                Shape shape = catalog.describe(TABLE).orElseThrow();
+                Shape shape = observer.shapes().get(TABLE);
                 generator.rows(shape).forEach(this::run);
                 run(generator.reset());
                 before = state(generator, shape);
-                observer.changes();
             }
-            List<Change> changes = new ArrayList<>();
-            boolean ran = run(generator.migration(before.shape()), () -> {
-                if (!session.isInTransaction()) {
-                    observer.changes().stream()
+            boolean ran = run(generator.migration(before.shape()));
+            List<Change> changes = !ran
+                    ? List.of()
+                    : observer.changes().stream()
                             .filter(seen -> seen.table().equals(TABLE))
-                            .forEach(seen -> changes.add(seen.change()));
-                }
-            });
+                            .map(Observer.TableChange::change)
+                            .toList();
             run(generator.reset());
             if (ran) {
                 // The observer adds a second change where the catalog corrects the first.
@@ -112,6 +126,14 @@ final class Fuzzer implements AutoCloseable {
     }
 
     private Trial.State state(Generator generator, Shape shape) {
+        try {
+            return new Trial.State(shape, rows(generator, shape));
+        } catch (SqlConnection.Refused e) {
+            throw new Unreadable(e);
+        }
+    }
+
+    private Map<String, Map<String, String>> rows(Generator generator, Shape shape) {
         List<Column> columns = shape.columns();
         Map<String, Map<String, String>> rows = new TreeMap<>();
         reader.query(
@@ -123,17 +145,13 @@ final class Fuzzer implements AutoCloseable {
                     }
                     return rows.put(row.getString(1), values);
                 });
-        return new Trial.State(shape, rows);
-    }
-
-    private boolean run(String sql) {
-        return run(sql, () -> {});
+        return rows;
     }
 
     /** Returns whether the server took all of it. */
-    private boolean run(String sql, Runnable afterEach) {
+    private boolean run(String sql) {
         try {
-            session.run(new SqlFile("fuzz.sql", sql), statement -> afterEach.run());
+            session.run(new SqlFile("fuzz.sql", sql), statement -> {});
             story.add(sql);
             return true;
         } catch (AccreteException refused) {

@@ -77,7 +77,8 @@ record PostgresGenerator(Dice dice) implements Generator {
         String columns = NAMES.subList(0, 3 + dice.below(3)).stream()
                 .map(name -> ", " + name + " " + type(dice.among(FAMILIES)))
                 .collect(joining());
-        return "DROP TABLE IF EXISTS t, p0, p1, p2, spare; DROP TYPE IF EXISTS pair, mood, other_mood, amount, filled, label CASCADE;\nBEGIN;\n"
+        // Without a checkpoint, each read of the slot would decode all of the WAL since the last one again.
+        return "CHECKPOINT; DROP TABLE IF EXISTS t, p0, p1, p2, spare; DROP TYPE IF EXISTS pair, mood, other_mood, amount, filled, label CASCADE;\nBEGIN;\n"
                 + TYPES + "CREATE TABLE t (id int PRIMARY KEY" + columns + ")"
                 + (dice.oneIn(3)
                         ? " PARTITION BY RANGE (id); CREATE TABLE p0 PARTITION OF t FOR VALUES FROM (0) TO (3);"

@@ -12,6 +12,7 @@ final class Tally {
     private int keptValues;
     private int keptValuesHeld;
     private int harmless;
+    private int unreadable;
     private int harmlessProven;
     private final Map<String, Integer> harmlessHeld = new TreeMap<>();
 
@@ -30,6 +31,10 @@ final class Tally {
         }
     }
 
+    void countUnreadable() {
+        unreadable++;
+    }
+
     int migrations() {
         return migrations;
     }
@@ -44,13 +49,15 @@ final class Tally {
         return String.format(
                 Locale.ROOT,
                 "%d migrations ran. %d were harmless: %.2f%% of those hold %s, and %.1f%% need a proof.%n"
-                        + "%d changed no value, if narrowings and other types that the rows happened to fit count too: %.1f%% of those hold.",
+                        + "%d changed no value, if narrowings and other types that the rows happened to fit count too: %.1f%% of those hold.%n"
+                        + "%d tables were given up, because the server could not read them.",
                 migrations,
                 harmless,
                 100.0 * held / harmless,
                 harmlessHeld,
                 100.0 * harmlessProven / harmless,
                 keptValues,
-                100.0 * keptValuesHeld / keptValues);
+                100.0 * keptValuesHeld / keptValues,
+                unreadable);
     }
 }

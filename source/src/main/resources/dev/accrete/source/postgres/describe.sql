@@ -38,9 +38,9 @@ SELECT json_build_object(
         SELECT coalesce(json_object_agg(id, part), '{}') FROM within, LATERAL (
           SELECT 'label ' || e.oid, enumlabel::text FROM pg_enum e WHERE enumtypid = within.oid
           UNION ALL
-          SELECT 'record ' || t.oid, string_agg(attnum::text, ',' ORDER BY attnum)
-          FROM pg_type t JOIN pg_attribute ON attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
-          WHERE t.oid = within.oid GROUP BY t.oid) parts (id, part))
+          SELECT 'record ' || t.oid, coalesce(string_agg(attnum::text, ',' ORDER BY attnum), '')
+          FROM pg_type t LEFT JOIN pg_attribute ON attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
+          WHERE t.oid = within.oid AND t.typtype = 'c' GROUP BY t.oid) parts (id, part))
     ) ORDER BY a.attnum), '[]')
     FROM pg_attribute a, LATERAL (
       -- Through domains and arrays, down to the type that prints the values.

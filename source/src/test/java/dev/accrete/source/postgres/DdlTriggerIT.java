@@ -107,6 +107,7 @@ class DdlTriggerIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', emptyValue = "", textBlock = """
             ALTER TYPE pair ADD ATTRIBUTE y int                                                       | change-type
+            ALTER TYPE pair DROP ATTRIBUTE x, DROP ATTRIBUTE c                                        | change-type
             DROP DOMAIN code CASCADE                                                                  | change-type
             ALTER TABLE t ADD c text DEFAULT 'x', ALTER c SET DEFAULT NULL                            | add-filled-column
             ALTER TABLE t ADD c int GENERATED ALWAYS AS (id) STORED                                   | omit-column

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param sqlMode the bits of the server's sql_mode
  * @param databases those that the statement used, through triggers and functions too; null if too many to list
  * @param timeZone the session's, if it is known and the statement may have used it
+ * @param connectionCharacterSet what its strings are converted to before anything else, if that is known
  * @param serverCharacterSet what a new database gets by default, if it is known
  */
 public record LoggedStatement(
@@ -19,6 +20,7 @@ public record LoggedStatement(
         boolean explicitTimestampDefaults,
         @Nullable List<String> databases,
         @Nullable String timeZone,
+        @Nullable String connectionCharacterSet,
         @Nullable String serverCharacterSet) {
     public LoggedStatement(
             String sql,
@@ -26,7 +28,7 @@ public record LoggedStatement(
             long sqlMode,
             boolean explicitTimestampDefaults,
             @Nullable List<String> databases) {
-        this(sql, database, sqlMode, explicitTimestampDefaults, databases, null, null);
+        this(sql, database, sqlMode, explicitTimestampDefaults, databases, null, null, null);
     }
 
     public enum Mode {

@@ -1,5 +1,6 @@
 package dev.accrete.source.mysql.ddl;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.mysql.CharacterSets;
@@ -170,8 +171,9 @@ final class TypeDeclarations {
         String text;
         if (label.textStringLiteral() != null) {
             text = syntax.text(label);
-            if (!CharacterSets.holdsForCertain(characterSet, text)) {
-                text = server.narrowed(text, characterSet);
+            for (String through : List.of(
+                    requireNonNullElse(syntax.statement().connectionCharacterSet(), characterSet), characterSet)) {
+                text = CharacterSets.holdsForCertain(through, text) ? text : server.narrowed(text, through);
             }
         } else {
             String digits = label.getText().replaceAll("^0[xb]|^[xXbB]'|'$", "");

@@ -261,7 +261,7 @@ class StatementsIT {
 
     private Map<TableName, Change> interpret(String sql) {
         return StatementInterpreter.interpret(
-                new LoggedStatement(sql, table.database(), sqlMode, true, null, timeZone, null), known);
+                new LoggedStatement(sql, table.database(), sqlMode, true, null, timeZone, null, null), known);
     }
 
     private String rules(Change change, String sink) {
@@ -392,7 +392,7 @@ class StatementsIT {
             CREATE DATABASE IF NOT EXISTS maybe CHARSET latin1   | none  | none
             """)
     void aDatabasesDefaultCharacterSetIsFollowed(String sql, String database, String characterSet) {
-        assertThat(DatabaseDefault.after(new LoggedStatement(sql, "here", 0, true, null, null, "sjis"), known))
+        assertThat(DatabaseDefault.after(new LoggedStatement(sql, "here", 0, true, null, null, null, "sjis"), known))
                 .isEqualTo(Optional.ofNullable(database).map(name -> new DatabaseDefault(name, characterSet)));
     }
 
