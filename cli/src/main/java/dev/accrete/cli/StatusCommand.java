@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -69,19 +70,27 @@ final class StatusCommand implements Callable<Integer> {
         }
     }
 
-    /** Findings that follow one another with the same help share it. */
+    /** Findings that follow one another share their statement and their help, where those are the same. */
     private static void printHold(TableStatus table) {
         List<Finding> findings = table.findings();
+        StringBuilder text = new StringBuilder();
         for (int i = 0; i < findings.size(); i++) {
             Finding finding = findings.get(i);
-            String statement = requireNonNullElse(finding.statement(), requireNonNullElse(table.heldAt(), ""));
-            boolean shared =
+            boolean sameHelp =
                     i + 1 < findings.size() && findings.get(i + 1).help().equals(finding.help());
-            Terminal.result("\n" + finding.headline() + "\n  --> " + Terminal.hanging(statement, 6)
-                    + (shared
-                            ? ""
-                            : finding.toString().substring(finding.headline().length())));
+            text.append('\n').append(finding.headline());
+            if (!sameHelp || !Objects.equals(findings.get(i + 1).statement(), finding.statement())) {
+                String statement = requireNonNullElse(finding.statement(), requireNonNullElse(table.heldAt(), ""));
+                text.append("\n  --> ").append(Terminal.hanging(statement, 6));
+                text.append(
+                                sameHelp
+                                        ? ""
+                                        : finding.toString()
+                                                .substring(finding.headline().length()))
+                        .append('\n');
+            }
         }
+        Terminal.result(text.toString().stripTrailing());
     }
 
     private static String note(TableStatus table) {

@@ -10,15 +10,11 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.Handling;
-import dev.accrete.core.rules.ValueLoss;
-import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Names;
-import dev.accrete.core.types.LakeType;
-import dev.accrete.core.types.TypeSystem;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.LogRange;
 import dev.accrete.plan.action.ReadKind;
@@ -32,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,32 +110,11 @@ record BackfillPlanner(
         Map<Boolean, List<String>> columns = reading.base().copied().stream()
                 .map(column -> requireNonNull(column.source()))
                 .collect(Collectors.partitioningBy(column -> compares && !isNew(column)));
-        List<String> compared = requireNonNull(columns.get(true));
-        List<String> supplied = requireNonNull(columns.get(false));
+        ReadNeeds needs =
+                new ReadNeeds(facts, reading, requireNonNull(columns.get(false)), requireNonNull(columns.get(true)));
         return later().stream()
-                .anyMatch(
-                        event -> (shards().containsAll(event.change().shards()) && takesAway(event, supplied, compared))
-                                || !facts.publishedFor(reading, event));
-    }
-
-    /** A rename to a name that is excluded has no finding. */
-    private boolean takesAway(SchemaEvent event, List<String> supplied, List<String> compared) {
-        Change change = event.change();
-        return ValueLoss.spoils(supplied, compared, change, facts.classify(event))
-                || Stream.concat(supplied.stream(), compared.stream()).anyMatch(change.renames()::containsKey)
-                || compared.stream().anyMatch(column -> cannotBeCompared(column, change));
-    }
-
-    /** A narrower type of another kind, such as a DECIMAL for an INT, cannot be read as the earlier one. */
-    private boolean cannotBeCompared(String column, Change change) {
-        TypeSystem types = facts.config().dialect().types();
-        Optional<LakeType> read = code.contract().shape().column(column).flatMap(old -> types.lakeType(old.type()));
-        return Optional.ofNullable(change.after())
-                .flatMap(after -> after.column(column))
-                .flatMap(now -> types.lakeType(now.type()))
-                .filter(now -> read.filter(old -> old.promotesTo(now) || now.promotesTo(old))
-                        .isEmpty())
-                .isPresent();
+                .anyMatch(event -> (shards().containsAll(event.change().shards()) && needs.areTakenBy(event))
+                        || !facts.publishedFor(reading, event));
     }
 
     /** During a review the base table can get a column whose values no merge has brought yet. */

@@ -44,7 +44,7 @@ public final class ChangefeedLog implements SourceLog {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
     /** TiDB calls itself MySQL 8.0.11, and takes much of the syntax that came later. */
-    private static final int GRAMMAR_VERSION = 80_040;
+    static final int GRAMMAR_VERSION = 80_040;
 
     private final ChangeStream stream;
     private final Settings.Changefeed changefeed;

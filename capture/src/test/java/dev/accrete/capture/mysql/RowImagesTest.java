@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,5 +91,18 @@ class RowImagesTest {
         metadata.setColumnNames(List.of("id"));
         map.getColumnNullability().set(0);
         assertThat(describes(map, "int")).isFalse();
+    }
+
+    @Test
+    void textInAnotherCharacterSetThanTheShapesDoesNotFit() {
+        TextDecoders texts =
+                new TextDecoders(List.of(Map.entry(8, "latin1"), Map.entry(255, "utf8mb4")), (set, bytes) -> "?");
+        TableMapEventData map = BinlogEvents.tableMap(ColumnType.BLOB, 2);
+        map.setEventMetadata(new TableMapEventMetadata());
+        map.getEventMetadata().setColumnCharsets(List.of(8));
+        assertThat(new RowImages(BinlogEvents.shape("text"), texts).fit(map, texts))
+                .isFalse();
+        assertThat(new RowImages(BinlogEvents.shape("text character set latin1"), texts).fit(map, texts))
+                .isTrue();
     }
 }

@@ -158,7 +158,9 @@ public final class Classifier {
                 .filter(column ->
                         !accountedFor.contains(column.name()) && !config.sink().excludes(column.name()))
                 .forEach(this::addedColumn);
+        // A contract does not list the columns that are left out, so it cannot tell that one is new.
         after.omitted().stream()
+                .filter(name -> !before.equals(before.essence()))
                 .filter(name ->
                         before.column(name).isEmpty() && !before.omitted().contains(name))
                 .forEach(name -> findings.add(Omissions.warning(config, after, name)));

@@ -39,8 +39,11 @@ public final class SinkEdits {
                         "the settings would change its stored values, from " + shown(old) + " to " + shown(next)));
             }
         }
+        List<String> existing = before.shape().names().stream()
+                .map(name -> renames.getOrDefault(name, name))
+                .toList();
         for (LakeColumn next : wanted.copied()) {
-            if (!successors.containsValue(next) && before.shape().names().contains(next.source())) {
+            if (!successors.containsValue(next) && existing.contains(next.source())) {
                 findings.add(config.finding(Rule.ADD_FILLED_COLUMN, next.source(), "the column is no longer excluded"));
             }
         }

@@ -190,4 +190,18 @@ class ClassifierTest {
                 .extracting(finding -> finding.rule().toString())
                 .isEqualTo(Stream.ofNullable(rule).toList());
     }
+
+    @Test
+    void aColumnThatLeavesItsExclusionBehindAtARenameHasValuesToRead() {
+        List<Finding> findings = SinkEdits.between(
+                config(""),
+                Contract.first(Dialect.MYSQL, Samples.ORDERS.name(), TABLE),
+                Samples.generate("columns: {a: {exclude: true}}", TABLE).base(),
+                Samples.generate("", shape("id int!", "z int", "b varchar(200)!"))
+                        .base(),
+                Map.of("a", "z"));
+        assertThat(findings)
+                .extracting(finding -> finding.rule() + " " + finding.column())
+                .containsExactly("add-filled-column z");
+    }
 }

@@ -1,6 +1,5 @@
 package dev.accrete.source.mysql.ddl;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.schema.Change;
@@ -20,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -81,32 +79,8 @@ public final class StatementInterpreter {
             changes.clear();
             NamedTables.in(syntax).stream()
                     .filter(table -> known.followed().contains(table))
-                    .forEach(table -> askCatalog(
-                            table,
-                            Effect.onTable(
-                                    Kind.TABLE_REWRITTEN,
-                                    "the statement could not be followed (" + why
-                                            + "), so the columns are the catalog's"),
-                            "the statement could not be followed (" + why
-                                    + "), and the catalog no longer shows what it did"));
+                    .forEach(table -> changes.put(table, CatalogFallback.forStatement(known, table, why)));
         }
-    }
-
-    /** Takes the table's shape from the catalog. Only a proof then shows what became of its rows. */
-    private void askCatalog(TableName table, Effect doubt, String otherwise) {
-        Shape before = known.shapeOf(table);
-        Shape found = before == null ? null : known.lookUp(table);
-        if (before == null || found == null) {
-            lose(table, Effect.onTable(Kind.UNKNOWN, otherwise));
-            return;
-        }
-        Stream<Effect> filled = found.names().stream()
-                .filter(name -> before.column(name).isEmpty())
-                .map(name -> new Effect(Kind.COLUMN_FILLED, name, ""));
-        changes.put(
-                table,
-                new Change(
-                        before, found, Stream.concat(Stream.of(doubt), filled).toList()));
     }
 
     private void read(MySqlParser.SimpleStatementContext statement) {
@@ -141,7 +115,7 @@ public final class StatementInterpreter {
         if (before != null) {
             TableAlteration alteration = new TableAlteration(syntax, table, before, alter);
             items.forEach(alteration::apply);
-            changes.put(table, onProvisional(alteration.result(effects), alteration.touchesColumns()));
+            changes.put(table, CatalogFallback.onProvisional(alteration.result(effects), alteration.touchesColumns()));
         }
         noteMergedTables(alter);
         items.stream()
@@ -150,19 +124,6 @@ public final class StatementInterpreter {
                 .map(item -> syntax.table(item.tableName()))
                 .filter(target -> !target.equals(table))
                 .ifPresent(target -> rename(List.of(Map.entry(table, target))));
-    }
-
-    /** A provisional shape may have the statement in it already, so it is no place to start from. */
-    private static Change onProvisional(Change change, boolean touchesColumns) {
-        Shape before = requireNonNull(change.before());
-        if (!before.provisional()) {
-            return change;
-        }
-        if (touchesColumns
-                || !before.essence().equals(requireNonNull(change.after()).essence())) {
-            throw new IllegalArgumentException("it comes just after another that could not be");
-        }
-        return new Change(before, before, change.effects());
     }
 
     private void noteMergedTables(ParseTree statement) {
@@ -275,10 +236,7 @@ public final class StatementInterpreter {
     private void swap(TableName table, @Nullable Shape incoming, Effect swapped) {
         Shape before = known.shapeOf(table);
         if (before != null && (incoming == null || incoming.provisional() || before.provisional())) {
-            askCatalog(
-                    table,
-                    swapped,
-                    swapped.detail() + " was renamed into the table's place, and its columns are not known");
+            changes.put(table, CatalogFallback.forSwap(known, table, swapped));
         } else {
             changes.put(table, new Change(before, incoming, List.of(swapped)));
         }
@@ -293,7 +251,9 @@ public final class StatementInterpreter {
             Shape after =
                     constraints.shape(logged.columns(), before.characterSet()).withEngine(before.engine());
             List<Effect> effects = SilentRewrites.of(syntax, new Change(logged, after, List.of()), Set.of());
-            changes.put(table, onProvisional(TableAlteration.withoutSkipped(before, after, effects), false));
+            changes.put(
+                    table,
+                    CatalogFallback.onProvisional(TableAlteration.withoutSkipped(before, after, effects), false));
         }
     }
 

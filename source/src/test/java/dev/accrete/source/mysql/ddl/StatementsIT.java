@@ -328,6 +328,19 @@ class StatementsIT {
                 .isEqualTo("add-column");
         assertThat(run("ALTER TABLE t ADD b INT FIRST")).isEqualTo("add-column");
         assertThat(shapes.get(table).names()).containsExactly("b", "my_row_id", "a", "v");
+
+        server.execute(
+                "SET sql_generate_invisible_primary_key = ON, GLOBAL show_gipk_in_create_table_and_information_schema = OFF");
+        try (MySqlConnection later = TestServer.connect()) {
+            server.execute("CREATE TABLE keyless (v INT)");
+            assertThat(new MySqlCatalog(later)
+                            .describe(TestServer.table(server, "keyless"))
+                            .orElseThrow()
+                            .key())
+                    .containsExactly("my_row_id");
+        } finally {
+            server.execute("SET GLOBAL show_gipk_in_create_table_and_information_schema = ON");
+        }
     }
 
     @Test
