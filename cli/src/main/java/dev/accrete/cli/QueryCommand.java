@@ -15,7 +15,9 @@ final class QueryCommand implements Callable<Integer> {
     @Parameters(paramLabel = "SQL")
     String sql = "";
 
-    @Option(names = "--format", description = "table (the default, up to 1,000 rows), csv or json")
+    @Option(
+            names = "--format",
+            description = "table (the default, up to 1,000 rows), csv, spreadsheet (CSV with no formulas) or json")
     ResultPrinter.Format format = ResultPrinter.Format.TABLE;
 
     @Override

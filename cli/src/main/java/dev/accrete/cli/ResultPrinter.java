@@ -17,6 +17,7 @@ final class ResultPrinter implements Consumer<JsonNode> {
     enum Format {
         TABLE,
         CSV,
+        SPREADSHEET,
         JSON
     }
 
@@ -24,6 +25,7 @@ final class ResultPrinter implements Consumer<JsonNode> {
     private final List<List<String>> table = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private long rows = -1;
+    private long formulas;
 
     /** A JSON line waits for the next row, because only then is it known whether a comma follows. */
     private String pendingJsonLine = "[";
@@ -45,7 +47,9 @@ final class ResultPrinter implements Consumer<JsonNode> {
                             .toList());
                 }
             }
-            case CSV -> Terminal.data(line.valueStream().map(ResultPrinter::csv).collect(joining(",")));
+            case CSV -> Terminal.data(csv(line));
+            // Without a byte order mark, Excel takes UTF-8 for the machine's own character set.
+            case SPREADSHEET -> Terminal.data((header ? "\uFEFF" : "") + csv(line));
             case JSON -> {
                 if (header) {
                     // A JSON object cannot have a name twice.
@@ -69,7 +73,13 @@ final class ResultPrinter implements Consumer<JsonNode> {
                         + (rows > MAX_TABLE_ROWS ? ", of which the first are shown; --format csv gives all" : ""));
             }
             case JSON -> Terminal.data(pendingJsonLine + (rows > 0 ? "\n]" : "]"));
-            case CSV -> {}
+            case CSV -> {
+                if (formulas > 0) {
+                    Terminal.progress("warning: a spreadsheet would run " + Terminal.count(formulas, "cell")
+                            + " of this as a formula; --format spreadsheet is safe to open");
+                }
+            }
+            case SPREADSHEET -> {}
         }
     }
 
@@ -77,9 +87,15 @@ final class ResultPrinter implements Consumer<JsonNode> {
         return value.isContainerNode() ? value.toString() : value.asText();
     }
 
-    /** Null is an empty field, and an empty string is "". */
-    private static String csv(JsonNode value) {
-        String text = value.isNull() ? "" : text(value);
-        return value.isNull() || text.matches("[^\",\r\n]+") ? text : '"' + text.replace("\"", "\"\"") + '"';
+    private String csv(JsonNode line) {
+        return line.valueStream()
+                .map(value -> Csv.field(value.isNull() ? null : cell(text(value))))
+                .collect(joining(","));
+    }
+
+    private String cell(String exact) {
+        String safe = Csv.withoutFormulas(exact);
+        formulas += safe.equals(exact) ? 0 : 1;
+        return format == Format.SPREADSHEET ? safe : exact;
     }
 }

@@ -122,6 +122,11 @@ class ValuesIT extends OnSharedProject {
                 .isEqualTo("id,n,note\n1,,\"a,\"\"b\"\"\"\n2,2,\"\"\n");
         assertThat(Json.read(source.accrete.succeed("query", "--format", "json", sql), JsonNode.class))
                 .hasToString("[{\"id\":1,\"n\":null,\"note\":\"a,\\\"b\\\"\"},{\"id\":2,\"n\":2,\"note\":\"\"}]");
+        String formula = "SELECT '=1+1' AS a, -5 AS b";
+        assertThat(source.accrete.call("query", "--format", "csv", formula).error())
+                .contains("1 cell", "--format spreadsheet");
+        assertThat(source.accrete.succeed("query", "--format", "spreadsheet", formula))
+                .isEqualTo("\uFEFFa,b\n'=1+1,-5\n");
         for (String refused : List.of(
                 "DELETE FROM " + source.name,
                 "WITH x AS (SELECT 5, 5, '') INSERT INTO " + source.name + " SELECT * FROM x",
