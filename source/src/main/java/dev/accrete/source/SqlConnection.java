@@ -154,7 +154,10 @@ public abstract class SqlConnection implements AutoCloseable {
     protected static AccreteException wrongPassword(Endpoint endpoint) {
         return AccreteException.usage(
                 endpoint + " refused the user name or the password",
-                "correct them: in the URL for `accrete init`, and in accrete.yaml and .env afterwards");
+                "correct them: in the URL for `accrete init`, and in accrete.yaml and .env afterwards"
+                        + (endpoint.password().matches("(?s).*\\s#.*")
+                                ? ". In .env a # after a value is part of that value, so give a comment a line of its own"
+                                : ""));
     }
 
     protected static AccreteException unreachable(Endpoint endpoint, SQLException e) {

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -134,6 +135,12 @@ public final class YamlReader {
             return AccreteException.usage(
                     file + ":" + (syntax.getProblemMark().getLine() + 1) + ": broken YAML: " + syntax.getProblem(),
                     "check the indentation (spaces, not tabs), quotes and brackets at that line or just above it");
+        }
+        if (failure instanceof StreamConstraintsException || failure.getCause() instanceof StreamConstraintsException) {
+            return AccreteException.usage(
+                    file + " has more than " + MAX_NESTING
+                            + " levels of nesting, or a name or a number of great length",
+                    "check its indentation and brackets; docs/settings.md has an example of each setting");
         }
         String place = place(file, failure.getLocation());
         if (!(failure instanceof JsonMappingException mapping)) {

@@ -61,7 +61,8 @@ class SettingsTest {
     void deepNestingIsRefused() {
         assertThatThrownBy(() -> read("a: " + "[".repeat(10_000)))
                 .isInstanceOf(AccreteException.class)
-                .hasMessageContaining("nesting");
+                .hasMessageContaining("more than 20 levels of nesting")
+                .hasMessageNotContaining("StreamReadConstraints");
     }
 
     @Test
