@@ -31,7 +31,6 @@ public final class MySqlLog implements SourceLog {
         this.source = source;
         this.endpoint = endpoint;
         connection = new MySqlConnection(endpoint);
-        connection.execute("SET SESSION wait_timeout = 2147483");
         catalog = new MySqlCatalog(connection);
         binlog = new Binlog(connection, catalog);
     }

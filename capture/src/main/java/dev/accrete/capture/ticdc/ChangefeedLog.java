@@ -61,7 +61,6 @@ public final class ChangefeedLog implements SourceLog {
         this.stream = stream;
         this.changefeed = changefeed;
         server = new MySqlConnection(endpoint);
-        server.execute("SET SESSION wait_timeout = 2147483");
         catalog = new MySqlCatalog(server);
         kafka.putAll(changefeed.properties());
         kafka.putAll(Map.of(

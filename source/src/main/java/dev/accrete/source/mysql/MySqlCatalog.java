@@ -29,11 +29,9 @@ public final class MySqlCatalog {
     private static final Logger LOG = LoggerFactory.getLogger(MySqlCatalog.class);
     private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
     private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
-    private static final String SHOW_GENERATED_KEYS = "show_gipk_in_create_table_and_information_schema";
 
     private final MySqlConnection server;
     private @Nullable Boolean logsCascades;
-    private boolean showsGeneratedKeys;
 
     public MySqlCatalog(MySqlConnection server) {
         this.server = server;
@@ -62,11 +60,6 @@ public final class MySqlCatalog {
     }
 
     public Optional<Shape> describe(TableName table) {
-        // A server can be told to hide the keys that it generates, which are in the log all the same.
-        if (!showsGeneratedKeys && server.variable(SHOW_GENERATED_KEYS).equals("OFF")) {
-            server.execute("SET SESSION " + SHOW_GENERATED_KEYS + " = ON");
-        }
-        showsGeneratedKeys = true;
         try {
             // The catalog silently omits columns that the account may not read, so this query tests the grant.
             server.execute("SELECT * FROM " + table.quoted() + " LIMIT 0");

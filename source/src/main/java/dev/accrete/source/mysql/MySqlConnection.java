@@ -1,6 +1,8 @@
 package dev.accrete.source.mysql;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.jdbc.Driver;
@@ -24,6 +26,31 @@ public final class MySqlConnection extends WatchedConnection {
     private static final int ACCESS_DENIED = 1045;
     private static final Set<Integer> NOT_GRANTED = Set.of(1044, 1142, 1143, 1227);
 
+    private static final String UNLIMITED = Long.toUnsignedString(-1);
+
+    /** Set at the login, since they could cut any query short. DEFAULT would not do, as it means the server's own value. */
+    private static final String LIMITS =
+            "sql_select_limit=" + UNLIMITED + ",max_join_size=" + UNLIMITED + ",max_execution_time=0";
+
+    /** Every other setting that Accrete depends on. */
+    private static final Map<String, String> SETTINGS = Map.ofEntries(
+            // How values and definitions print.
+            entry("sql_mode", "''"),
+            entry("time_zone", "'+00:00'"),
+            entry("sql_quote_show_create", "ON"),
+            entry("show_gipk_in_create_table_and_information_schema", "ON"),
+            entry("group_concat_max_len", "1073741824"),
+            // Which rows a query gives.
+            entry("sql_auto_is_null", "OFF"),
+            entry("transaction_isolation", "'REPEATABLE-READ'"),
+            entry("use_secondary_engine", "OFF"),
+            // What a read costs the server.
+            entry("sql_buffer_result", "OFF"),
+            entry("lock_wait_timeout", "10"),
+            // How long the server waits for Accrete.
+            entry("net_write_timeout", "3600"),
+            entry("wait_timeout", "2147483"));
+
     /** Adapts {@link SourceSocketFactory} to the driver's own kind of factory. */
     public static final class Sockets extends StandardSocketFactory {
         @Override
@@ -34,6 +61,12 @@ public final class MySqlConnection extends WatchedConnection {
 
     public MySqlConnection(Endpoint endpoint) {
         super(endpoint, connect(endpoint));
+        // Older versions and TiDB lack some of the settings, so the server is asked which it has.
+        executeShort(strings(SETTINGS.keySet().stream()
+                        .collect(joining("', '", "SHOW SESSION VARIABLES WHERE Variable_name IN ('", "')")))
+                .stream()
+                .map(name -> name + " = " + SETTINGS.get(name))
+                .collect(joining(", ", "SET SESSION ", "")));
     }
 
     private static Connection connect(Endpoint endpoint) {
@@ -69,10 +102,8 @@ public final class MySqlConnection extends WatchedConnection {
                 "UTF-8",
                 "tinyInt1isBit",
                 "false",
-                // The server's defaults must not pad, shift, cut short or dirty what is read.
                 "sessionVariables",
-                "sql_mode='',time_zone='+00:00',net_write_timeout=3600,max_execution_time=0,sql_select_limit=DEFAULT,"
-                        + "transaction_isolation='REPEATABLE-READ',lock_wait_timeout=10",
+                LIMITS,
                 "jdbcCompliantTruncation",
                 "false"));
         options.put("socketTimeout", Long.toString(ANSWER_LIMIT.toMillis()));

@@ -56,9 +56,9 @@ final class MySqlReadiness {
         setting(server, "binlog_format", "ROW", problems);
         setting(server, "binlog_row_image", "FULL", problems);
         setting(server, "binlog_row_value_options", "", problems);
-        if (server.variable("read_only").equals("ON")
-                && List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
-                        .contains("OFF")) {
+        if (List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
+                        .contains("OFF")
+                && (server.variable("read_only").equals("ON") || hasSource(server))) {
             problems.add(new ReadinessProblem(
                     "it is a replica that does not log what it applies", "restart it with --log-replica-updates"));
         }
@@ -82,6 +82,20 @@ final class MySqlReadiness {
                     "gtid_mode is not ON, so a failover to a replica would hold every table until it is re-onboarded");
         }
         return warnings;
+    }
+
+    /** Whether the server is set up to replicate from another, even if that is stopped now. */
+    private static boolean hasSource(MySqlConnection server) {
+        try {
+            return !server.strings(server.version() < 80_022 ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS")
+                    .isEmpty();
+        } catch (SqlConnection.Refused e) {
+            if (!e.lacksGrant()) {
+                throw e;
+            }
+            LOG.debug("Whether it is a replica cannot be read until the missing grant is given: {}", e.serverMessage());
+            return false;
+        }
     }
 
     private static void setting(MySqlConnection server, String name, String needed, List<ReadinessProblem> problems) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
@@ -17,6 +18,8 @@ import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.types.TypeChange;
 import dev.accrete.source.SourceDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,8 +31,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MySqlDatabaseIT {
     /** Types with values at their edges. */
@@ -161,6 +166,64 @@ class MySqlDatabaseIT {
                 .containsExactlyInAnyOrderElementsOf(
                         LongStream.rangeClosed(1, 105).boxed().toList());
         assertThat(ranges).isEqualTo(expectedRanges);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sql_select_limit = 1",
+                "max_join_size = 1",
+                "sql_quote_show_create = OFF",
+                "group_concat_max_len = 4",
+                "sql_mode = 'ANSI,PAD_CHAR_TO_FULL_LENGTH'",
+                "time_zone = '+05:30'",
+                "autocommit = OFF"
+            })
+    void theServersSettingsChangeNothingThatIsRead(String setting) {
+        server.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, parent_id INT, c CHAR(4) DEFAULT 'a', at TIMESTAMP DEFAULT '2027-01-14',"
+                        + " FOREIGN KEY (parent_id) REFERENCES t (id) ON DELETE CASCADE)");
+        server.execute("INSERT INTO t (id) VALUES (1), (2), (3)");
+        List<Object> usual = shapeAndRows(source);
+        server.execute("SET GLOBAL " + setting);
+        try (SourceDatabase other = SourceDatabase.open(server.endpoint())) {
+            assertThat(shapeAndRows(other)).hasSize(4).isEqualTo(usual);
+        } finally {
+            server.execute("SET GLOBAL " + setting.replaceFirst("=.*", "= DEFAULT"));
+        }
+    }
+
+    private List<Object> shapeAndRows(SourceDatabase database) {
+        Shape shape = database.describe(table).orElseThrow();
+        List<Object> all = new ArrayList<>(List.of(shape));
+        String columns = shape.columns().stream()
+                .map(column -> Dialect.MYSQL.types().select(column.name(), column.type()))
+                .collect(Collectors.joining(", "));
+        database.reader(table, shape)
+                .read("SELECT " + columns + " FROM " + table.quoted(), shape.key(), List.of(), List.of())
+                .forEachRemaining(all::add);
+        return all;
+    }
+
+    @Test
+    void aCommentThatEndedUpInThePasswordIsNamed() {
+        Endpoint root = server.endpoint();
+        assertThatThrownBy(() -> SourceDatabase.open(root.withPassword(root.password() + " # production")))
+                .isInstanceOfSatisfying(
+                        AccreteException.class,
+                        refusal -> assertThat(refusal.help()).contains("give a comment a line of its own"));
+    }
+
+    @Test
+    void aWritableReplicaMustLogWhatItApplies(@TempDir Path folder) throws IOException, InterruptedException {
+        try (ScratchMySql replica = ScratchMySql.start(folder, progress -> {}, "--log-slave-updates=OFF");
+                MySqlConnection admin = new MySqlConnection(replica.endpoint())) {
+            MySqlReadiness.check(admin);
+            admin.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = "
+                    + server.endpoint().port());
+            assertThatThrownBy(() -> MySqlReadiness.check(admin))
+                    .hasMessageContaining("a replica that does not log what it applies");
+        }
     }
 
     @Test
