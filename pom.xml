@@ -42,7 +42,7 @@
     <hadoop.version>3.4.2</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <kafka.version>4.3.1</kafka.version>
-    <postgres.version>17.5.0</postgres.version>
+    <postgres.version>18.1.0</postgres.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.accrete</errorprone>
   </properties>

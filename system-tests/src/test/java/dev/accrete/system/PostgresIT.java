@@ -2,6 +2,7 @@ package dev.accrete.system;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
 import dev.accrete.core.schema.TableId;
@@ -229,6 +230,37 @@ class PostgresIT {
                     .contains("update")
                     .doesNotContain("a secret");
             Mixed.PROJECT.succeed("offboard", "weak:*");
+        }
+    }
+
+    @Test
+    @ResourceLock(value = NEW_SLOTS, mode = ResourceAccessMode.READ)
+    void bytesThatAreNoTextAndALostKeyConcernOnlyTheirTables() {
+        source.sql(
+                "CREATE ROLE old LOGIN REPLICATION PASSWORD 'old'",
+                "CREATE DATABASE old OWNER old ENCODING SQL_ASCII TEMPLATE template0");
+        Endpoint endpoint = Mixed.POSTGRES.endpoint().as("old", "old").withDatabase("old");
+        Mixed.PROJECT.succeed("init", Accrete.url(endpoint), "--name", "old");
+        try (Source text = new Source(endpoint, Mixed.PROJECT, "old");
+                Source bytes = new Source(endpoint, Mixed.PROJECT, "old");
+                Source keyless = new Source(endpoint, Mixed.PROJECT, "old")) {
+            Stream.of(text, bytes, keyless)
+                    .forEach(table ->
+                            Mixed.PROJECT.onboard(table.sql(OnSharedProject.TABLE, OnSharedProject.ROWS).name));
+            Mixed.PROJECT.sync(text.id, bytes.id, keyless.id);
+            List<String> before = bytes.rows();
+            bytes.sql("UPDATE t SET note = convert_from('\\xe9', 'SQL_ASCII')");
+            text.sql("UPDATE t SET note = 'café \uFFFD'");
+            keyless.sql("ALTER TABLE t DROP id");
+            Mixed.PROJECT.sync(text.id, bytes.id, keyless.id);
+            text.assertCurrent();
+            bytes.assertHeld("incomplete-log", before);
+            // This account cannot create the trigger, which would have set a replica identity at once.
+            Accrete.eventually()
+                    .untilAsserted(() -> assertThatCode(() -> keyless.sql("UPDATE t SET n = 0"))
+                            .doesNotThrowAnyException());
+            assertThat(keyless.status().state()).isEqualTo(State.HELD);
+            Mixed.PROJECT.succeed("offboard", "old:*");
         }
     }
 

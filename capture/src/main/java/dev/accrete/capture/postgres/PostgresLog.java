@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -42,6 +43,10 @@ public final class PostgresLog implements SourceLog {
     private final Replication replication;
     private final CatalogSnapshots snapshots;
     private final WalTransactions transactions;
+
+    /** An attempt that the server refuses is not made again, nor told again, until the table changes. */
+    private final Set<Shape> withdrawn = new HashSet<>();
+
     private int liveRelations;
     private boolean triggerRenewalTried;
 
@@ -133,7 +138,29 @@ public final class PostgresLog implements SourceLog {
         if (!transactions.trustsTrigger(EngineProcess.orDie(replication::triggerState))) {
             compareWithCatalog(List.of());
         }
+        withdrawSuffering();
         forgetDroppedRelations();
+    }
+
+    /** Unpublishes the tables whose updates fail for it. The trigger, if there is one, lets no table get so far. */
+    private void withdrawSuffering() {
+        List<TableName> suspects = stream.reading(() -> transactions.shapes().entrySet().stream()
+                .filter(table -> suffers(table.getValue()) && !withdrawn.contains(table.getValue()))
+                .map(Map.Entry::getKey)
+                .toList());
+        if (suspects.isEmpty()) {
+            return;
+        }
+        // The stream may be behind, and the table mended by now.
+        EngineProcess.orDie(() -> catalog.describe(suspects)).forEach((table, shape) -> {
+            if (suffers(shape) && withdrawn.add(shape)) {
+                replication.unpublish(table, notices);
+            }
+        });
+    }
+
+    private static boolean suffers(Shape shape) {
+        return shape.relation() != null && shape.relation().suffersFromPublication();
     }
 
     /** Partitions come and go for ever, and each leaves its description behind. */

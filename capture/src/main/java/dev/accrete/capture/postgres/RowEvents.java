@@ -91,7 +91,7 @@ final class RowEvents {
         }
     }
 
-    private static @Nullable Object @Nullable [] oldImage(Reader reader, LogMessage.Row row) {
+    private @Nullable Object @Nullable [] oldImage(Reader reader, LogMessage.Row row) {
         List<@Nullable Object> known = row.before() != null ? row.before() : row.isUpdate() ? row.after() : null;
         // Only the identity's old values are logged, and they too only if they changed.
         return known == null
@@ -103,7 +103,7 @@ final class RowEvents {
                                 : FollowedTable.ABSENT);
     }
 
-    private static @Nullable Object @Nullable [] newImage(Reader reader, LogMessage.Row row) {
+    private @Nullable Object @Nullable [] newImage(Reader reader, LogMessage.Row row) {
         List<@Nullable Object> before = row.before();
         List<@Nullable Object> after = row.after();
         return after == null
@@ -122,13 +122,27 @@ final class RowEvents {
         Object at(int place);
     }
 
-    private static @Nullable Object[] image(Reader reader, Cells cells) {
+    private @Nullable Object[] image(Reader reader, Cells cells) {
         @Nullable Object[] values = new Object[reader.places.size()];
         for (int i = 0; i < values.length; i++) {
             Object cell = reader.places.get(i) < 0 ? FollowedTable.ABSENT : cells.at(reader.places.get(i));
-            values[i] = cell instanceof String text ? reader.values.get(i).apply(text) : cell;
+            values[i] = cell instanceof String text
+                    ? reader.values.get(i).apply(text)
+                    : cell instanceof LogMessage.NotText
+                            ? unreadable(reader.table, reader.columns.get(i).name())
+                            : cell;
         }
         return values;
+    }
+
+    private Object unreadable(TableName table, String column) {
+        if (requireNonNull(stream.tables().get(table)).needsValue(column)) {
+            changes.of(table)
+                    .incomplete("a value of " + column
+                            + " is not UTF-8, and a database in SQL_ASCII does not say what it is;"
+                            + " convert such values, or exclude the column");
+        }
+        return FollowedTable.ABSENT;
     }
 
     private List<Reader> readersOf(long leaf) {

@@ -46,15 +46,9 @@ final class WalReader {
             throws SQLException {
         SILENCE.restart();
         SILENCE.endCaptureOnExpiry(endpoint + " has stopped answering on the replication slot " + endpoint.slot());
-        PostgresConnection connection = new PostgresConnection(
+        PostgresConnection connection = PostgresConnection.forReplication(
                 endpoint,
                 Map.of(
-                        "replication",
-                        "database",
-                        "preferQueryMode",
-                        "simple",
-                        "assumeMinServerVersion",
-                        "10",
                         "socketFactory",
                         WalSocketFactory.class.getName(),
                         // With a socket timeout, the driver would abandon a message that stalls and read on from its
@@ -63,6 +57,10 @@ final class WalReader {
                         "0"));
         // After this long the server drops a frozen or vanished capture, which frees the slot for its successor.
         connection.execute("SET wal_sender_timeout = '1min'");
+        if (connection.string("SHOW server_encoding").equals("SQL_ASCII")) {
+            // Such a database takes any bytes as text. The server would end the stream at the first that is not UTF-8.
+            connection.execute("SET client_encoding = SQL_ASCII");
+        }
         PGReplicationStream wal = connection
                 .driver()
                 .getReplicationAPI()

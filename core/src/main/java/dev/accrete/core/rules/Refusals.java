@@ -110,6 +110,19 @@ public final class Refusals {
                                             + config.sinkFile() + ":\nkey: "
                                             + (key.isEmpty() ? "[column]" : Json.write(key))));
         }
+        Relation.Leaf blocked = relation.leafWithGeneratedIdentity().orElse(null);
+        if (blocked != null) {
+            return List.of(config.finding(
+                            rule,
+                            null,
+                            "the replica identity of " + blocked.name() + " has the generated column "
+                                    + blocked.generated()
+                                    + ", so the server would refuse the application's updates while the table is published")
+                    .asHold(
+                            "",
+                            "give it a primary key with no generated column, and run:\nALTER TABLE " + blocked.name()
+                                    + " REPLICA IDENTITY DEFAULT;"));
+        }
         return relation.leaves().stream()
                 .filter(leaf -> !leaf.logged() || !(key.isEmpty() || leaf.identifies(key)))
                 .limit(1)

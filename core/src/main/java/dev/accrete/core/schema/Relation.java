@@ -3,6 +3,7 @@ package dev.accrete.core.schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What PostgreSQL's catalog knows of a table beyond its columns. It tells a rename from a drop and an add, and shows
@@ -45,16 +46,39 @@ public record Relation(
      * @param name quoted for SQL
      * @param storage changes whenever its rows are written anew or it is attached again
      * @param identity the columns whose old values are logged, unless {@code full} says that all are
+     * @param generated a generated column in the replica identity, if the server refuses updates for that once the
+     *     table is published, as version 18 does
      */
-    public record Leaf(long oid, String name, String storage, boolean logged, boolean full, List<String> identity) {
+    public record Leaf(
+            long oid,
+            String name,
+            String storage,
+            boolean logged,
+            boolean full,
+            List<String> identity,
+            @Nullable String generated) {
+        /** Whether the server takes updates and deletes while the table is published. */
+        public boolean canBeUpdated() {
+            return generated == null && identifies(List.of());
+        }
+
         public boolean identifies(List<String> key) {
             return full || (!identity.isEmpty() && identity.containsAll(key));
         }
     }
 
-    /** The server refuses updates and deletes on a published table that has no replica identity. */
     public boolean canBePublished() {
-        return leaves.stream().allMatch(leaf -> leaf.logged && leaf.identifies(List.of()));
+        return leaves.stream().allMatch(leaf -> leaf.logged && leaf.canBeUpdated());
+    }
+
+    /** Whether the application's updates fail because the table was added to the publication, by its name. */
+    public boolean suffersFromPublication() {
+        return membership.matches(".*/.+") && leaves.stream().anyMatch(leaf -> leaf.logged && !leaf.canBeUpdated());
+    }
+
+    /** The first leaf that has a {@link Leaf#generated} column. */
+    public Optional<Leaf> leafWithGeneratedIdentity() {
+        return leaves.stream().filter(leaf -> leaf.generated != null).findFirst();
     }
 
     /** Whether the log has these columns of every row that is updated or deleted. */

@@ -30,7 +30,10 @@ public sealed interface LogMessage {
         }
     }
 
-    /** Each value is text, null or {@link RowEvent#UNCHANGED}. An update has no old image unless the identity changed or is full. */
+    /** A value whose bytes are not UTF-8, which only a database in SQL_ASCII can have. */
+    record NotText() {}
+
+    /** Each value is text, null, {@link NotText} or {@link RowEvent#UNCHANGED}. An update has no old image unless the identity changed or is full. */
     record Row(
             long table,
             boolean isUpdate,
@@ -101,9 +104,18 @@ public sealed interface LogMessage {
         List<@Nullable Object> values = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             byte kind = bytes.get();
-            values.add(kind == 'n' ? null : kind == 'u' ? RowEvent.UNCHANGED : text(bytes, bytes.getInt()));
+            values.add(kind == 'n' ? null : kind == 'u' ? RowEvent.UNCHANGED : value(bytes, bytes.getInt()));
         }
         return values;
+    }
+
+    private static Object value(ByteBuffer bytes, int length) {
+        int start = bytes.position();
+        String text = text(bytes, length);
+        // The decoder puts U+FFFD for what it cannot read, but a value can really have that character too.
+        return text.indexOf('\uFFFD') < 0 || UTF_8.encode(text).equals(bytes.slice(start, length))
+                ? text
+                : new NotText();
     }
 
     private static long oid(ByteBuffer bytes) {

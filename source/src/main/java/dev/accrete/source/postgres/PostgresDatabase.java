@@ -1,11 +1,13 @@
 package dev.accrete.source.postgres;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
 import dev.accrete.source.ReadinessProblem;
 import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.TableReader;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,7 +82,22 @@ public final class PostgresDatabase implements SourceDatabase {
                                     + Names.doubleQuotes(server.endpoint().database()) + " TO " + user
                                     + "; or run what `accrete init URL --print-sql` prints"));
         }
+        if (problems.isEmpty() && server.isPooled()) {
+            replicationThroughPooler().ifPresent(problems::add);
+        }
         ReadinessProblem.failIfAny(server.endpoint(), problems);
+    }
+
+    private Optional<ReadinessProblem> replicationThroughPooler() {
+        try {
+            PostgresConnection.forReplication(server.endpoint(), Map.of()).close();
+            return Optional.empty();
+        } catch (AccreteException | SqlConnection.Refused e) {
+            return Optional.of(new ReadinessProblem(
+                    "it is a connection pooler or a proxy, and a replication connection through it failed ("
+                            + e.getMessage() + ")",
+                    "name the database server's own host and port in the URL"));
+        }
     }
 
     @Override

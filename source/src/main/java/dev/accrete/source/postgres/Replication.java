@@ -20,8 +20,8 @@ public final class Replication {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
     private static final List<String> EVENTS = List.of("ddl_command_end", "sql_drop", "table_rewrite");
 
-    /** Raised with every change to the trigger's function. The first has no number. */
-    private static final int TRIGGER_REVISION = 2;
+    /** Raised with every change to the trigger's functions. The first has no number. */
+    private static final int TRIGGER_REVISION = 3;
 
     private final PostgresConnection server;
     private final String name;
@@ -67,7 +67,10 @@ public final class Replication {
     }
 
     private static String functionSql(String name) {
-        return PostgresCatalog.resource("trigger.sql")
+        return (PostgresCatalog.resource("withdraw.sql") + PostgresCatalog.resource("trigger.sql"))
+                .replace(
+                        "{identities}",
+                        PostgresCatalog.resource("identities.sql").indent(2).strip())
                 .replace(
                         "{describe}", PostgresCatalog.describing(name).indent(8).strip())
                 .replace(
@@ -88,7 +91,7 @@ public final class Replication {
         }
         try {
             server.execute(functionSql(name));
-            notices.accept("gave the DDL trigger this release's function");
+            notices.accept("gave the DDL trigger this release's functions");
             return true;
         } catch (SqlConnection.Refused e) {
             if (!e.lacksGrant()) {
@@ -96,7 +99,7 @@ public final class Replication {
             }
             notices.accept(
                     "warning: the DDL trigger is an earlier release's, and misses some changes. Have its owner run the"
-                            + " CREATE OR REPLACE FUNCTION that `accrete init --print-sql` prints");
+                            + " statements for the functions that `accrete init --print-sql` prints");
             return false;
         }
     }
@@ -111,8 +114,8 @@ public final class Replication {
         if (!server.isTrue("SELECT true FROM pg_namespace WHERE nspname = ?", name)) {
             try {
                 server.execute(triggerSql(name));
-                notices.accept(
-                        "created the DDL trigger: the schema " + name + " with one function, and three event triggers");
+                notices.accept("created the DDL trigger: the schema " + name
+                        + " with two functions, and three event triggers");
             } catch (SqlConnection.Refused e) {
                 if (!e.lacksGrant()) {
                     throw e;
@@ -127,11 +130,16 @@ public final class Replication {
         return server.isTrue("SELECT true FROM pg_publication WHERE pubname = ?", name);
     }
 
-    /** A text that changes whenever the DDL trigger is altered. Empty unless the trigger exists and is enabled. */
+    /** A text that changes whenever the DDL trigger is altered. Empty unless the trigger exists and fires. */
     public String triggerState() {
         return server.string(
                 "SELECT CASE WHEN count(*) = 3 THEN string_agg(e.xmin || '/' || p.xmin, ',' ORDER BY evtname) END FROM pg_event_trigger e"
-                        + " JOIN pg_proc p ON p.oid = evtfoid JOIN pg_namespace n ON n.oid = pronamespace WHERE nspname = ? AND evtenabled = 'A'",
+                        + " JOIN pg_proc p ON p.oid = evtfoid JOIN pg_namespace n ON n.oid = pronamespace WHERE nspname = ? AND evtenabled = 'A'"
+                        // From version 17, a setting of the server, a database or a role can turn all event triggers
+                        // off.
+                        + " AND coalesce(current_setting('event_triggers', true), 'on') = 'on'"
+                        + " AND NOT EXISTS (SELECT FROM pg_db_role_setting, unnest(setconfig) setting WHERE setting ~* '^event_triggers=(of|f|n|0)'"
+                        + " AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database())))",
                 name);
     }
 
@@ -163,9 +171,7 @@ public final class Replication {
             return;
         }
         dropSlot();
-        server.execute("SET lock_timeout = 0");
-        server.execute(slotSql(name));
-        server.execute("SET lock_timeout = '10s'");
+        server.execute("SELECT set_config('lock_timeout', '0', true); " + slotSql(name));
         notices.accept("created the replication slot " + name);
     }
 
@@ -227,7 +233,8 @@ public final class Replication {
         }
         if (server.isTrue("SELECT true FROM pg_namespace WHERE nspname = ?", name)) {
             remove(
-                    "DROP FUNCTION IF EXISTS " + name + ".report() CASCADE; DROP SCHEMA " + name,
+                    "DROP FUNCTION IF EXISTS " + name + ".report(), " + name + ".withdraw(oid) CASCADE; DROP SCHEMA "
+                            + name,
                     "the DDL trigger " + name,
                     notices);
         }

@@ -258,8 +258,18 @@ public final class TableHistory {
                 ? Effect.onTable(Kind.TABLE_DROPPED, "")
                 : !currentName.equals(name)
                         ? Effect.onTable(Kind.TABLE_RENAMED, currentName.toString())
-                        : Effect.onTable(Kind.LOG_INCOMPLETE, "the table is outside the publication");
+                        : Effect.onTable(Kind.LOG_INCOMPLETE, whyUnpublished());
         return Optional.of(new Change(initial, null, List.of(why)));
+    }
+
+    private String whyUnpublished() {
+        return relation(shape)
+                .leafWithGeneratedIdentity()
+                .map(leaf ->
+                        "the table had to leave the publication, since the server would refuse its updates with the"
+                                + " generated column " + leaf.generated() + " in the replica identity of "
+                                + leaf.name())
+                .orElse("the table is outside the publication");
     }
 
     static Relation relation(Shape shape) {

@@ -13,7 +13,10 @@ SELECT json_build_object(
       'type', CASE base.kind WHEN 'c' THEN 'record' ELSE format_type(base.oid, base.modifier) END,
       'labels', CASE base.kind WHEN 'e' THEN
         ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = base.oid ORDER BY enumsortorder) END,
-      'array', base.listed, 'nullable', NOT a.attnotnull,
+      'array', base.listed,
+      -- From version 18, old rows may be null in spite of a constraint that is NOT VALID.
+      'nullable', NOT a.attnotnull OR EXISTS (
+        SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated AND conkey = ARRAY[a.attnum]),
       'identity', a.attidentity <> '', 'generated', a.attgenerated <> '',
       'fills', a.atthasdef OR a.atthasmissing OR a.attidentity <> ''
         OR (SELECT typdefaultbin IS NOT NULL OR typnotnull FROM pg_type WHERE oid = a.atttypid)
@@ -76,7 +79,13 @@ SELECT json_build_object(
         SELECT attname FROM pg_index i, unnest(i.indkey) WITH ORDINALITY k (attnum, place) JOIN pg_attribute USING (attnum)
         WHERE i.indrelid = l.oid AND attrelid = l.oid AND place <= i.indnkeyatts AND i.indimmediate AND i.indisvalid
           AND CASE l.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END
-        ORDER BY place)
+        ORDER BY place),
+      'generated', (
+        SELECT min(attname::text) FROM pg_attribute
+        WHERE current_setting('server_version_num')::int >= 180000 AND attrelid = l.oid AND attgenerated <> '' AND NOT attisdropped
+          AND (l.relreplident = 'f' OR EXISTS (
+            SELECT FROM pg_index i WHERE i.indrelid = l.oid AND attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
+              AND CASE l.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END)))
     ) ORDER BY l.oid), '[]')
     FROM tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) l WHERE l.relkind <> 'p')
 ) AS description

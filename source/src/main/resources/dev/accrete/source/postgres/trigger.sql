@@ -1,7 +1,8 @@
 -- Writes the new shape of each table that a statement touched into the WAL. It runs with the rights of whoever
 -- ran the statement, and no error in it reaches them.
 CREATE OR REPLACE FUNCTION {name}.report() RETURNS event_trigger LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off AS $report$
+SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off SET standard_conforming_strings = on
+AS $report$
 -- revision {revision}
 DECLARE
   touched oid[];
@@ -11,7 +12,6 @@ DECLARE
   dropped int8[];
   empty int8[];
   tables json;
-  keyless text;
 BEGIN
   IF tg_event = 'table_rewrite' THEN
     PERFORM pg_logical_emit_message(true, '{name}', json_build_object('version', 1,
@@ -69,22 +69,15 @@ BEGIN
     IF EXISTS (SELECT FROM json_array_elements(tables) t WHERE t ->> 'membership' <> '') OR cardinality(dropped) > 0 THEN
       {statements}
     END IF;
-    PERFORM pg_logical_emit_message(true, '{name}', json_build_object('version', 1,
+    -- The server converts rows from the database's encoding, but sends a message's bytes as they are.
+    PERFORM pg_logical_emit_message(true, '{name}', convert_to(json_build_object('version', 1,
       'statement', tg_tag, 'statements', statements,
-      'tables', tables, 'dropped', dropped, 'empty', empty)::text);
+      'tables', tables, 'dropped', dropped, 'empty', empty)::text, 'UTF8'));
     -- The server orders a message by where it ends, and a row by where it starts. With nothing between the two, the
     -- transaction's next row would tie with the report, and be decoded before it.
     PERFORM pg_logical_emit_message(true, '{name}-spacer', '');
   END IF;
-  -- A published table with no replica identity refuses updates and deletes.
-  FOR keyless IN
-    SELECT leaf ->> 'name' FROM json_array_elements(tables) t, json_array_elements(t -> 'leaves') leaf
-    WHERE t ->> 'membership' ~ '/.' AND (leaf ->> 'logged')::bool AND NOT (leaf ->> 'full')::bool
-      AND json_array_length(leaf -> 'identity') = 0
-  LOOP
-    EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', keyless);
-    RAISE WARNING 'Accrete set REPLICA IDENTITY FULL on %, which is published and has no key now', keyless;
-  END LOOP;
+  {identities}
 EXCEPTION WHEN OTHERS THEN
   BEGIN
     PERFORM pg_logical_emit_message(true, '{name}', '{}');

@@ -12,11 +12,9 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -80,27 +78,19 @@ class DdlTriggerIT {
         Map<TableName, Shape> shapes = new PostgresCatalog(admin).describe(List.of(TABLE));
         SchemaChanges changes = new SchemaChanges(() -> shapes);
         admin.execute(sql);
-        admin
-                .query(
-                        "SELECT data FROM pg_logical_slot_get_binary_changes(?, NULL, NULL, 'proto_version', '1', 'publication_names', ?, 'messages', 'true')",
-                        row -> LogMessage.read(ByteBuffer.wrap(row.getBytes(1))),
-                        SLOT,
-                        SLOT)
-                .stream()
-                .flatMap(Optional::stream)
-                .forEach(message -> {
-                    if (message instanceof LogMessage.Note note && note.prefix().equals(SLOT)) {
-                        assertThat(note.content()).doesNotContain("secret");
-                        assertThat(changes.report(note.content()))
-                                .as("the trigger worked")
-                                .isPresent();
-                    } else if (message instanceof LogMessage.Row row) {
-                        assertThat(changes.owners(row.table()))
-                                .as("the row's partition is known")
-                                .containsExactly(TABLE);
-                        changes.of(TABLE).writing();
-                    }
-                });
+        NewestServer.readLog(admin).forEach(message -> {
+            if (message instanceof LogMessage.Note note && note.prefix().equals(SLOT)) {
+                assertThat(note.content()).doesNotContain("secret");
+                assertThat(changes.report(note.content()))
+                        .as("the trigger worked")
+                        .isPresent();
+            } else if (message instanceof LogMessage.Row row) {
+                assertThat(changes.owners(row.table()))
+                        .as("the row's partition is known")
+                        .containsExactly(TABLE);
+                changes.of(TABLE).writing();
+            }
+        });
         return changes.of(TABLE);
     }
 

@@ -10,15 +10,12 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Tls;
 import dev.accrete.core.types.TypeChange;
 import dev.accrete.source.SourceDatabase;
+import dev.accrete.source.SqlConnection;
 import dev.accrete.source.TableReader;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
@@ -27,8 +24,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** On the server that comes from Maven, which is a newer one than most machines have. */
 class PostgresDatabaseIT {
     private static final TableName TABLE = new TableName("public", "t");
 
@@ -38,13 +35,7 @@ class PostgresDatabaseIT {
 
     @BeforeAll
     static void start() throws IOException, InterruptedException {
-        Path folder = Files.createTempDirectory("accrete-postgres-");
-        server = ScratchPostgres.start(
-                folder,
-                PostgresInstallation.unpack(folder.resolve("programs")),
-                "timezone=Asia/Kolkata",
-                "bytea_output=escape",
-                "extra_float_digits=0");
+        server = NewestServer.start("timezone=Asia/Kolkata", "bytea_output=escape", "extra_float_digits=0");
         endpoint = server.endpoint().withSlot("accrete_test");
         admin = new PostgresConnection(endpoint);
         admin.execute("SET search_path = public");
@@ -145,7 +136,9 @@ class PostgresDatabaseIT {
                 "CREATE ROLE owner; ALTER TABLE t OWNER TO owner; GRANT USAGE ON SCHEMA public TO owner; REVOKE SELECT ON pg_description FROM PUBLIC");
         admin.execute("SET ROLE owner; ALTER TABLE t ADD late int; UPDATE t SET late = n; RESET ROLE");
         assertThat(admin.string("SELECT late FROM t")).isEqualTo("2");
-        assertThat(readLog()).as("the word that it failed").contains(new LogMessage.Note("accrete_test", "{}"));
+        assertThat(NewestServer.readLog(admin))
+                .as("the word that it failed")
+                .contains(new LogMessage.Note("accrete_test", "{}"));
         admin.execute("GRANT SELECT ON pg_description TO PUBLIC");
     }
 
@@ -157,7 +150,7 @@ class PostgresDatabaseIT {
         replication.publish(TABLE);
         replication.restartSlot(true, notice -> {});
         admin.execute("BEGIN; ALTER TABLE t RENAME a TO b; UPDATE t SET b = 'new'; COMMIT");
-        assertThat(readLog())
+        assertThat(NewestServer.readLog(admin))
                 .filteredOn(message -> message instanceof LogMessage.Row
                         || (message instanceof LogMessage.Note note
                                 && note.prefix().equals("accrete_test")))
@@ -165,14 +158,63 @@ class PostgresDatabaseIT {
                 .containsExactly("report", "row");
     }
 
-    private static List<LogMessage> readLog() {
-        return admin
-                .query(
-                        "SELECT data FROM pg_logical_slot_get_binary_changes('accrete_test', NULL, NULL, 'proto_version', '1', 'publication_names', 'accrete_test', 'messages', 'true')",
-                        row -> LogMessage.read(ByteBuffer.wrap(row.getBytes(1))))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "transaction_timeout = 100",
+                "statement_timeout = 100",
+                "exit_on_error = on",
+                "default_transaction_isolation = serializable"
+            })
+    void theDatabasesSettingsDoNotReachTheConnection(String setting) {
+        admin.execute("ALTER DATABASE postgres SET " + setting);
+        try (PostgresConnection other = new PostgresConnection(endpoint)) {
+            other.execute("SELECT pg_sleep(0.2)");
+            assertThatThrownBy(() -> other.execute("SELECT 1 / 0")).isInstanceOf(SqlConnection.Refused.class);
+            assertThat(other.string("SHOW transaction_isolation")).isEqualTo("read committed");
+        } finally {
+            admin.execute("ALTER DATABASE postgres RESET ALL");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DATABASE postgres", "ROLE migrator"})
+    void aTriggerThatASettingTurnsOffIsNotTrusted(String owner) {
+        Replication replication = new Replication(admin);
+        replication.prepare(notice -> {});
+        admin.execute("CREATE ROLE migrator");
+        assertThat(replication.triggerState()).isNotEmpty();
+        admin.execute("ALTER " + owner + " SET event_triggers = off");
+        String state = replication.triggerState();
+        admin.execute("ALTER " + owner + " RESET ALL; DROP ROLE migrator");
+        assertThat(state).isEmpty();
+    }
+
+    @Test
+    void aColumnMayBeNullUntilItsConstraintIsValidated() {
+        admin.execute("CREATE TABLE t (k int UNIQUE); INSERT INTO t VALUES (NULL), (NULL)");
+        admin.execute("ALTER TABLE t ADD CONSTRAINT filled NOT NULL k NOT VALID");
+        Supplier<List<String>> key = () ->
+                new PostgresCatalog(admin).describe(List.of(TABLE)).get(TABLE).key();
+        assertThat(key.get()).isEmpty();
+        admin.execute("DELETE FROM t; ALTER TABLE t VALIDATE CONSTRAINT filled");
+        assertThat(key.get()).containsExactly("k");
+    }
+
+    @Test
+    void theTriggerReportsInUtf8WhateverTheDatabasesEncoding() {
+        admin.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0");
+        try (PostgresConnection latin = new PostgresConnection(endpoint.withDatabase("latin"))) {
+            Replication replication = new Replication(latin);
+            replication.prepare(notice -> {});
+            replication.restartSlot(true, notice -> {});
+            latin.execute("CREATE TABLE public.t (café int PRIMARY KEY)");
+            List<LogMessage> log = NewestServer.readLog(latin);
+            replication.keepOnly(Set.of(), notice -> {});
+            assertThat(log)
+                    .anyMatch(message -> message instanceof LogMessage.Note note
+                            && note.content().contains("café"));
+        }
     }
 
     @Test
