@@ -127,6 +127,12 @@ public final class MySqlCatalog {
                 "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)", hex);
     }
 
+    /** Whether these bytes, in hexadecimal, are valid in a character set. */
+    public boolean isText(String hex, String characterSet) {
+        return server.string("SELECT HEX(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + "))", hex)
+                .equalsIgnoreCase(hex);
+    }
+
     /** The text with a question mark for each character that the set lacks. */
     public String narrowed(String text, String characterSet) {
         return server.string(

@@ -124,10 +124,13 @@ final class TypeDeclarations {
     }
 
     /**
-     * In a statement that also has CONVERT TO, the server sizes a TEXT by the column that it replaces, whatever size
+     * In a statement that also has CONVERT TO, the server sizes a TEXT or a BLOB by the column that it replaces, whatever size
      * was declared.
      */
     static MySqlType redefinedUnderConvert(MySqlType old, MySqlType declared) {
+        if (declared instanceof MySqlType.Blob blob && blob.size() != Size.LONG && !declared.equals(old)) {
+            throw new IllegalArgumentException("beside CONVERT TO, the size of a new BLOB type cannot be told");
+        }
         return declared instanceof MySqlType.Text text && text.size() != Size.LONG
                 ? textAsLongAs(old, text.characterSet())
                 : declared;
@@ -180,7 +183,11 @@ final class TypeDeclarations {
             int bits = label.HEX_NUMBER() != null ? 4 : 1;
             String hex = new BigInteger("0" + digits, 1 << bits).toString(16);
             int width = (digits.length() * bits + 7) / 8 * 2;
-            text = width == 0 ? "" : server.decoded("0".repeat(width - hex.length()) + hex, characterSet);
+            String bytes = width == 0 ? "" : "0".repeat(width - hex.length()) + hex;
+            if (!server.isText(bytes, characterSet)) {
+                throw new IllegalArgumentException("the bytes of a label are no text in " + characterSet);
+            }
+            text = server.decoded(bytes, characterSet);
         }
         return text.replaceFirst(" +$", "");
     }

@@ -285,6 +285,19 @@ class StatementsIT {
         assertThat(rules(interpret("ALTER TABLE t FOLD IN n").get(table), "")).isEqualTo("unknown-change");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            ALTER TABLE t ADD e ENUM('a', x'e9') CHARSET utf8mb3       | unknown-change
+            ALTER TABLE t CONVERT TO CHARACTER SET sjis, MODIFY b BLOB | rewrite-values
+            """)
+    void aTypeThatIsNotWhatTheStatementSaysComesFromTheCatalog(String sql, String rule) {
+        run("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)");
+        server.execute(sql);
+        Change change = interpret(sql).get(table);
+        assertThat(change.after()).isEqualTo(catalog.describe(table).orElseThrow());
+        assertThat(rules(change, "")).contains(rule);
+    }
+
     @Test
     void aTableThatWasNotFollowedCanBeSwappedIn() {
         run("CREATE TABLE t (id INT PRIMARY KEY)");
