@@ -42,7 +42,8 @@ public record Effect(Kind kind, String column, String detail) {
         return new Effect(
                 Kind.TABLE_REWRITTEN,
                 column,
-                "outside strict mode, a copy of the table makes zero of an invalid date in " + column);
+                "outside strict mode, and in OPTIMIZE or REPAIR, a copy of the table makes zero of an invalid date in "
+                        + column);
     }
 
     public static Effect onTable(Kind kind, String detail) {

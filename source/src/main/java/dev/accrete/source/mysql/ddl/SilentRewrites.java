@@ -26,6 +26,9 @@ final class SilentRewrites {
     private final Set<String> redefined;
     private final boolean mayCopy;
 
+    /** Strict mode does not apply to OPTIMIZE and REPAIR, which copy a table under old_alter_table. */
+    private final boolean isMaintenance;
+
     /** Each kept column as it was, by its new name. */
     private final Map<String, Column> earlier = new HashMap<>();
 
@@ -35,6 +38,7 @@ final class SilentRewrites {
         after = requireNonNull(change.after());
         this.redefined = redefined;
         mayCopy = syntax.mayCopyTable();
+        isMaintenance = syntax.words().contains("OPTIMIZE") || syntax.words().contains("REPAIR");
         before.columns().stream()
                 .filter(old -> change.effect(Kind.COLUMN_DROPPED, old.name()).isEmpty())
                 .forEach(old -> earlier.put(change.renames().getOrDefault(old.name(), old.name()), old));
@@ -92,7 +96,8 @@ final class SilentRewrites {
         // A copy takes every date through the session, also those of columns that the statement does not name.
         return switch (time.clock()) {
             case TIME -> Optional.empty();
-            case DATE, DATETIME -> isStrict() ? Optional.empty() : Optional.of(Effect.invalidDatesZeroed(old.name()));
+            case DATE, DATETIME ->
+                isStrict() && !isMaintenance ? Optional.empty() : Optional.of(Effect.invalidDatesZeroed(old.name()));
             case TIMESTAMP ->
                 mayMoveTimestamps(old, now)
                         ? Optional.of(new Effect(

@@ -116,8 +116,11 @@ final class TypeDeclarations {
         if (!(type instanceof MySqlType.Labels labels)) {
             return type;
         }
-        // The server takes the labels' bytes for text of the new character set.
-        if (!CharacterSets.spellAlike(labels.characterSet(), characterSet, String.join("", labels.labels()))) {
+        // The server takes the labels' bytes for text of the new character set. A ? may stand for any byte that the old
+        // one could not show.
+        String text = String.join("", labels.labels());
+        if (!CharacterSets.spellAlike(labels.characterSet(), characterSet, text)
+                || (text.contains("?") && !labels.characterSet().equals(characterSet))) {
             throw new IllegalArgumentException("what CONVERT TO makes of an ENUM's labels cannot be told");
         }
         return labels(labels.several(), labels.labels(), characterSet);

@@ -298,6 +298,27 @@ class StatementsIT {
         assertThat(rules(change, "")).contains(rule);
     }
 
+    @ParameterizedTest
+    @CsvSource({"OPTIMIZE TABLE t, rewrite-values", "ALTER TABLE t FORCE, ''"})
+    void strictModeKeepsInvalidDatesExceptInMaintenance(String sql, String rules) {
+        run("CREATE TABLE t (id INT PRIMARY KEY, d DATE)");
+        sqlMode = Mode.STRICT_TRANS_TABLES.mask();
+        Change change = interpret(sql).getOrDefault(table, new Change(shapes.get(table), shapes.get(table), List.of()));
+        assertThat(rules(change, "columns: {d: {convert: string}}")).isEqualTo(rules);
+    }
+
+    @Test
+    void aQuestionMarkInALabelMayBeOtherBytesUnderTheNextCharacterSet() {
+        server.execute("CREATE TABLE t (id INT PRIMARY KEY, e SET('a', 'é')) CHARSET utf8mb3");
+        server.execute("ALTER TABLE t CONVERT TO CHARACTER SET latin1");
+        server.execute("ALTER TABLE t CONVERT TO CHARACTER SET ascii");
+        shapes.put(table, catalog.describe(table).orElseThrow());
+        String sql = "ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4";
+        server.execute(sql);
+        assertThat(interpret(sql).get(table).after().column("e").orElseThrow().type())
+                .isEqualTo("set('a','é')");
+    }
+
     @Test
     void aTableThatWasNotFollowedCanBeSwappedIn() {
         run("CREATE TABLE t (id INT PRIMARY KEY)");
@@ -320,6 +341,7 @@ class StatementsIT {
             s DATE, g INT AS (WEEK(s)) STORED               | ALTER TABLE t ADD n INT, ALGORITHM=INSTANT | none   | ~~ | add-column
             s DATE, g INT AS (WEEK(s)) STORED               | CREATE INDEX i ON t (s)                    | none   | ~~ | rewrite-values
             s DATE, g INT AS (WEEK(s)) STORED               | OPTIMIZE TABLE t                           | none   | ~~ | rewrite-values
+            s DATETIME, g TEXT AS (DATE(s))                 | OPTIMIZE TABLE t                           | none   | ~~ | rewrite-values
             s INT, g INT AS (s * 2 + 1) STORED              | ALTER TABLE t MODIFY s BIGINT              | none   | ~~ | widen-type
             s JSON, g TEXT AS (s ->> '$.a') STORED          | ALTER TABLE t FORCE                        | none   | ~~ | ~~
             s VARCHAR(9), g INT AS (s = 'a')                | ALTER TABLE t MODIFY s VARCHAR(9) BINARY   | none   | ~~ | rewrite-values
