@@ -127,10 +127,10 @@ public final class MySqlCatalog {
                 "SELECT CONVERT(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + ") USING utf8mb4)", hex);
     }
 
-    /** Whether these bytes, in hexadecimal, are valid in a character set. */
+    /** Whether these bytes, in hexadecimal, are valid in a character set. The server pads them to a wide character. */
     public boolean isText(String hex, String characterSet) {
         return server.string("SELECT HEX(CONVERT(UNHEX(?) USING " + Names.backticks(characterSet) + "))", hex)
-                .equalsIgnoreCase(hex);
+                .matches("(?i)(00)*" + hex);
     }
 
     /** The text with a question mark for each character that the set lacks. */
