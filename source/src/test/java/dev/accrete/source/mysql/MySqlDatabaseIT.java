@@ -143,7 +143,7 @@ class MySqlDatabaseIT {
             k DECIMAL(30,2) ZEROFILL, PRIMARY KEY (k)                   | 1234567890123456789012 + n / 100                 | 11
             k VARCHAR(20), PRIMARY KEY (k)                              | CONCAT(ELT(n % 4 + 1, 'a', 'Ä''', 'B', '😀'), n) | 11
             k VARCHAR(20) COLLATE latin1_german2_ci, PRIMARY KEY (k)    | CONCAT(ELT(n % 3 + 1, 'ae', 'ä', 'Z'), n)        | 11
-            k BINARY(16), PRIMARY KEY (k)                               | UNHEX(MD5(n))                                    | 11
+            k BINARY(16), PRIMARY KEY (k)                               | UNHEX(LEFT(SHA2(n, 256), 32))                    | 11
             k DATETIME(6), PRIMARY KEY (k, n)                           | FROM_UNIXTIME(n DIV 30 + 0.5)                    | 11
             k ENUM('z','a'), PRIMARY KEY (k, n)                         | n % 2 + 1                                        | 1
             """)
