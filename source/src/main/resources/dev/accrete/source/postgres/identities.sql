@@ -20,11 +20,11 @@ BEGIN
   LOOP
     SELECT relreplident, EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND conname = mark)
     INTO identity, marked FROM pg_class c WHERE c.oid = leaf.oid;
-    IF marked AND identity = 'f' AND current_query() !~* 'replica\s+identity\s+full' AND EXISTS (
+    IF marked AND identity = 'f' AND current_query() !~* $re$replica\s+identity\s+full$re$ AND EXISTS (
       SELECT FROM pg_index WHERE indrelid = leaf.oid AND indisprimary AND indimmediate AND indisvalid)
     THEN
       EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY DEFAULT, DROP CONSTRAINT %I', leaf.name, mark);
-    ELSIF marked AND (identity <> 'f' OR current_query() ~* 'replica\s+identity\s+full') THEN
+    ELSIF marked AND (identity <> 'f' OR current_query() ~* $re$replica\s+identity\s+full$re$) THEN
       -- The application has chosen a replica identity itself.
       EXECUTE format('ALTER TABLE ONLY %s DROP CONSTRAINT %I', leaf.name, mark);
     ELSIF leaf.published AND identity <> 'f' AND NOT leaf.identified THEN

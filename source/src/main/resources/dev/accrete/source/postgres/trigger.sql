@@ -1,7 +1,7 @@
 -- Writes the new shape of each table that a statement touched into the WAL. It runs with the rights of whoever
 -- ran the statement, and no error in it reaches them.
 CREATE OR REPLACE FUNCTION {name}.report() RETURNS event_trigger LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off SET standard_conforming_strings = on
+SET search_path = pg_catalog, pg_temp SET jit = off SET quote_all_identifiers = off
 AS $report$
 -- revision {revision}
 DECLARE

@@ -154,6 +154,18 @@ class DdlTriggerIT {
     }
 
     @Test
+    void aQueryIsSplitByItsOwnSessionsRuleForBackslashes() {
+        admin.execute("SET standard_conforming_strings = off");
+        try {
+            assertThat(after("UPDATE other SET note = 'a\\'; ALTER TABLE t DROP secret; --';\nALTER TABLE t DROP m")
+                            .statement())
+                    .isEqualTo("ALTER TABLE t DROP m");
+        } finally {
+            admin.execute("SET standard_conforming_strings = on");
+        }
+    }
+
+    @Test
     void anEarlierReleasesFunctionIsReplacedOnce() {
         admin.execute("CREATE OR REPLACE FUNCTION " + SLOT
                 + ".report() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END'");
