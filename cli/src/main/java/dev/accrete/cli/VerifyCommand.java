@@ -63,8 +63,13 @@ final class VerifyCommand implements Callable<Integer> {
         if (differences == null) {
             return report.table() + ": not compared: " + report.skipped();
         }
+        String nulls = differences.storedAsNull().entrySet().stream()
+                .map(column -> "\n  " + column.getKey() + ": " + Terminal.count(column.getValue(), "value")
+                        + " of the source that Iceberg cannot hold, stored as null")
+                .collect(joining());
         if (differences.differing() == 0) {
-            return report.table() + ": equal to the source, " + Terminal.count(differences.rows(), "row");
+            return report.table() + ": equal to the source, " + Terminal.count(differences.rows(), "row")
+                    + (nulls.isEmpty() ? "" : ", but for" + nulls);
         }
         StringBuilder text = new StringBuilder(report.table() + ": " + Terminal.count(differences.differing(), "row")
                 + " of " + differences.rows() + " wrong");
@@ -81,7 +86,8 @@ final class VerifyCommand implements Callable<Integer> {
                                 default -> "differs in " + String.join(", ", example.columns());
                             });
         }
-        return text.append(
+        return text.append(nulls)
+                .append(
                         report.repaired()
                                 ? "\n  repaired"
                                 : "\n  help: accrete verify " + Names.shell(report.table()) + " --repair")

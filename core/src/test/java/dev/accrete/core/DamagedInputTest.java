@@ -153,7 +153,7 @@ class DamagedInputTest {
     }
 
     @Property(seed = "3")
-    void aDamagedValueIsConvertedOrCounted(@ForAll long seed) {
+    void aDamagedValueOfAnotherSchemaIsConvertedOrCounted(@ForAll long seed) {
         List<Function<SourceRow, Object>> conversions = List.of(
                 row -> row.asBoolean("a"),
                 row -> row.asInt("a"),
@@ -170,7 +170,7 @@ class DamagedInputTest {
         for (String clean : List.of("12.50", "2024-02-29 23:59:59.123456", "AAEC", "{a,\"b c\",NULL}")) {
             String text = damaged(clean, new Random(seed));
             for (Function<SourceRow, Object> conversion : conversions) {
-                SourceRow row = new SourceRow(Map.of("a", text));
+                SourceRow row = SourceRow.lenient(Map.of("a", text));
                 assertThat(conversion.apply(row) == null ? 1 : 0).as(text).isEqualTo(row.lost());
             }
         }

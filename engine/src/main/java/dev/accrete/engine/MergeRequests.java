@@ -201,8 +201,12 @@ public interface MergeRequests {
         }
     }
 
-    /** How many rows the source has, how many differ, and the first of those. */
-    record Differences(long rows, long differing, List<Difference> examples) {}
+    /**
+     * How many rows the source has, how many differ, and the first of those.
+     *
+     * @param storedAsNull by column: the values that were read from the source and that the lake cannot hold
+     */
+    record Differences(long rows, long differing, List<Difference> examples, Map<String, Long> storedAsNull) {}
 
     /** A row that is {@code missing} from the lake, {@code extra} in it, or {@code different} in these columns. */
     record Difference(Map<String, String> key, String kind, List<String> columns) {}

@@ -63,7 +63,8 @@ final class CdcRows {
         GenericRowData row = new GenericRowData(fields.size());
         boolean complete = false;
         if (transform != null) {
-            SourceRow source = new SourceRow(event.row());
+            // Every event has to arrive. One with a value that cannot be read is kept whole, and fails its merge.
+            SourceRow source = SourceRow.lenient(event.row());
             @Nullable Object[] values = transform.convert(source);
             for (int i = 0; i < values.length; i++) {
                 row.setField(

@@ -11,6 +11,7 @@ import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.merge.Conversion.Checks;
 import dev.accrete.merge.files.AsPlanned;
 import dev.accrete.merge.files.BadKey;
 import java.util.List;
@@ -43,7 +44,8 @@ final class BaseTableWrites {
 
     static Written merge(Job job, MergeRequests.Merge request) {
         AsPlanned.base(job.lake(), request.changes());
-        EventReplay replay = new EventReplay(job, request.changes(), true);
+        // A trial's recent events can be from before the change that it tries.
+        EventReplay replay = new EventReplay(job, request.changes(), new Checks(request.sample() == 0, true));
         return write(replay, () -> merge(job, request, replay, true));
     }
 
@@ -56,7 +58,7 @@ final class BaseTableWrites {
                 request,
                 draft -> LakeCatalog.with(job.spark(), name, draft, () -> {
                     Job onDraft = new Job(job.spark(), job.lake().with(name, draft));
-                    EventReplay replay = new EventReplay(onDraft, changes, true);
+                    EventReplay replay = new EventReplay(onDraft, changes, Checks.ALL);
                     Written written = write(replay, () -> merge(onDraft, request.merge(), replay, false));
                     return Optional.of(written).filter(done -> !EventReplay.VALUE_MISSING.equals(done.badKey()));
                 }));
@@ -138,7 +140,7 @@ final class BaseTableWrites {
         if (!new BaseTable(job.lake().load(definition.name())).watermark().equals(Optional.of(request.at()))) {
             throw AsPlanned.movedByAnother(definition.name());
         }
-        Dataset<Row> constants = new Conversion(job, request.reading(), false)
+        Dataset<Row> constants = new Conversion(job, request.reading(), Checks.ALL)
                 .ofRow(job, request.row())
                 .drop(definition.key().toArray(String[]::new));
         Dataset<Row> rows =

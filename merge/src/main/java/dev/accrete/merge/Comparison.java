@@ -56,8 +56,8 @@ final class Comparison {
         Column keyValues = functions.array(columns(key.stream()
                 .map(name -> functions.call_function("coalesce", column("source", name), column("lake", name)))
                 .map(value -> text(value))));
-        Dataset<Row> compared = EventReplay.of(job, request.rows())
-                .rows(request.rows())
+        EventReplay replay = EventReplay.of(job, request.rows());
+        Dataset<Row> compared = replay.rows(request.rows())
                 .as("source")
                 .join(base.as("lake"), Job.sameKey(key, "source", "lake"), "full_outer")
                 .select(
@@ -69,6 +69,7 @@ final class Comparison {
         Column differs = functions.size(column("columns")).gt(0);
         Row totals = compared.agg(functions.count_if(column("kind").notEqual("extra")), functions.count_if(differs))
                 .first();
+        Map<String, Long> nulled = replay.nulledInRead();
         // A key that the lake has twice matches the source twice, and shows only in the count.
         long doubled = base.count()
                 - base.select(columns(key.stream().map(Job::column))).distinct().count();
@@ -79,7 +80,7 @@ final class Comparison {
                     .takeAsList(EXAMPLES)
                     .forEach(row -> examples.add(difference(key, row)));
         }
-        return new Differences(totals.getLong(0) - doubled, totals.getLong(1) + doubled, examples);
+        return new Differences(totals.getLong(0) - doubled, totals.getLong(1) + doubled, examples, nulled);
     }
 
     private static Column text(Column value) {

@@ -16,10 +16,13 @@ import dev.accrete.merge.files.BadKey;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.TaskContext;
@@ -42,28 +45,52 @@ final class Conversion implements Serializable {
 
     private final List<LakeColumn> columns;
     private final CompiledTransform transform;
-    private final boolean strictKey;
+    private final Checks checks;
     private final CollectionAccumulator<Lost> lost;
     private int steps;
+    private int readStep = -1;
 
-    /** How many values became null in one partition. Spark can compute a partition twice, so equal records count once. */
-    private record Lost(int step, int partition, long values) implements Serializable {}
+    /**
+     * What fails the job. Whatever does not becomes null.
+     *
+     * @param values a value that cannot be read as its type; false where rows may have other types than the code's
+     * @param key a key that the lake cannot hold
+     */
+    record Checks(boolean values, boolean key) implements Serializable {
+        static final Checks ALL = new Checks(true, true);
+        static final Checks NONE = new Checks(false, false);
+    }
+
+    /**
+     * How many values became null in one partition. Spark can compute a partition twice, so equal records count once.
+     *
+     * @param columns those values, by their columns in the lake
+     */
+    private record Lost(int step, int partition, long values, Map<String, Long> columns) implements Serializable {}
 
     @FunctionalInterface
     private interface Step extends Serializable {
         Row convert(Row input, Function<Map<String, @Nullable Object>, @Nullable Object[]> converter);
     }
 
-    /** {@code strictKey} fails the job at a key that cannot be converted. Otherwise such a key is null. */
-    Conversion(Job job, MergeRequests.Changes changes, boolean strictKey) {
+    Conversion(Job job, MergeRequests.Changes changes, Checks checks) {
         columns = changes.definition().columns();
         transform = changes.transform();
-        this.strictKey = strictKey;
+        this.checks = checks;
         lost = job.spark().sparkContext().collectionAccumulator();
     }
 
     long lost() {
         return lost.value().stream().distinct().mapToLong(Lost::values).sum();
+    }
+
+    /** By column: how many values the read of the source has where the converted rows have null. */
+    Map<String, Long> nulledInRead() {
+        return lost.value().stream()
+                .distinct()
+                .filter(part -> part.step == readStep)
+                .flatMap(part -> part.columns.entrySet().stream())
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new));
     }
 
     void forgetLost() {
@@ -84,6 +111,7 @@ final class Conversion implements Serializable {
                 .table(Job.sqlName(staging.name()));
         // Spark has loaded the table by itself, and that must have been the same one.
         job.staging(staging);
+        readStep = steps;
         return map(
                 staged,
                 schema(),
@@ -136,7 +164,7 @@ final class Conversion implements Serializable {
     }
 
     private @Nullable Object[] withKey(@Nullable Object[] values) {
-        return strictKey ? BadKey.check(columns, values) : values;
+        return checks.key ? BadKey.check(columns, values) : values;
     }
 
     private Dataset<Row> map(Dataset<Row> input, StructType schema, Step step) {
@@ -165,6 +193,7 @@ final class Conversion implements Serializable {
         private final Iterator<Row> rows;
         private final Step step;
         private final int number;
+        private final Map<String, Long> nulled = new HashMap<>();
         private long count;
 
         Converted(Iterator<Row> rows, Step step, int number) {
@@ -177,7 +206,7 @@ final class Conversion implements Serializable {
         public boolean hasNext() {
             boolean more = rows.hasNext();
             if (!more && count > 0) {
-                lost.add(new Lost(number, TaskContext.getPartitionId(), count));
+                lost.add(new Lost(number, TaskContext.getPartitionId(), count, Map.copyOf(nulled)));
             }
             return more;
         }
@@ -185,9 +214,11 @@ final class Conversion implements Serializable {
         @Override
         public Row next() {
             return step.convert(rows.next(), values -> {
-                SourceRow source = new SourceRow(values);
+                SourceRow source = checks.values ? new SourceRow(values) : SourceRow.lenient(values);
                 @Nullable Object[] converted = code.convert(source);
                 count += source.lost();
+                Nulls.madeFrom(values, columns, converted, source.lost())
+                        .forEach(column -> nulled.merge(column, 1L, Long::sum));
                 return converted;
             });
         }

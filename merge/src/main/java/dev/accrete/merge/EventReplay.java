@@ -16,9 +16,11 @@ import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.TableStatistics;
+import dev.accrete.merge.Conversion.Checks;
 import dev.accrete.merge.files.AsPlanned;
 import dev.accrete.merge.files.BadKey;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -38,19 +40,23 @@ final class EventReplay {
     private final Changes changes;
     private final Conversion conversion;
 
-    EventReplay(Job job, Changes changes, boolean strictKey) {
+    EventReplay(Job job, Changes changes, Checks checks) {
         this.job = job;
         this.changes = changes;
-        conversion = new Conversion(job, changes, strictKey);
+        conversion = new Conversion(job, changes, checks);
     }
 
-    /** A read that is taken back to an earlier state can have keys that only a later type holds. */
+    /** A read that is taken back to an earlier state can have keys that only a later type holds, and past a later change, values of any type. */
     static EventReplay of(Job job, Staged staged) {
-        return new EventReplay(job, staged.changes(), staged.sql() != null);
+        return new EventReplay(job, staged.changes(), new Checks(staged.later() == null, staged.sql() != null));
     }
 
     long lost() {
         return conversion.lost();
+    }
+
+    Map<String, Long> nulledInRead() {
+        return conversion.nulledInRead();
     }
 
     /** A merge converts its raw events several times, in other partitions each time, so any loss is counted again in one pass. */
@@ -67,7 +73,7 @@ final class EventReplay {
         if (advanced == null) {
             return base;
         }
-        return new EventReplay(job, advanced.changes(), true)
+        return new EventReplay(job, advanced.changes(), Checks.ALL)
                 .applied(Job.widened(base, advanced.changes().definition()), true, advanced.sql());
     }
 
@@ -107,7 +113,7 @@ final class EventReplay {
     boolean suffices(Staged staged) {
         return whole(read(staged), false).isPresent()
                 && (staged.later() == null
-                        || new EventReplay(job, staged.later(), false)
+                        || new EventReplay(job, staged.later(), Checks.NONE)
                                 .firstEvents()
                                 .isEmpty());
     }
@@ -118,7 +124,7 @@ final class EventReplay {
 
     private Dataset<Row> read(Staged staged) {
         Dataset<Row> read = conversion.ofStaged(job, staged.staging());
-        return staged.later() == null ? read : new EventReplay(job, staged.later(), false).rewound(read);
+        return staged.later() == null ? read : new EventReplay(job, staged.later(), Checks.NONE).rewound(read);
     }
 
     /** The views' names are resolved at once, so they can be used again for other rows. */

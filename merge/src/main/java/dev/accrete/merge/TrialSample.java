@@ -9,6 +9,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.TableStatistics;
+import dev.accrete.merge.Conversion.Checks;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -70,7 +71,7 @@ final class TrialSample {
     private static Dataset<Row> touchedKeys(
             Job job, MergeRequests.CopySample request, List<String> key, Dataset<Row> base) {
         List<String> newKey = request.changes().definition().key();
-        Dataset<Row> keys = new EventReplay(job, request.changes(), false)
+        Dataset<Row> keys = new EventReplay(job, request.changes(), Checks.NONE)
                 .lastEvents(request.events())
                 .select(columns(IntStream.range(0, key.size())
                         .mapToObj(i -> column(newKey.get(i))

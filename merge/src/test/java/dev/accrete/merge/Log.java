@@ -224,7 +224,7 @@ final class Log {
 
     private GenericRecord stored(Table table, Transform transform, RowEvent event) {
         GenericRecord row = GenericRecord.create(table.schema());
-        SourceRow source = new SourceRow(event.row());
+        SourceRow source = SourceRow.lenient(event.row());
         Object[] values = transform.convert(source);
         if (source.lost() > 0 || !event.unchanged().isEmpty() || random.nextInt(10) == 0) {
             row.setField(TableDefinition.RAW, new String(event.asJson(), UTF_8));

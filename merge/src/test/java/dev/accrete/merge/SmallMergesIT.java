@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.RowEvent;
@@ -461,6 +462,22 @@ class SmallMergesIT {
             assertThat(copy.offer(SMALL, MergeEngine.JAVA)).as("%s", copy.name).isEmpty();
             assertThat(copy.total("data-files")).isZero();
         }
+    }
+
+    @Test
+    void aValueThatCannotBeReadFailsBothWaysAndIsNotStoredAsNull() throws IOException {
+        Log log = new Log(job.lake(), "unreadable", 9, List.of(), "buckets: 1");
+        Copy copy = new Copy(log, "_copy");
+        log.log(RowEvent.Operation.INSERT, Map.of("key.0", 1L, "a date", "01/02/2027"), List.of());
+        log.commit();
+
+        for (Runnable merge : List.<Runnable>of(copy::mergeSmall, copy::mergeOnSpark)) {
+            assertThatThrownBy(merge::run)
+                    .extracting(failure -> AccreteException.from(failure, "").getMessage())
+                    .asString()
+                    .startsWith("column a date has a value that cannot be read");
+        }
+        assertThat(copy.total("records")).isZero();
     }
 
     @Test

@@ -82,6 +82,9 @@ class ValuesIT extends OnSharedProject {
         List<String> rows = List.of("day|d|kept", "2024-01-01|null|0000-00-00", "2024-01-02|null|2024-05-00");
         assertThat(Rows.ofLake(source.base())).isEqualTo(rows);
         assertThat(source.status().unrepresentableValues()).isEqualTo(2);
+        assertThat(source.accrete.succeed("verify", source.name))
+                .contains("2 rows, but for\n  d: 2 values of the source")
+                .doesNotContain("kept");
         source.sync("INSERT INTO t VALUES ('0000-00-00', NULL, NULL)").assertHeld("no-key", rows);
     }
 

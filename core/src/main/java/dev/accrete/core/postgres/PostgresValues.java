@@ -46,9 +46,12 @@ public final class PostgresValues {
                 local.minusSeconds(ZoneOffset.of(text.substring(zone)).getTotalSeconds()));
     }
 
-    /**
-     * Parses an array. Throws if a list cannot hold it, because it has several dimensions or does not start at index 1.
-     */
+    /** Whether an array has one dimension, starts at index 1 and has commas between its elements, as all but boxes do. */
+    public static boolean isList(String array, String elementType) {
+        return !array.startsWith("[") && !array.startsWith("{{") && !elementType.equals("box");
+    }
+
+    /** Parses an array that {@link #isList is a list}. */
     public static List<@Nullable Object> elements(String array, String elementType) {
         List<@Nullable Object> values = new ArrayList<>();
         Function<String, Object> reader = reader(elementType);
@@ -61,8 +64,7 @@ public final class PostgresValues {
             values.add("NULL".equals(element.group(2)) ? null : reader.apply(text));
             end = element.end();
         }
-        // Only boxes have another delimiter than the comma.
-        if (!array.startsWith("{") || end != array.length() || elementType.equals("box")) {
+        if (!array.startsWith("{") || end != array.length()) {
             throw new IllegalArgumentException("not a plain list");
         }
         return values;

@@ -1,5 +1,6 @@
 package dev.accrete.core.transform;
 
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.WireValues;
 import dev.accrete.core.postgres.PostgresValues;
 import java.math.BigDecimal;
@@ -8,6 +9,8 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -16,23 +19,45 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A row's values by source column, for a {@link Transform} to convert. A missing column is null, and so is a value
- * that the asked type cannot hold, which is counted.
+ * that the asked type cannot hold, which is counted. A value that is not of the asked kind at all is an error.
  */
 public final class SourceRow {
     private static final String BEFORE_CHRIST = " BC";
+    private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity", "infinity", "-infinity");
     private static final LocalDateTime LAST_MICROSECOND =
             LocalDateTime.ofInstant(micros(Long.MAX_VALUE), ZoneOffset.UTC);
 
     private final Map<String, @Nullable Object> values;
+    private final boolean lenient;
     private int lost;
 
+    /** A real value of the source that has no equivalent in the lake. docs/types.md lists the cases. */
+    private static final class DoesNotFit extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        DoesNotFit() {
+            super(null, null, false, false);
+        }
+    }
+
     public SourceRow(Map<String, @Nullable Object> values) {
+        this(values, false);
+    }
+
+    private SourceRow(Map<String, @Nullable Object> values, boolean lenient) {
         this.values = values;
+        this.lenient = lenient;
+    }
+
+    /** For a row whose columns may have other types than the transform was made for. No value is an error there. */
+    public static SourceRow lenient(Map<String, @Nullable Object> values) {
+        return new SourceRow(values, true);
     }
 
     /** How many values were null only because they did not fit. */
@@ -67,9 +92,12 @@ public final class SourceRow {
     public @Nullable Object @Nullable [] asList(
             String column, String elementType, Function<SourceRow, @Nullable Object> item) {
         return convert(column, value -> {
+            if (!PostgresValues.isList((String) value, elementType)) {
+                throw new DoesNotFit();
+            }
             List<@Nullable Object> elements = new ArrayList<>();
             for (Object element : PostgresValues.elements((String) value, elementType)) {
-                SourceRow row = new SourceRow(Collections.singletonMap(column, element));
+                SourceRow row = new SourceRow(Collections.singletonMap(column, element), lenient);
                 elements.add(item.apply(row));
                 lost += row.lost;
             }
@@ -120,11 +148,17 @@ public final class SourceRow {
         T converted;
         try {
             converted = conversion.apply(value);
-        } catch (ArithmeticException
-                | ClassCastException
-                | DateTimeException
-                | IllegalArgumentException
-                | IndexOutOfBoundsException e) {
+        } catch (DoesNotFit | ArithmeticException tooLargeOrTooFine) {
+            converted = null;
+        } catch (ClassCastException | DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            if (!lenient) {
+                // The exception's text quotes the value, which does not belong in a log.
+                throw AccreteException.broken(
+                        "column " + column + " has a value that cannot be read as its type ("
+                                + e.getClass().getSimpleName() + ")",
+                        "nothing is written in its place. To go on, exclude the column in sink.yaml or give it"
+                                + " `convert: string`, then `accrete generate` and `accrete reonboard` the table");
+            }
             converted = null;
         }
         lost += converted == null ? 1 : 0;
@@ -141,7 +175,16 @@ public final class SourceRow {
     }
 
     private static BigDecimal exact(Object value) {
-        return value instanceof Long number ? BigDecimal.valueOf(number) : WireValues.decimal((String) value);
+        return value instanceof Long number ? BigDecimal.valueOf(number) : WireValues.decimal(finite((String) value));
+    }
+
+    /** PostgreSQL's decimals and dates can be infinite, and a decimal can be no number. */
+    private static String finite(String text) {
+        char last = text.charAt(text.length() - 1);
+        if (last > '9' && NOT_FINITE.contains(text)) {
+            throw new DoesNotFit();
+        }
+        return text;
     }
 
     private static Instant micros(long sinceEpoch) {
@@ -150,27 +193,31 @@ public final class SourceRow {
 
     /** Parses a date, whose year has four digits or more and may be followed by BC at the very end. */
     private static LocalDate date(String text) {
-        int dash = text.indexOf('-', 4);
+        int dash = finite(text).indexOf('-', 4);
         int year = Integer.parseInt(text, 0, dash, 10);
-        if (year == 0) {
-            throw new DateTimeException("a zero year stands for an unknown one");
+        int month = Objects.checkIndex(twoDigits(text, dash + 1), 13);
+        int day = Objects.checkIndex(twoDigits(text, dash + 4), 32);
+        int signed = text.endsWith(BEFORE_CHRIST) ? 1 - year : year;
+        // MySQL writes zero for a part that is unknown, and may allow 31 days in any month.
+        if (year == 0 || month == 0 || day == 0 || day > Month.of(month).length(Year.isLeap(signed))) {
+            throw new DoesNotFit();
         }
-        return LocalDate.of(
-                text.endsWith(BEFORE_CHRIST) ? 1 - year : year, twoDigits(text, dash + 1), twoDigits(text, dash + 4));
+        return LocalDate.of(signed, month, day);
     }
 
     /** YYYY-MM-DD HH:MM:SS[.fraction], read by hand because a formatter costs more than all else in a row. */
     private static LocalDateTime dateTime(String text) {
+        LocalDate date = date(text);
         int clock = text.indexOf(' ') + 1;
         int end = text.length() - (text.endsWith(BEFORE_CHRIST) ? BEFORE_CHRIST.length() : 0);
         int nanos = 0;
         for (int at = clock + 9; at < clock + 18; at++) {
             nanos = 10 * nanos + (at < end ? digit(text, at) : 0);
         }
-        LocalDateTime time = date(text)
-                .atTime(twoDigits(text, clock), twoDigits(text, clock + 3), twoDigits(text, clock + 6), nanos);
+        LocalDateTime time =
+                date.atTime(twoDigits(text, clock), twoDigits(text, clock + 3), twoDigits(text, clock + 6), nanos);
         if (time.isAfter(LAST_MICROSECOND)) {
-            throw new DateTimeException("past what 64 bits can count");
+            throw new DoesNotFit();
         }
         return time;
     }

@@ -124,7 +124,7 @@ public final class RawEvents {
             return false;
         }
         boolean changed = false;
-        @Nullable Object[] values = transform.convert(new SourceRow(event.row()));
+        @Nullable Object[] values = transform.convert(SourceRow.lenient(event.row()));
         for (int i = 0; i < values.length; i++) {
             if (values[i] != null && row.get(targets.get(i), Object.class) == null) {
                 row.set(targets.get(i), InternalValues.of(values[i]));

@@ -35,7 +35,7 @@ public final class UntouchedRows {
         Map<Key, Sampled> untouched = new HashMap<>();
         try {
             for (String text : request.sample().rows()) {
-                SourceRow source = new SourceRow(WireValues.decode(text));
+                SourceRow source = SourceRow.lenient(WireValues.decode(text));
                 @Nullable Object[] values = transform.convert(source);
                 StructLike row = GenericRecord.create(schema);
                 IntStream.range(0, values.length).forEach(i -> row.set(i, InternalValues.of(values[i])));
