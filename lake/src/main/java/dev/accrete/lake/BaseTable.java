@@ -23,9 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.PartitionSpec;
@@ -40,7 +37,6 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A table of current rows. Its metadata holds all of the controller's state for it, so rows and state commit together. */
@@ -116,7 +112,7 @@ public final class BaseTable {
     /** Empty until the first bootstrap is published. */
     public Optional<Watermark> watermark() {
         requireKnownFormat(table.properties(), table.name());
-        return lastOwnSnapshot().map(BaseTable::watermarkOf);
+        return Lineage.of(table).watermark();
     }
 
     static Watermark watermarkOf(Snapshot own) {
@@ -125,16 +121,6 @@ public final class BaseTable {
 
     public Table iceberg() {
         return table;
-    }
-
-    private Optional<Snapshot> lastOwnSnapshot() {
-        return Stream.concat(history(), Stream.ofNullable(table.snapshot(WATERMARK_TAG)))
-                .filter(BaseTable::isOwn)
-                .findFirst();
-    }
-
-    private Stream<Snapshot> history() {
-        return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false);
     }
 
     static boolean isOwn(Snapshot snapshot) {
@@ -146,12 +132,7 @@ public final class BaseTable {
         if (Schemas.alteredOutside(table)) {
             return Optional.of("the lake table's columns were altered from outside Accrete");
         }
-        return history()
-                .takeWhile(snapshot -> !isOwn(snapshot))
-                .filter(snapshot -> !DataOperations.REPLACE.equals(snapshot.operation()))
-                .findFirst()
-                .map(snapshot -> "the lake table's rows were changed from outside Accrete, by snapshot "
-                        + snapshot.snapshotId());
+        return Lineage.of(table).outsideWrite();
     }
 
     /**
@@ -208,7 +189,7 @@ public final class BaseTable {
     public void settle(long lost) {
         table.refresh();
         Transaction change = table.newTransaction();
-        tag(change.manageSnapshots(), WATERMARK_TAG, lastOwnSnapshot().orElseThrow());
+        tag(change.manageSnapshots(), WATERMARK_TAG, Lineage.of(table).lastOwn().orElseThrow());
         change.updateProperties().set(LOST, Long.toString(lost)).commit();
         change.commitTransaction();
     }
@@ -250,7 +231,8 @@ public final class BaseTable {
     public Instant maintainedAt() {
         return Optional.ofNullable(table.properties().get(MAINTAINED))
                 .map(Instant::parse)
-                .orElseGet(() -> history()
+                .orElseGet(() -> Lineage.of(table)
+                        .snapshots()
                         .reduce((later, earlier) -> earlier)
                         .map(first -> Instant.ofEpochMilli(first.timestampMillis()))
                         .orElse(Instant.now()));

@@ -3,10 +3,7 @@ package dev.accrete.lake;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.state.AppliedState;
 import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -14,12 +11,11 @@ import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * Refuses any commit that would move a base table's watermark back, or repeat a round of a read. Iceberg validates a
  * write only against its own scan, so a controller that was replaced while it was frozen could otherwise put old rows
- * over newer ones, or double them.
+ * over newer ones, or double them. It also refuses a watermark on top of another writer's rows, which would hide them.
  */
 public record FencedOperations(TableOperations table) implements TableOperations {
     /** Puts the fence around a base table or a staging table, and returns any other table as it is. */
@@ -33,30 +29,31 @@ public record FencedOperations(TableOperations table) implements TableOperations
     @Override
     public void commit(TableMetadata before, TableMetadata after) {
         BaseTable.requireKnownFormat(before.properties(), before.location());
-        Optional<Watermark> had = watermark(before);
+        Lineage lineage = Lineage.of(before);
+        Optional<Watermark> had = lineage.watermark();
         if (StagingTable.isOvertaken(before, after)
                 || (had.isPresent()
-                        && watermark(after)
+                        && Lineage.of(after)
+                                .watermark()
                                 .filter(next -> had.get().reached().isAfter(next.reached()))
                                 .isPresent())) {
             throw new ValidationException("%s", "another controller has moved the table further than this write would");
         }
+        if (had.isPresent() && buildsOn(before, after)) {
+            lineage.outsideWrite().ifPresent(change -> {
+                throw new ValidationException("%s", change);
+            });
+        }
         table.commit(before, after);
     }
 
-    private static Optional<Watermark> watermark(TableMetadata metadata) {
-        Snapshot current = metadata.currentSnapshot();
-        SnapshotRef tag = metadata.ref(BaseTable.WATERMARK_TAG);
-        Stream<Snapshot> history = current == null
-                ? Stream.empty()
-                : StreamSupport.stream(
-                        SnapshotUtil.ancestorsOf(current.snapshotId(), metadata::snapshot)
-                                .spliterator(),
-                        false);
-        return Stream.concat(history, Stream.ofNullable(tag).map(ref -> metadata.snapshot(ref.snapshotId())))
-                .filter(BaseTable::isOwn)
-                .findFirst()
-                .map(BaseTable::watermarkOf);
+    /** Whether the commit gives a watermark to rows that are there. A rebuild keeps none, so its snapshot has no parent. */
+    private static boolean buildsOn(TableMetadata before, TableMetadata after) {
+        Snapshot added = after.currentSnapshot();
+        return added != null
+                && before.snapshot(added.snapshotId()) == null
+                && added.parentId() != null
+                && BaseTable.isOwn(added);
     }
 
     @Override

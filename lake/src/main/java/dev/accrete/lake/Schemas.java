@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** From a generated table definition to Iceberg's schema, partitioning and properties. */
 public final class Schemas {
-    /** The id of the last schema that Accrete gave a table. Any other id means a change from outside. */
+    /** The id of the last schema that Accrete gave a table. Any other is from outside. */
     private static final String SCHEMA_ID = "accrete.schema-id";
 
     /** The format version of one of Accrete's own tables. */
@@ -171,9 +171,20 @@ public final class Schemas {
         change.commitTransaction();
     }
 
+    /** Comments on columns are for readers to make, and do not count. */
     static boolean alteredOutside(Table table) {
-        return !String.valueOf(table.schema().schemaId())
-                .equals(table.properties().get(SCHEMA_ID));
+        int ownId = PropertyUtil.propertyAsInt(table.properties(), SCHEMA_ID, -1);
+        if (ownId == table.schema().schemaId()) {
+            return false;
+        }
+        Schema own = table.schemas().get(ownId);
+        return own == null || !withoutComments(own).equals(withoutComments(table.schema()));
+    }
+
+    private static List<Types.NestedField> withoutComments(Schema schema) {
+        return schema.columns().stream()
+                .map(column -> Types.NestedField.from(column).withDoc(null).build())
+                .toList();
     }
 
     static <T> Optional<T> property(Table table, String name, Class<T> type) {

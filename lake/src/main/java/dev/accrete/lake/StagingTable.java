@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -58,15 +59,29 @@ public final class StagingTable {
         return table;
     }
 
-    /** Empty if another release began the read in its own format. It is then read again. */
+    /** Empty if another release began the read in its own format, or others have expired its rounds. It is then read again. */
     public Optional<ReadPurpose> purpose() {
         return Schemas.property(table, PURPOSE, ReadPurpose.class)
-                .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(Schemas.VERSION)));
+                .filter(purpose -> CURRENT_VERSION.equals(table.properties().get(Schemas.VERSION)))
+                .filter(purpose -> table.currentSnapshot() == null || lastRound() != null);
+    }
+
+    private @Nullable Snapshot lastRound() {
+        return lastRound(Lineage.of(table));
+    }
+
+    /** A catalog may compact the table unasked, and its snapshots say nothing of the read. */
+    private static @Nullable Snapshot lastRound(Lineage lineage) {
+        return lineage.snapshots()
+                .dropWhile(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()))
+                .findFirst()
+                .filter(snapshot -> snapshot.summary().containsKey(PROGRESS))
+                .orElse(null);
     }
 
     /** Each list of columns that the source table has had during the read. Each row has the index of its list. */
     public List<List<String>> columnLists() {
-        Snapshot snapshot = table.currentSnapshot();
+        Snapshot snapshot = lastRound();
         return snapshot == null
                 ? List.of()
                 : Arrays.stream(Json.read(requireNonNull(snapshot.summary().get(COLUMNS)), String[][].class))
@@ -76,11 +91,12 @@ public final class StagingTable {
 
     /** It changes with each round of the read. Zero before the first. */
     public long snapshotId() {
-        return table.currentSnapshot() == null ? 0 : table.currentSnapshot().snapshotId();
+        Snapshot round = lastRound();
+        return round == null ? 0 : round.snapshotId();
     }
 
     public ReadProgress progress() {
-        Snapshot snapshot = table.currentSnapshot();
+        Snapshot snapshot = lastRound();
         if (snapshot == null) {
             return ReadProgress.NONE;
         }
@@ -91,8 +107,7 @@ public final class StagingTable {
 
     /** The entries to put in the summary of the next round's snapshot. */
     public Map<String, String> summary(ReadProgress progress, List<List<String>> columnLists) {
-        return Map.of(
-                PROGRESS, Json.write(progress), COLUMNS, Json.write(columnLists), FOLLOWS, id(table.currentSnapshot()));
+        return Map.of(PROGRESS, Json.write(progress), COLUMNS, Json.write(columnLists), FOLLOWS, id(lastRound()));
     }
 
     static boolean isStaging(Table table) {
@@ -102,10 +117,10 @@ public final class StagingTable {
     /** Whether this commit adds a round that began before the latest round was committed, and so would repeat its rows. */
     static boolean isOvertaken(TableMetadata before, TableMetadata after) {
         Snapshot added = after.currentSnapshot();
-        String last = id(before.currentSnapshot());
         return added != null
-                && !id(added).equals(last)
-                && !added.summary().getOrDefault(FOLLOWS, last).equals(last);
+                && added.summary().containsKey(FOLLOWS)
+                && !id(added).equals(id(before.currentSnapshot()))
+                && !id(lastRound(Lineage.of(before))).equals(added.summary().get(FOLLOWS));
     }
 
     private static String id(@Nullable Snapshot snapshot) {
