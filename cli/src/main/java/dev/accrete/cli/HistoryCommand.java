@@ -3,14 +3,14 @@ package dev.accrete.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.accrete.control.table.History;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.TableId;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Span;
-import dev.accrete.lake.AuditTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -34,13 +34,9 @@ final class HistoryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<ProjectTable> tables = Main.onboarded(List.of(pattern));
-        List<AuditEntry> entries = new ArrayList<>();
-        Main.project().existingLake().ifPresent(lake -> {
-            try (lake) {
-                AuditTable.find(lake).ifPresent(audit -> tables.forEach(table -> entries.addAll(audit.of(table.id()))));
-            }
-        });
+        List<TableId> tables =
+                Main.onboarded(List.of(pattern)).stream().map(ProjectTable::id).toList();
+        List<AuditEntry> entries = History.of(tables, Main.project(), Terminal::progress);
         if (json) {
             Terminal.json(Map.of("history", entries));
         } else if (entries.isEmpty()) {

@@ -7,9 +7,9 @@ import dev.accrete.control.engines.Engine;
 import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.OnDemand;
-import dev.accrete.control.engines.Supervisor;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.control.log.ControllerLog;
+import dev.accrete.control.project.Ownership;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.schedule.TableWorker;
@@ -18,6 +18,7 @@ import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.StatusBoard;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.AuditLog;
+import dev.accrete.control.table.History;
 import dev.accrete.control.table.LakeTables;
 import dev.accrete.control.table.LongJobSlots;
 import dev.accrete.control.table.OwnerThread;
@@ -32,7 +33,6 @@ import dev.accrete.core.state.AuditEntry;
 import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.threads.Threads;
-import dev.accrete.lake.AuditTable;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.LeaseTable;
 import dev.accrete.source.SourceDatabase;
@@ -93,8 +93,9 @@ public final class Controller implements AutoCloseable {
                 database.checkReady();
             }
         });
-        Files.createDirectories(project.state().resolve("lake"));
+        Files.createDirectories(project.embeddedLake());
         Lake lake = new Lake(project.catalog());
+        new Ownership(project).requireLakeAtHome(lake);
         // The embedded lake is in the project's folder, whose own lease is enough.
         lease = project.hasEmbeddedLake()
                 ? Optional.empty()
@@ -136,25 +137,13 @@ public final class Controller implements AutoCloseable {
                 lake,
                 kafka,
                 new Ingestion(project, lake, kafka, compiler, progress),
-                onDemand(Engine.MERGE, "merge", project, progress),
-                onDemand(Engine.SPARK, "spark", project, progress),
+                OnDemand.onTheLake(Engine.MERGE, "merge", project, progress),
+                OnDemand.onTheLake(Engine.SPARK, "spark", project, progress),
                 compiler,
-                new LakeTables(lake),
+                new LakeTables(lake, new Ownership(project)),
                 audit,
                 new LongJobSlots(project.settings().controller().longJobs()),
                 progress);
-    }
-
-    private static OnDemand onDemand(Engine engine, String name, Project project, Consumer<String> progress) {
-        return new OnDemand(
-                name,
-                () -> new Supervisor(
-                        engine,
-                        name,
-                        project,
-                        progress,
-                        client -> client.call(new MergeRequests.Start(
-                                project.catalog(), project.clusters().spark()))));
     }
 
     /** Does all that is pending, and brings each of these tables, or all if there are none, to where its source is now or to its hold. */
@@ -272,7 +261,7 @@ public final class Controller implements AutoCloseable {
     public List<AuditEntry> history(String label) {
         return watcher.scheduler().tables().stream()
                 .filter(table -> table.inputs().table().config().label().equals(label))
-                .flatMap(table -> AuditTable.ensure(services.lake()).of(table.id()).stream())
+                .flatMap(table -> History.of(table.id(), services.lake(), services.merge()).stream())
                 .toList();
     }
 

@@ -6,8 +6,6 @@ import dev.accrete.control.table.Services;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.lake.BaseTable;
-import dev.accrete.lake.Lake;
 import dev.accrete.source.SourceDatabase;
 import java.time.Instant;
 import java.util.List;
@@ -43,17 +41,8 @@ record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
                 since);
         services.kafka()
                 .delete(tables.stream().map(table -> table.topic().name()).toList());
-        tables.forEach(this::leaveLake);
+        tables.forEach(services.lakeTables()::leave);
         sources.forEach(this::leaveSource);
-    }
-
-    private void leaveLake(ProjectTable table) {
-        Lake lake = services.lake();
-        lake.find(table.base().name())
-                .map(BaseTable::new)
-                .filter(base -> base.applied().isPresent())
-                .ifPresent(BaseTable::markOffboarded);
-        services.lakeTables().dropWorkingCopies(table);
     }
 
     private void leaveSource(String name) {

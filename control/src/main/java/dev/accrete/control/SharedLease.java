@@ -43,7 +43,8 @@ final class SharedLease implements AutoCloseable {
         this.table = table;
         LeaseTable.Holder seen = table.holder();
         if (!seen.id().isEmpty()) {
-            progress.accept("Another controller has this project in the lake; waiting for it to end or to fall silent");
+            progress.accept("Another controller has this project in the lake; waiting for it to end or to fall silent."
+                    + " If this is another project, give it a `name` of its own in accrete.yaml");
         }
         Instant since = Instant.now();
         while (!((seen.id().isEmpty()

@@ -6,12 +6,14 @@ import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Clusters.Spark;
 import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Upkeep;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.transform.CompiledTransform;
 import dev.accrete.engine.rpc.Request;
@@ -77,6 +79,16 @@ public interface MergeRequests {
 
     /** Has the merge process fill in the typed columns of the raw events after {@code changes.after} that have one of these schemas. */
     record FillEvents(Changes changes, Set<String> schemas) implements Request.Command {}
+
+    /** Has the merge process read a table's audit trail, which others have written again as Parquet. */
+    record ReadAudit(TableId table) implements Request<Audit> {
+        @Override
+        public Class<Audit> answer() {
+            return Audit.class;
+        }
+    }
+
+    record Audit(List<AuditEntry> entries) {}
 
     /** What to read from the source, and how. No {@code shards} means all. */
     record SourceTable(

@@ -12,22 +12,27 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.avro.PlannedDataReader;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
@@ -116,25 +121,38 @@ public final class AuditTable {
         }
     }
 
+    /** Whether {@link #of} needs no reader but Avro's. A compaction by others usually leaves Parquet. */
+    public boolean isAvro(TableId source) {
+        return files(source).stream().allMatch(file -> file.format() == FileFormat.AVRO);
+    }
+
     /** Oldest first. */
     public List<AuditEntry> of(TableId source) {
         List<AuditEntry> entries = new ArrayList<>();
-        try (CloseableIterable<FileScanTask> files = table.newScan()
-                .filter(Expressions.equal(TABLE, source.toString()))
-                .planFiles()) {
-            for (FileScanTask file : files) {
-                try (CloseableIterable<Record> records = Avro.read(table.io().newInputFile(file.file()))
-                        .project(table.schema())
-                        .createResolvingReader(PlannedDataReader::create)
-                        .build()) {
-                    records.forEach(record -> entries.add(entry(record)));
-                }
+        for (DataFile file : files(source)) {
+            try (CloseableIterable<StructLike> rows = InternalData.read(
+                            file.format(), table.io().newInputFile(file))
+                    .project(table.schema())
+                    .build()) {
+                rows.forEach(row -> entries.add(entry(row)));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
         entries.sort(Comparator.comparing(entry -> Instant.parse(entry.recordedAt())));
         return entries;
+    }
+
+    private List<DataFile> files(TableId source) {
+        try (CloseableIterable<FileScanTask> files = table.newScan()
+                .filter(Expressions.equal(TABLE, source.toString()))
+                .planFiles()) {
+            return StreamSupport.stream(files.spliterator(), false)
+                    .map(FileScanTask::file)
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private Record record(AuditEntry entry) {
@@ -149,13 +167,16 @@ public final class AuditTable {
         return record;
     }
 
-    private AuditEntry entry(Record record) {
+    private AuditEntry entry(StructLike row) {
         ObjectNode fields = COLUMNS.createObjectNode();
-        for (Types.NestedField column : table.schema().columns()) {
-            Object value = record.getField(column.name());
+        List<Types.NestedField> columns = table.schema().columns();
+        for (int i = 0; i < columns.size(); i++) {
+            Object value = row.get(i, Object.class);
             fields.put(
-                    column.name(),
-                    value instanceof OffsetDateTime time ? time.toInstant().toString() : (String) value);
+                    columns.get(i).name(),
+                    value instanceof Long micros
+                            ? Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString()
+                            : Objects.toString(value, null));
         }
         return COLUMNS.convertValue(fields, AuditEntry.class);
     }

@@ -47,6 +47,7 @@ public final class BaseTable {
     private static final String LOST = "accrete.unrepresentable-values";
 
     private static final String MAINTAINED = "accrete.maintained-at";
+    private static final String OWNER = "accrete.project";
     private static final String VERIFIED = "accrete.verified";
 
     private final Table table;
@@ -56,9 +57,18 @@ public final class BaseTable {
     }
 
     public static BaseTable create(Lake lake, TableId source, Contract contract, TableDefinition definition) {
-        Schemas.commit(
-                Schemas.create(lake, definition),
-                AppliedState.first(source, contract, definition).asProperties());
+        return create(lake, source, contract, definition, null);
+    }
+
+    /** {@code owner} is the id of the project that copies into it. */
+    public static BaseTable create(
+            Lake lake, TableId source, Contract contract, TableDefinition definition, @Nullable String owner) {
+        Map<String, String> properties =
+                new HashMap<>(AppliedState.first(source, contract, definition).asProperties());
+        if (owner != null) {
+            properties.put(OWNER, owner);
+        }
+        Schemas.commit(Schemas.create(lake, definition), properties);
         return new BaseTable(lake.load(definition.name()));
     }
 
@@ -282,6 +292,15 @@ public final class BaseTable {
         table.updateProperties()
                 .set(AppliedState.PROPERTY, Json.write(applied().orElseThrow().offboarded()))
                 .commit();
+    }
+
+    /** The id of the project that copies into it. Empty if an earlier release made the table. */
+    public Optional<String> owner() {
+        return Optional.ofNullable(table.properties().get(OWNER));
+    }
+
+    public void setOwner(String project) {
+        table.updateProperties().set(OWNER, project).commit();
     }
 
     public Optional<Verified> verified() {

@@ -111,7 +111,7 @@ public final class Lake implements AutoCloseable {
                 CatalogProperties.URI,
                 "jdbc:sqlite:" + embeddedDatabase(folder).toUri(),
                 CatalogProperties.WAREHOUSE_LOCATION,
-                LocalFileIO.SCHEME + folder.resolve("warehouse"),
+                LocalFileIO.SCHEME + embeddedWarehouse(folder),
                 CatalogProperties.FILE_IO_IMPL,
                 LocalFileIO.class.getName(),
                 "jdbc.schema-version",
@@ -120,6 +120,10 @@ public final class Lake implements AutoCloseable {
                 "WAL",
                 "jdbc.busy_timeout",
                 "30000");
+    }
+
+    public static Path embeddedWarehouse(Path folder) {
+        return folder.resolve("warehouse");
     }
 
     public static Path embeddedDatabase(Path folder) {

@@ -5,6 +5,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Caller;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.engine.rpc.RpcServer;
+import dev.accrete.lake.AuditTable;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.Lake;
@@ -44,6 +45,10 @@ public final class MergeMain {
         server.on(
                 MergeRequests.Load.class,
                 (request, caller) -> Loading.advance(lake.join(), request, tasks -> loads.run(tasks, caller::carryOn)));
+        server.on(
+                MergeRequests.ReadAudit.class,
+                (request, caller) ->
+                        new MergeRequests.Audit(AuditTable.ensure(lake.join()).of(request.table())));
         server.on(MergeRequests.PublishLoad.class, this::publishLoad);
         server.on(MergeRequests.Sample.class, (request, caller) -> Sampling.read(request.source()));
         server.on(

@@ -1,10 +1,13 @@
 package dev.accrete.control.engines;
 
+import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
+import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.RpcClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,19 @@ public final class OnDemand implements AutoCloseable {
     public OnDemand(String name, Supplier<Supervisor> start) {
         this.name = name;
         this.start = start;
+    }
+
+    /** The merge process or Spark, for the project's lake. {@code name} is that of its folder and its log. */
+    public static OnDemand onTheLake(Engine engine, String name, Project project, Consumer<String> progress) {
+        return new OnDemand(
+                name,
+                () -> new Supervisor(
+                        engine,
+                        name,
+                        project,
+                        progress,
+                        client -> client.call(new MergeRequests.Start(
+                                project.catalog(), project.clusters().spark()))));
     }
 
     /** Starts the engine without waiting for it, for work that is sure to come. */

@@ -27,6 +27,7 @@ public final class Initialization {
     private static final String TEMPLATE = """
             # Accrete's settings; docs/settings.md lists them all. Secrets are ${NAME}, from .env or the environment.
             version: 1
+            id: p%s
             merge-interval: 15m
             rollout: auto
             buckets: 1
@@ -140,14 +141,17 @@ public final class Initialization {
     private static String slot(Path root, String name) {
         return known(root, name)
                 .map(source -> requireNonNullElse(source.slot(), "accrete_" + name))
-                .orElseGet(() -> "accrete_" + name.substring(0, Math.min(24, name.length())) + "_"
-                        + UUID.randomUUID().toString().substring(0, 8));
+                .orElseGet(() -> "accrete_" + name.substring(0, Math.min(24, name.length())) + "_" + randomPart());
+    }
+
+    private static String randomPart() {
+        return UUID.randomUUID().toString().substring(0, 8);
     }
 
     private static void write(Path root, String name, Endpoint endpoint, Extras extras) {
         Workspace.locked(root, workspace -> {
-            YamlEditor settings =
-                    new YamlEditor(TextFiles.read(root, Project.SETTINGS).orElse(TEMPLATE));
+            YamlEditor settings = new YamlEditor(
+                    TextFiles.read(root, Project.SETTINGS).orElseGet(() -> TEMPLATE.formatted(randomPart())));
             settings.set(
                     extras.shard == null
                             ? List.of("sources", name, "url")

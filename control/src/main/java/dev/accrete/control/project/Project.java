@@ -64,19 +64,23 @@ public record Project(Path root, Settings settings) {
         return settings.clusters().withValues((name, value) -> secrets.expand(value));
     }
 
+    public Path embeddedLake() {
+        return state().resolve("lake");
+    }
+
     public boolean hasEmbeddedLake() {
         return settings.clusters().catalog().isEmpty();
     }
 
     public Map<String, String> catalog() {
         return hasEmbeddedLake()
-                ? Lake.embedded(state().resolve("lake"))
+                ? Lake.embedded(embeddedLake())
                 : Lake.external(clusters().catalog());
     }
 
     /** Empty if the lake is embedded and no sync has created it yet. */
     public Optional<Lake> existingLake() {
-        return !hasEmbeddedLake() || Files.exists(Lake.embeddedDatabase(state().resolve("lake")))
+        return !hasEmbeddedLake() || Files.exists(Lake.embeddedDatabase(embeddedLake()))
                 ? Optional.of(new Lake(catalog()))
                 : Optional.empty();
     }

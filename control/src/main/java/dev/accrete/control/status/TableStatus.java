@@ -1,6 +1,7 @@
 package dev.accrete.control.status;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.accrete.control.project.Ownership;
 import dev.accrete.control.project.Project;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
@@ -9,6 +10,7 @@ import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
+import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.Lake;
 import dev.accrete.plan.facts.Activity;
 import dev.accrete.plan.facts.State;
@@ -64,7 +66,8 @@ public record TableStatus(
                     tables,
                     table -> StoredState.of(
                             table,
-                            lake.flatMap(open -> open.find(table.lakeName())),
+                            lake.flatMap(open -> open.find(table.lakeName()))
+                                    .filter(base -> new Ownership(project).owns(new BaseTable(base))),
                             lake.flatMap(open -> open.find(Generator.cdcName(table.lakeName())))));
         } finally {
             lake.ifPresent(Lake::close);

@@ -1,5 +1,6 @@
 package dev.accrete.control.table;
 
+import dev.accrete.control.project.Ownership;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.generate.ProjectTable;
@@ -18,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Finds or creates a table's two Iceberg tables, and never takes over one that is not its own. */
 public final class LakeTables {
     private final Lake lake;
+    private final Ownership ownership;
     /** The lake's base tables by their sources, listed when the first table is missing. */
     private final Map<TableId, TableName> bySource = new ConcurrentHashMap<>();
 
@@ -25,24 +27,27 @@ public final class LakeTables {
 
     public record Pair(BaseTable base, CdcTable cdc) {}
 
-    public LakeTables(Lake lake) {
+    public LakeTables(Lake lake, Ownership ownership) {
         this.lake = lake;
+        this.ownership = ownership;
     }
 
-    /** Empty unless both exist. */
+    /** Empty unless both exist, and need no more from {@link #createOrRename}. */
     Optional<Pair> find(ProjectTable table) {
-        Optional<BaseTable> base = base(table);
+        Optional<BaseTable> base = base(table).filter(found -> !ownership.hasToClaim(found));
         return cdc(table).flatMap(cdc -> base.map(found -> new Pair(found, cdc)));
     }
 
     /** A table that exists under another name was renamed in sink.yaml. */
     public void createOrRename(ProjectTable table) {
         TableName name = table.base().name();
+        String owner = ownership.project().settings().id();
         if (base(table).isEmpty()) {
             Optional<TableName> old = earlierName(table.id());
             if (old.isEmpty()) {
-                BaseTable.create(lake, table.id(), table.contract(), table.base());
+                BaseTable.create(lake, table.id(), table.contract(), table.base(), owner);
             } else {
+                ownership.require(new BaseTable(lake.load(old.get())), old.get());
                 if (lake.find(Generator.cdcName(old.get())).isPresent()) {
                     lake.rename(Generator.cdcName(old.get()), table.cdc().name());
                 }
@@ -50,8 +55,23 @@ public final class LakeTables {
             }
             bySource.put(table.id(), name);
         }
+        base(table).filter(ownership::hasToClaim).ifPresent(base -> base.setOwner(owner));
         if (cdc(table).isEmpty()) {
             CdcTable.create(lake, table.cdc());
+        }
+    }
+
+    /** Has the table's next onboarding rebuild it. A table that was refused as another's is left as it is. */
+    public void leave(ProjectTable table) {
+        Optional<BaseTable> base = lake.find(table.base().name())
+                .or(() -> earlierName(table.id()).map(lake::load))
+                .map(BaseTable::new);
+        if (base.filter(found -> !ownership.owns(found)).isEmpty()) {
+            base.filter(found -> found.applied()
+                            .filter(applied -> applied.source().equals(table.id()))
+                            .isPresent())
+                    .ifPresent(BaseTable::markOffboarded);
+            dropWorkingCopies(table);
         }
     }
 
@@ -88,6 +108,7 @@ public final class LakeTables {
                         .isEmpty()) {
             throw taken(table, table.base().name());
         }
+        base.ifPresent(found -> ownership.require(found, table.base().name()));
         return base;
     }
 

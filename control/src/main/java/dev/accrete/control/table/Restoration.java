@@ -1,6 +1,7 @@
 package dev.accrete.control.table;
 
 import dev.accrete.control.project.Decisions;
+import dev.accrete.control.project.Ownership;
 import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Rule;
@@ -48,7 +49,11 @@ public final class Restoration {
         Supplier<AccreteException> absent = () ->
                 AccreteException.usage(table.config().label() + " is not in the lake yet", "run `accrete sync` first");
         try (Lake lake = project.existingLake().orElseThrow(absent)) {
-            return work.apply(new BaseTable(lake.find(table.lakeName()).orElseThrow(absent)));
+            Ownership ownership = new Ownership(project);
+            ownership.requireLakeAtHome(lake);
+            BaseTable base = new BaseTable(lake.find(table.lakeName()).orElseThrow(absent));
+            ownership.require(base, table.lakeName());
+            return work.apply(base);
         }
     }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
         Integer version,
         String name,
+        String id,
         Map<String, Source> sources,
         Clusters clusters,
         Integer buckets,
@@ -223,6 +224,8 @@ public record Settings(
         version = YamlReader.version(version);
         name = requireNonNullElse(name, "main");
         checkName(name, "project");
+        id = requireNonNullElse(id, name);
+        checkName(id, "project");
         clusters = requireNonNullElse(clusters, Clusters.EMBEDDED).withValues(Settings::checkNoSecret);
         buckets = Sink.checkedBuckets(buckets);
         upkeep = requireNonNullElse(upkeep, Upkeep.DEFAULT);
