@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
+import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.text.Span;
 import dev.accrete.plan.facts.State;
 import java.time.Duration;
@@ -67,6 +69,9 @@ final class StatusCommand implements Callable<Integer> {
             if (table.state() == State.HELD) {
                 printHold(table);
             }
+            table.findings().stream()
+                    .filter(finding -> finding.rule() == Rule.ROWS_DIFFER)
+                    .forEach(finding -> Terminal.result("\n" + finding));
         }
     }
 
@@ -95,7 +100,12 @@ final class StatusCommand implements Callable<Integer> {
 
     private static String note(TableStatus table) {
         List<String> notes = new ArrayList<>(List.of(table.detail()));
-        notes.add(Finding.rules(table.findings(), ", "));
+        // Findings about the rows have their own notes below.
+        notes.add(Finding.rules(
+                table.findings().stream()
+                        .filter(finding -> finding.rule().verdict() != Verdict.NOTHING)
+                        .toList(),
+                ", "));
         notes.add(requireNonNullElse(table.erasureRisk(), ""));
         if (table.unrepresentableValues() > 0) {
             notes.add(Terminal.count(table.unrepresentableValues(), "value")

@@ -35,6 +35,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.Lake;
 import dev.accrete.lake.LeaseTable;
+import dev.accrete.plan.facts.Activity;
 import dev.accrete.source.SourceDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,6 +53,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -73,6 +75,7 @@ public final class Controller implements AutoCloseable {
     private final Optional<SharedLease> lease;
     private final Services services;
     private final ProjectWatcher watcher;
+    private final Doubts doubts;
     private final StatusWriter status;
     private final Waits waits;
     private final OwnerThread idleEngines = new OwnerThread("idle-engines");
@@ -112,9 +115,10 @@ public final class Controller implements AutoCloseable {
                                 .toList())) {
             services.merge().start();
         }
-        watcher = new ProjectWatcher(
-                services, files, () -> lease.map(SharedLease::isValid).orElse(true), this::report);
-        status = new StatusWriter(watcher, this::report);
+        BooleanSupplier hasLease = () -> lease.map(SharedLease::isValid).orElse(true);
+        watcher = new ProjectWatcher(services, files, hasLease, this::report);
+        doubts = new Doubts(watcher, hasLease);
+        status = new StatusWriter(watcher, doubts, this::report);
         waits = new Waits(services, watcher, () -> closed);
         Duration idle = project.settings().engines().idle().duration();
         idleEngines.repeat(
@@ -242,9 +246,20 @@ public final class Controller implements AutoCloseable {
                 SourceStatus.of(project, sources),
                 retention,
                 project.settings().monitoring().convergenceDeadline().duration(),
-                waits.trouble(source -> true, Instant.now().minus(RECENT))
-                        .or(watcher::failedCatchUp)
-                        .map(AccreteException::getMessage));
+                Optional.empty());
+    }
+
+    /** The sample with what is wrong now. This waits for nothing, whereas the next sample may hang on that very trouble. */
+    public MonitoringSample withTrouble(MonitoringSample sample) {
+        MonitoringSample shown = sample;
+        for (String source :
+                sample.tables().stream().map(TableStatus::source).distinct().toList()) {
+            Optional<Activity.Failure> doubt = doubts.about(source);
+            shown = doubt.isPresent() ? shown.inDoubt(source::equals, doubt.get()) : shown;
+        }
+        Optional<AccreteException> engine =
+                waits.trouble(source -> true, Instant.now().minus(RECENT));
+        return engine.isPresent() ? shown.inDoubt(source -> false, Activity.Failure.of(engine.get())) : shown;
     }
 
     /** It seldom changes, and asking takes a new connection. */

@@ -1,5 +1,6 @@
 package dev.accrete.control;
 
+import dev.accrete.control.engines.SourceLink;
 import dev.accrete.control.log.ControllerLog;
 import dev.accrete.control.project.FileStamps;
 import dev.accrete.control.project.Project;
@@ -89,8 +90,12 @@ final class ProjectWatcher implements AutoCloseable {
         return sources.trouble(some, since);
     }
 
-    Optional<AccreteException> failedCatchUp() {
-        return failedCatchUps.values().stream().findFirst();
+    Optional<SourceLink> link(String source) {
+        return sources.find(source);
+    }
+
+    Optional<AccreteException> failedCatchUp(String source) {
+        return Optional.ofNullable(failedCatchUps.get(source));
     }
 
     /** Takes in the files as they are now, upstream's included, and fails if any that is {@code needed} cannot be used. */

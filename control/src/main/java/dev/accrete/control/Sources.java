@@ -38,6 +38,10 @@ final class Sources implements AutoCloseable {
         return requireNonNull(links.get(source));
     }
 
+    Optional<SourceLink> find(String source) {
+        return Optional.ofNullable(links.get(source));
+    }
+
     /** Starts the source's capture, or starts it again if its servers or its mask key have changed. */
     void follow(Project project, String source, List<ProjectTable> tables) {
         SourceLink link = links.get(source);

@@ -1,12 +1,13 @@
 package dev.accrete.control;
 
-import dev.accrete.control.schedule.TableWorker;
 import dev.accrete.control.status.StatusBoard;
 import dev.accrete.control.table.OwnerThread;
 import dev.accrete.core.AccreteException;
 import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -16,11 +17,13 @@ final class StatusWriter implements AutoCloseable {
     private static final int TABLES_A_SECOND = 100;
 
     private final ProjectWatcher watcher;
+    private final Doubts doubts;
     private final OwnerThread thread = new OwnerThread("status");
     private Map<String, Activity> written;
     private int seconds;
 
-    StatusWriter(ProjectWatcher watcher, Consumer<AccreteException> report) {
+    StatusWriter(ProjectWatcher watcher, Doubts doubts, Consumer<AccreteException> report) {
+        this.doubts = doubts;
         this.watcher = watcher;
         written = StatusBoard.read(watcher.project()).tables();
         thread.repeat(
@@ -39,8 +42,13 @@ final class StatusWriter implements AutoCloseable {
     }
 
     private void write() {
+        Map<String, Optional<Activity.Failure>> bySource = new HashMap<>();
         Map<String, Activity> activities = watcher.scheduler().tables().stream()
-                .collect(Collectors.toMap(table -> table.id().folder(), TableWorker::activity));
+                .collect(Collectors.toMap(
+                        table -> table.id().folder(),
+                        table -> bySource.computeIfAbsent(table.id().source(), doubts::about)
+                                .map(table.activity()::inDoubt)
+                                .orElseGet(table::activity)));
         if (!activities.equals(written)) {
             new StatusBoard(1, activities).write(watcher.project());
             written = activities;

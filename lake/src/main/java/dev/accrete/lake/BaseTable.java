@@ -311,6 +311,13 @@ public final class BaseTable {
         table.updateProperties().set(VERIFIED, Json.write(verified)).commit();
     }
 
+    /** After a rebuild, what an earlier comparison found is no longer so. */
+    public void forgetDifferences() {
+        if (verified().filter(last -> last.differing() > 0).isPresent()) {
+            table.updateProperties().remove(VERIFIED).commit();
+        }
+    }
+
     public long lost() {
         return Long.parseLong(table.properties().getOrDefault(LOST, "0"));
     }

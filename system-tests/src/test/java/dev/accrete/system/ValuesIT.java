@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.text.Json;
 import java.util.Collections;
 import java.util.List;
@@ -82,6 +84,7 @@ class ValuesIT extends OnSharedProject {
         List<String> rows = List.of("day|d|kept", "2024-01-01|null|0000-00-00", "2024-01-02|null|2024-05-00");
         assertThat(Rows.ofLake(source.base())).isEqualTo(rows);
         assertThat(source.status().unrepresentableValues()).isEqualTo(2);
+        assertThat(source.status().findings()).extracting(Finding::rule).containsExactly(Rule.UNREPRESENTABLE_VALUE);
         assertThat(source.accrete.succeed("verify", source.name))
                 .contains("2 rows, but for\n  d: 2 values of the source")
                 .doesNotContain("kept");

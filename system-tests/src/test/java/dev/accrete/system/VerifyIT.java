@@ -2,6 +2,8 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.core.finding.Finding;
+import dev.accrete.core.finding.Rule;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import org.junit.jupiter.api.Assumptions;
@@ -21,7 +23,8 @@ class VerifyIT extends OnSharedProject {
             assertThat(result.out()).contains(source.name + ": 1 row of ", "\n  id=104321: differs in note\n");
             assertThat(result.exitCode()).isEqualTo(1);
         }
-        assertThat(source.accrete.succeed("status", source.name)).contains("1 row differed");
+        assertThat(source.accrete.succeed("status", source.name)).contains("1 row differed", "error[rows-differ]");
+        assertThat(source.status().findings()).extracting(Finding::rule).containsExactly(Rule.ROWS_DIFFER);
     }
 
     @Test
@@ -39,7 +42,7 @@ class VerifyIT extends OnSharedProject {
                 "INSERT INTO t VALUES (4, 3)");
         assertThat(source.accrete.succeed("verify", source.name, "--repair"))
                 .contains("id=1: not in the source", "id=2: differs in p", "id=4: missing from the lake", "repaired");
-        source.assertCurrent();
+        assertThat(source.assertCurrent().status().findings()).isEmpty();
         assertThat(source.accrete.succeed("verify", source.name)).contains("equal to the source, 3 rows");
     }
 }

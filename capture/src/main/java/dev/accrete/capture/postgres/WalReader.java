@@ -114,8 +114,11 @@ final class WalReader {
         if (bytes != null) {
             LogMessage.read(bytes).ifPresent(message -> onStream(() -> transactions.accept(message)));
         } else {
-            // The server's keepalives tell how far it has read without finding anything to send.
-            onStream(() -> transactions.idle(wal.getLastReceiveLSN().asLong()));
+            // The server's keepalives tell how far it has read without finding anything to send. A frozen server is not
+            // idle.
+            if (SILENCE.silence().compareTo(PROBE_AFTER) < 0) {
+                onStream(() -> transactions.idle(wal.getLastReceiveLSN().asLong()));
+            }
             if (System.nanoTime() - pingedAt > PING_AFTER.toNanos()) {
                 // An idle server sends a keepalive only when it is asked for one.
                 wal.forceUpdateStatus();

@@ -4,7 +4,6 @@ import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.TableMetrics;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.plan.facts.State;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -93,9 +92,8 @@ final class Metrics {
         Gauge.builder("accrete_" + name, () -> value).tags(tags).register(registry);
     }
 
+    /** A function counter would read zero once its object was collected, which can happen during the scrape. */
     private void counter(String name, Tags tags, long value) {
-        FunctionCounter.builder("accrete_" + name, this, same -> (double) value)
-                .tags(tags)
-                .register(registry);
+        registry.counter("accrete_" + name, tags).increment((double) value);
     }
 }

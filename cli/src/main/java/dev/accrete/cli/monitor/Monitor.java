@@ -80,6 +80,7 @@ public final class Monitor implements AutoCloseable {
         history = controller::history;
         sampler.start(
                 controller::sample,
+                controller::withTrouble,
                 sample -> Optional.ofNullable(webhook).ifPresent(hook -> hook.tell(sample)),
                 progress);
     }

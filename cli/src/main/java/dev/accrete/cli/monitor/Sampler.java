@@ -3,6 +3,7 @@ package dev.accrete.cli.monitor;
 import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.core.AccreteException;
 import dev.accrete.engine.threads.Threads;
+import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,17 +30,26 @@ final class Sampler {
 
     private final Deque<Point> points = new ArrayDeque<>();
     private volatile @Nullable MonitoringSample latest;
-    private volatile String failure = "the controller is starting";
+    private volatile UnaryOperator<MonitoringSample> withTrouble = sample -> sample;
+
+    /** Why the last look failed, if it did. */
+    private volatile Activity.@Nullable Failure failed;
 
     private record Point(Instant at, Map<String, Long> lags) {}
 
-    void start(Supplier<MonitoringSample> look, Consumer<MonitoringSample> alerts, Consumer<String> progress) {
+    /** {@code trouble} adds what is wrong at the moment to a sample, however old that is. */
+    void start(
+            Supplier<MonitoringSample> look,
+            UnaryOperator<MonitoringSample> trouble,
+            Consumer<MonitoringSample> alerts,
+            Consumer<String> progress) {
+        withTrouble = trouble;
         Threads.start("sampler", () -> {
             String reported = "";
             while (true) {
                 Instant start = Instant.now();
                 try {
-                    alerts.accept(take(look));
+                    take(look, alerts);
                     reported = "";
                 } catch (RuntimeException e) {
                     String message = AccreteException.from(e, "").getMessage();
@@ -57,16 +68,17 @@ final class Sampler {
         });
     }
 
-    private MonitoringSample take(Supplier<MonitoringSample> look) {
+    private void take(Supplier<MonitoringSample> look, Consumer<MonitoringSample> alerts) {
         try {
             MonitoringSample sample = look.get();
             latest = sample;
-            failure = sample.trouble().orElse("");
+            failed = null;
             note(sample);
-            return sample;
         } catch (RuntimeException e) {
-            failure = AccreteException.from(e, "").getMessage();
+            failed = Activity.Failure.of(AccreteException.from(e, "check that the catalog is running"));
             throw e;
+        } finally {
+            latest().ifPresent(alerts);
         }
     }
 
@@ -82,12 +94,17 @@ final class Sampler {
     }
 
     Optional<MonitoringSample> latest() {
-        return Optional.ofNullable(latest);
+        Activity.Failure why = failed;
+        return Optional.ofNullable(latest)
+                .map(withTrouble)
+                .map(sample -> why == null ? sample : sample.inDoubt(source -> true, why));
     }
 
     /** Empty while all is well. */
     String failure() {
-        return failure;
+        Activity.Failure why = failed;
+        return latest().map(sample -> sample.trouble().orElse(""))
+                .orElse(why == null ? "the controller is starting" : why.message());
     }
 
     /** Pairs of epoch seconds and lag: one table's, or else the worst. */

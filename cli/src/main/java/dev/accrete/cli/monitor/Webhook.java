@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +58,9 @@ final class Webhook {
                                         .collect(joining("\n")),
                         table.findings()));
             }
-            if (table.error() != null) {
+            // A source's trouble is told once, and not for each of its tables.
+            if (table.error() != null
+                    && !sample.trouble().equals(Optional.of(table.error().message()))) {
                 alerts.add(new Alert(
                         1,
                         "failed",

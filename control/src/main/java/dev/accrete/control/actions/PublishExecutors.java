@@ -47,6 +47,10 @@ final class PublishExecutors {
         if (badKey.isPresent()) {
             return Outcome.found(new Result.KeyRejected(action, badKey.get()));
         }
+        if (action.mode() == Action.Publish.Mode.REPLACE
+                && action.rows().changes().shards().isEmpty()) {
+            step.base().forgetDifferences();
+        }
         step.lake().drop(step.staging(action.rows().kind()));
         long rows =
                 step.facts().read(action.rows().kind()).orElseThrow().progress().rows();

@@ -42,6 +42,7 @@ public final class SourceLink implements AutoCloseable {
     private final Supervisor capture;
     private final Object configuring = new Object();
     private final CompletableFuture<Void> journalExists = new CompletableFuture<>();
+    private final Instant started = Instant.now();
     private volatile List<ProjectTable> wanted;
     private volatile Journal journal = Journal.EMPTY;
     private volatile Instant markedAt = Instant.EPOCH;
@@ -97,6 +98,11 @@ public final class SourceLink implements AutoCloseable {
     /** When capture last got any further. */
     public Instant markedAt() {
         return markedAt;
+    }
+
+    /** The same, or when this began to wait for its first mark. */
+    public Instant silentSince() {
+        return markedAt.isAfter(started) ? markedAt : started;
     }
 
     /** Capture gets these at the next {@link #catchUp}. */

@@ -1,10 +1,12 @@
 package dev.accrete.control.status;
 
+import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
@@ -12,7 +14,7 @@ import java.util.function.ToLongFunction;
  *
  * @param readings by the tables' names
  * @param logRetention by source: how long MySQL keeps its binary log, where it has a limit
- * @param trouble why an engine keeps failing
+ * @param trouble why the project is not healthy
  */
 public record MonitoringSample(
         Instant at,
@@ -22,6 +24,20 @@ public record MonitoringSample(
         Map<String, Duration> logRetention,
         Duration convergenceDeadline,
         Optional<String> trouble) {
+    /** The same with this trouble, unless it has one, and with these sources' tables {@link Activity#inDoubt in doubt}. */
+    public MonitoringSample inDoubt(Predicate<String> some, Activity.Failure why) {
+        return new MonitoringSample(
+                at,
+                tables.stream()
+                        .map(table -> some.test(table.source()) ? table.inDoubt(why) : table)
+                        .toList(),
+                readings,
+                sources,
+                logRetention,
+                convergenceDeadline,
+                trouble.or(() -> Optional.of(why.message())));
+    }
+
     /** The seconds since a time in a table's readings, unless there is none. */
     public Optional<Double> age(TableStatus table, ToLongFunction<TableMetrics> time) {
         return Optional.ofNullable(readings.get(table.name()))

@@ -7,6 +7,7 @@ import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.RowFindings;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +87,28 @@ public record TableStatus(
                 .toList();
     }
 
+    TableStatus inDoubt(Activity.Failure why) {
+        Activity shown = new Activity(state, detail, findings, error, 0).inDoubt(why);
+        return new TableStatus(
+                name,
+                source,
+                shown.state(),
+                shown.detail(),
+                generated,
+                base,
+                cdc,
+                findings,
+                position,
+                asOf,
+                lagSeconds,
+                unrepresentableValues,
+                heldSince,
+                heldAt,
+                verified,
+                shown.error(),
+                erasureRisk);
+    }
+
     /** Erasure starts only once a delete is merged, and then takes half of the deadline or more. */
     private static @Nullable String erasureRisk(@Nullable Span deadline, Optional<Instant> asOf) {
         return deadline == null
@@ -117,7 +141,13 @@ public record TableStatus(
                 table.generatedFolder(),
                 stored.base(),
                 stored.cdc(),
-                activity.findings(),
+                // The findings of a hold are those that its way out ends.
+                activity.state() == State.HELD
+                        ? activity.findings()
+                        : Stream.concat(
+                                        activity.findings().stream(),
+                                        RowFindings.of(table.config(), stored.verified(), stored.lost()).stream())
+                                .toList(),
                 watermark.map(reached -> reached.reached().toString()).orElse(null),
                 asOf.map(Instant::toString).orElse(null),
                 asOf.map(time -> Math.max(

@@ -30,7 +30,11 @@ public enum Rule {
     UNUSABLE_REPLICA_IDENTITY(Verdict.HOLD),
     FOREIGN_KEY_CASCADE(Verdict.HOLD),
     RESERVED_NAME(Verdict.HOLD),
-    SENSITIVE_COLUMN(Verdict.HOLD);
+    SENSITIVE_COLUMN(Verdict.HOLD),
+
+    // These two are about a base table's rows, and stop nothing.
+    ROWS_DIFFER(Verdict.NOTHING),
+    UNREPRESENTABLE_VALUE(Verdict.NOTHING);
 
     private final Verdict verdict;
 

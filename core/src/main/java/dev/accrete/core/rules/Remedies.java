@@ -31,6 +31,12 @@ public final class Remedies {
                         + "\nor stop copying it, and keep its Iceberg tables:\n" + "accrete offboard "
                         + Names.shell(config.label());
             case INCOMPLETE_LOG, UNKNOWN_CHANGE -> rebuild(config);
+            case ROWS_DIFFER ->
+                "replace the table's rows with the source's:\naccrete verify " + Names.shell(config.label())
+                        + " --repair";
+            case UNREPRESENTABLE_VALUE ->
+                "`convert: string` in " + config.sinkFile() + " keeps them. This names their columns:\naccrete verify "
+                        + Names.shell(config.label());
             case NO_KEY ->
                 "add a primary key, or name columns that are unique and never null in " + config.sinkFile()
                         + ":\nkey: [column]";

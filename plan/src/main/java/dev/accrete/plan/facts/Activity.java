@@ -19,6 +19,18 @@ public record Activity(
         long asOf) {
     public static final Activity PENDING = new Activity(State.PENDING, "", List.of(), null, 0);
 
+    /**
+     * How the table shows while the controller cannot tell what its source does. One that seemed to have nothing in its
+     * way has failed, and one that waits for a person or has failed by itself stays so.
+     */
+    public Activity inDoubt(Failure why) {
+        return switch (state) {
+            case CURRENT, PENDING -> new Activity(State.FAILED, "", findings, why, asOf);
+            case BOOTSTRAPPING, EVOLVING -> new Activity(state, why.message, findings, error, asOf);
+            case HELD, IN_REVIEW, FAILED -> this;
+        };
+    }
+
     public record Failure(AccreteException.Kind kind, String message, String help) {
         public static Failure of(AccreteException failure) {
             return new Failure(failure.kind(), failure.getMessage(), failure.help());
