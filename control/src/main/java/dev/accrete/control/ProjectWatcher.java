@@ -13,6 +13,7 @@ import dev.accrete.control.table.OwnerThread;
 import dev.accrete.control.table.Services;
 import dev.accrete.control.table.TableInputs;
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Journal;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Settings;
@@ -45,6 +46,8 @@ final class ProjectWatcher implements AutoCloseable {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final Duration AFTER_FAILED_CATCH_UP = Duration.ofSeconds(15);
 
+    private static final Duration BETWEEN_LOOKS_FOR_UNKNOWN = Duration.ofSeconds(10);
+
     private final Services services;
     private final OwnerThread thread = new OwnerThread("project");
     private final Sources sources;
@@ -55,6 +58,9 @@ final class ProjectWatcher implements AutoCloseable {
     private final Map<TableId, AccreteException> unreadable = new HashMap<>();
     /** By source: why its last catch-up failed. */
     private final Map<String, AccreteException> failedCatchUps = new ConcurrentHashMap<>();
+
+    /** By source: the last look for its tables that capture does not know yet. */
+    private final Map<String, CompletableFuture<?>> looksForUnknown = new HashMap<>();
 
     private volatile ProjectSnapshot files;
     private volatile boolean closed;
@@ -74,6 +80,7 @@ final class ProjectWatcher implements AutoCloseable {
         atStart = StatusBoard.read(files.project());
         thread.run(this::load);
         thread.repeat(BETWEEN_LOOKS, this::scanIfDue, report);
+        thread.repeat(BETWEEN_LOOKS_FOR_UNKNOWN, this::lookForUnknown, report);
         thread.repeat(BETWEEN_LOOKS, this::reloadIfDue, report);
         thread.repeat(BETWEEN_LOOKS, this::pullIfDue, report);
     }
@@ -177,11 +184,16 @@ final class ProjectWatcher implements AutoCloseable {
         Map<TableId, AccreteException> before = Map.copyOf(unreadable);
         scanned.forEach(table -> unreadable.remove(table.id()));
         for (CaptureRequests.Unreadable table : answer.unreadable()) {
+            TableId id = new TableId(source, table.table());
+            AccreteException known = before.get(id);
+            if (known != null && known.getMessage().equals(table.message())) {
+                unreadable.put(id, known);
+                continue;
+            }
             LOG.warn("{}: the drift scan cannot read it: {}", table.table(), table.message());
             services.progress().accept(table.table() + ": the drift scan cannot read it: " + table.message());
             if (sources.link(source).journal().table(table.table()).latest().isEmpty()) {
-                unreadable.put(
-                        new TableId(source, table.table()), AccreteException.broken(table.message(), table.help()));
+                unreadable.put(id, AccreteException.broken(table.message(), table.help()));
             }
         }
         if (!unreadable.equals(before)) {
@@ -196,6 +208,21 @@ final class ProjectWatcher implements AutoCloseable {
             scannedAt = now;
             retryAt = Instant.MAX;
             catchUpAll(true);
+        }
+    }
+
+    /** Capture tries again by itself, but only its answer says what is in a table's way, and when that has gone. */
+    private void lookForUnknown() {
+        for (String source : sources.names()) {
+            Journal journal = sources.link(source).journal();
+            List<TableWorker> unknown = tablesOf(source).stream()
+                    .filter(table -> unreadable.containsKey(table.id())
+                            || journal.table(table.id().name()).latest().isEmpty())
+                    .toList();
+            CompletableFuture<?> last = looksForUnknown.get(source);
+            if (journal.mark() != null && !unknown.isEmpty() && (last == null || last.isDone())) {
+                looksForUnknown.put(source, catchUp(source, unknown));
+            }
         }
     }
 

@@ -39,9 +39,9 @@ public final class Planner {
 
     /** What comes before any decision about the base table. Events reach the CDC table whatever that decision is. */
     private static Optional<Plan> prepare(TableFacts facts) {
-        Plan awaitCapture = Plan.aside(facts, new Action.AwaitCapture(), "waiting for capture");
         if (facts.log().latest().isEmpty()) {
-            return Optional.of(awaitCapture);
+            return Optional.of(
+                    Plan.aside(facts, new Action.AwaitCapture(), "waiting for capture to find it in the source"));
         }
         if (facts.lake() == null) {
             return Optional.of(Plan.aside(facts, new Action.CreateTables(), "creating the Iceberg tables"));
@@ -54,7 +54,8 @@ public final class Planner {
         }
         // One rollout and one merge for all that happened during a stop are less work than many.
         if (facts.requests().starting()) {
-            return Optional.of(awaitCapture);
+            return Optional.of(
+                    Plan.aside(facts, new Action.AwaitCapture(), "waiting for capture to catch up with the log"));
         }
         if (AuditTrail.isBehind(facts)) {
             return Optional.of(Plan.aside(facts, new Action.RecordAudit(), "writing the audit trail"));

@@ -44,6 +44,11 @@ public interface SourceDatabase extends AutoCloseable {
 
     TableReader reader(TableName table, Shape shape);
 
+    /** The statements that an administrator has to run before these tables can be read and captured. */
+    default List<String> missingSetUp(List<TableName> tables) {
+        return List.of();
+    }
+
     /** Warnings about the settings and grants that capture works without, but less well. */
     List<String> warnings();
 

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes contracts and generated files. It starts no engine, and changes nothing in the source. */
@@ -62,9 +63,7 @@ public final class Onboarding {
                                 result.existing.add(known.get(id));
                                 continue;
                             }
-                            Shape shape = source.describe(id.name())
-                                    .orElseThrow(() -> AccreteException.usage(
-                                            id + " has just been dropped", "run the command again"));
+                            Shape shape = describe(source, id, tables);
                             TableConfig config = project.config(id, endpoint.dialect());
                             List<Finding> refusals = Refusals.of(config, shape);
                             result.refusals.addAll(refusals);
@@ -81,6 +80,14 @@ public final class Onboarding {
                                                         project.settings().topics())));
                             }
                         }
+                        List<TableId> copied = Stream.concat(result.existing.stream(), result.onboarded.stream())
+                                .map(ProjectTable::id)
+                                .filter(id -> id.source().equals(name))
+                                .toList();
+                        setUp(source, copied)
+                                .ifPresent(sql -> result.warnings.add(
+                                        "some of the tables fail until an administrator has run this, and then go on by themselves:\n"
+                                                + sql));
                     }
                 });
         if (!result.onboarded.isEmpty()) {
@@ -93,6 +100,29 @@ public final class Onboarding {
             workspace.apply(new Edit(files, message("Onboard", result.onboarded)));
         }
         return result;
+    }
+
+    /** Where the account may not read a table, the help is for all that are being onboarded, so that one round will do. */
+    private static Shape describe(SourceDatabase source, TableId table, List<TableId> all) {
+        Optional<Shape> shape;
+        try {
+            shape = source.describe(table.name());
+        } catch (AccreteException e) {
+            throw e.kind() != AccreteException.Kind.USAGE
+                    ? e
+                    : setUp(source, all)
+                            .map(sql -> AccreteException.usage(e.getMessage(), "have an administrator run:\n" + sql))
+                            .orElse(e);
+        }
+        return shape.orElseThrow(
+                () -> AccreteException.usage(table + " has just been dropped", "run the command again"));
+    }
+
+    private static Optional<String> setUp(SourceDatabase source, List<TableId> tables) {
+        return Optional.of(String.join(
+                        "\n",
+                        source.missingSetUp(tables.stream().map(TableId::name).toList())))
+                .filter(sql -> !sql.isEmpty());
     }
 
     /** Writes the generated files again, and returns the paths of those that changed. They are left uncommitted. */

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Table shapes as the server's catalog has them now. It takes no lock on any table. */
 public final class PostgresCatalog {
@@ -60,16 +61,29 @@ public final class PostgresCatalog {
     }
 
     public void requireReadable(TableName table, Relation relation) {
-        if (!server.isTrue(
-                "SELECT has_table_privilege(oid, 'SELECT') AND has_schema_privilege(relnamespace, 'USAGE') AND NOT row_security_active(oid) FROM pg_class WHERE oid = ?::oid",
-                relation.oid())) {
-            String user = Names.doubleQuotes(server.endpoint().user());
+        List<String> grants = missingGrants(table, relation);
+        if (!grants.isEmpty()) {
             throw AccreteException.usage(
                     server.endpoint() + " may not read all of " + table,
-                    "have an administrator run:\nGRANT USAGE ON SCHEMA " + Names.doubleQuotes(table.database()) + " TO "
-                            + user + ";\nGRANT SELECT ON " + PostgresConnection.quoted(table) + " TO " + user
-                            + ";\nand, if it has row security: ALTER ROLE " + user + " BYPASSRLS;");
+                    "have an administrator run:\n" + String.join("\n", grants));
         }
+    }
+
+    /** The statements that would let the account read every row and column of the table. */
+    List<String> missingGrants(TableName table, Relation relation) {
+        String user = Names.doubleQuotes(server.endpoint().user());
+        List<String> grants = List.of(
+                "GRANT USAGE ON SCHEMA " + Names.doubleQuotes(table.database()) + " TO " + user + ";",
+                "GRANT SELECT ON " + PostgresConnection.quoted(table) + " TO " + user + ";",
+                "ALTER ROLE " + user + " BYPASSRLS;");
+        List<Boolean> given = server.query(
+                "SELECT unnest(ARRAY[has_schema_privilege(relnamespace, 'USAGE'), has_table_privilege(oid, 'SELECT'), NOT row_security_active(oid)]) FROM pg_class WHERE oid = ?::oid",
+                row -> row.getBoolean(1),
+                relation.oid());
+        return IntStream.range(0, given.size())
+                .filter(i -> !given.get(i))
+                .mapToObj(grants::get)
+                .toList();
     }
 
     /** The tables that this one is a partition of. */

@@ -12,6 +12,7 @@ import dev.accrete.source.TableReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -102,12 +103,32 @@ public final class PostgresDatabase implements SourceDatabase {
 
     @Override
     public List<String> warnings() {
-        return server.isTrue("SELECT rolsuper FROM pg_roles WHERE rolname = current_user")
-                        || !replication.triggerState().isEmpty()
-                ? List.of()
-                : List.of(
-                        "the account may not be able to create the DDL trigger. Without it Accrete compares the catalog instead, which sees less:"
-                                + " read docs/postgres.md, or have a superuser run what `accrete init URL --print-sql` prints");
+        List<String> warnings = new ArrayList<>();
+        if (!server.isTrue("SELECT rolsuper FROM pg_roles WHERE rolname = current_user")
+                && replication.triggerState().isEmpty()) {
+            warnings.add(
+                    "the account may not be able to create the DDL trigger. Without it Accrete compares the catalog instead, which sees less:"
+                            + " read docs/postgres.md, or have a superuser run what `accrete init URL --print-sql` prints");
+        }
+        if (replication.isOthers()) {
+            warnings.add("the account does not own the publication "
+                    + server.endpoint().slot()
+                    + ", so an administrator has to add each table to it. `accrete onboard` prints the statements");
+        }
+        return warnings;
+    }
+
+    @Override
+    public List<String> missingSetUp(List<TableName> tables) {
+        Set<String> statements = new LinkedHashSet<>();
+        Map<TableName, Shape> shapes = catalog.describe(tables);
+        for (TableName table : tables) {
+            Optional.ofNullable(shapes.get(table)).map(Shape::relation).ifPresent(relation -> {
+                statements.addAll(catalog.missingGrants(table, relation));
+                statements.addAll(replication.missingPublication(table, relation));
+            });
+        }
+        return List.copyOf(statements);
     }
 
     @Override

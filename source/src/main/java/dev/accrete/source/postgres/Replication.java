@@ -3,6 +3,7 @@ package dev.accrete.source.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Names;
@@ -194,8 +195,40 @@ public final class Replication {
                 && !server.strings("SELECT pg_drop_replication_slot(?)", name).isEmpty();
     }
 
+    /** Whether the publication is there, and only another account may add tables to it. */
+    boolean isOthers() {
+        return server.isTrue(
+                "SELECT NOT puballtables AND NOT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?",
+                name);
+    }
+
+    /** The statements that would publish the table, if it needs that and the account may not run them. */
+    List<String> missingPublication(TableName table, Relation relation) {
+        if (!relation.membership().isEmpty()
+                || !relation.canBePublished()
+                || (!isOthers()
+                        && server.isTrue(
+                                "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::oid",
+                                relation.oid()))) {
+            return List.of();
+        }
+        // The first sync would create the publication, but the administrator may come before that.
+        String add = publishSql(table) + ";";
+        return hasPublication()
+                ? List.of(add)
+                : List.of(
+                        publicationSql(name) + "; -- unless a sync has created it since",
+                        "ALTER PUBLICATION " + name + " OWNER TO "
+                                + Names.doubleQuotes(server.endpoint().user()) + ";",
+                        add);
+    }
+
+    private String publishSql(TableName table) {
+        return "ALTER PUBLICATION " + name + " ADD TABLE ONLY " + PostgresConnection.quoted(table);
+    }
+
     public void publish(TableName table) {
-        String sql = "ALTER PUBLICATION " + name + " ADD TABLE ONLY " + PostgresConnection.quoted(table);
+        String sql = publishSql(table);
         try {
             server.execute(sql);
         } catch (SqlConnection.Refused e) {

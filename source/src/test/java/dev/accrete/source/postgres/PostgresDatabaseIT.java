@@ -231,4 +231,28 @@ class PostgresDatabaseIT {
         assertThatThrownBy(() -> SourceDatabase.open(endpoint.withTls(new Tls(Tls.Mode.REQUIRE, ""))))
                 .hasMessageContaining("no secure connection");
     }
+
+    @Test
+    void allThatAnAdministratorHasToRunIsNamedAtOnceAndIsEnough() {
+        admin.execute("""
+                CREATE ROLE guest LOGIN REPLICATION PASSWORD 'guest'; CREATE TABLE t (id int PRIMARY KEY);
+                CREATE TABLE guarded (id int PRIMARY KEY); ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+                CREATE TABLE keyless (id int)""");
+        List<TableName> tables = List.of(TABLE, new TableName("public", "guarded"), new TableName("public", "keyless"));
+        try (SourceDatabase source = SourceDatabase.open(endpoint.as("guest", "guest"))) {
+            source.missingSetUp(tables).forEach(admin::execute);
+
+            assertThat(source.missingSetUp(tables)).isEmpty();
+            assertThat(tables).allMatch(table -> source.describe(table).isPresent());
+            assertThat(admin.strings("SELECT tablename FROM pg_publication_tables"))
+                    .containsExactlyInAnyOrder("t", "guarded");
+            assertThat(source.warnings()).noneMatch(warning -> warning.contains("does not own the publication"));
+
+            admin.execute(
+                    "ALTER PUBLICATION accrete_test OWNER TO postgres; CREATE TABLE own (id int PRIMARY KEY); ALTER TABLE own OWNER TO guest");
+            assertThat(source.warnings()).anyMatch(warning -> warning.contains("does not own the publication"));
+            assertThat(source.missingSetUp(List.of(TABLE, new TableName("public", "own"))))
+                    .containsExactly("ALTER PUBLICATION accrete_test ADD TABLE ONLY \"public\".\"own\";");
+        }
+    }
 }
