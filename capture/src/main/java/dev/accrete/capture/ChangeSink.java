@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
@@ -33,6 +34,9 @@ public interface ChangeSink {
 
     /** Sets the supplier of what else the log's reader needs to resume, which is stored in each mark. */
     void remember(Supplier<@Nullable String> state);
+
+    /** Notes the last thing read before the boundary that is about to {@link #end}, for the marks from there on. */
+    void witness(Witness last);
 
     /** The tables whose rows are published. */
     Set<TableName> published();

@@ -9,6 +9,7 @@ import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.rules.Drift;
 import dev.accrete.core.schema.Change;
@@ -61,6 +62,7 @@ public final class ChangeStream implements ChangeSink {
     private long markedAt = System.nanoTime();
     private String server;
     private Supplier<@Nullable String> state;
+    private @Nullable Witness witness;
     private Position position;
     private Position resume;
     private long time;
@@ -72,6 +74,7 @@ public final class ChangeStream implements ChangeSink {
         mark = requireNonNullElse(journal.mark(), Mark.NONE);
         server = mark.server();
         state = mark::state;
+        witness = mark.witness();
         position = mark.position();
         resume = mark.resume();
         time = mark.time();
@@ -138,6 +141,7 @@ public final class ChangeStream implements ChangeSink {
     @Override
     public void startOver(String newServer, Position start, String why) {
         server = newServer;
+        witness = null;
         begin(System.currentTimeMillis());
         Effect effect = Effect.onTable(Kind.LOG_INCOMPLETE, why);
         tables.attached()
@@ -150,6 +154,7 @@ public final class ChangeStream implements ChangeSink {
     @Override
     public void failOver(String newServer, Position start) {
         server = newServer;
+        witness = null;
         abandonTransaction();
         end(start, start);
     }
@@ -165,6 +170,11 @@ public final class ChangeStream implements ChangeSink {
     @Override
     public void remember(Supplier<@Nullable String> newState) {
         state = newState;
+    }
+
+    @Override
+    public void witness(Witness last) {
+        witness = last;
     }
 
     public boolean isInTransaction() {
@@ -332,7 +342,7 @@ public final class ChangeStream implements ChangeSink {
     void mark() {
         publisher.flush();
         tables.all().values().forEach(FollowedTable::markTail);
-        mark = new Mark(mark.serial() + 1, position, resume, server, time, state.get());
+        mark = new Mark(mark.serial() + 1, position, resume, server, time, state.get(), witness);
         publisher.commit(mark);
         markedAt = System.nanoTime();
     }

@@ -33,13 +33,19 @@ public final class ServerProcess implements AutoCloseable {
 
     private final Dialect dialect;
     private final Path log;
-    private final Process process;
+    private final List<String> command;
+    private Process process;
 
     public ServerProcess(Dialect dialect, Path log, List<String> command) throws IOException {
         this.dialect = dialect;
         this.log = log;
+        this.command = command;
+        process = start();
+    }
+
+    private Process start() throws IOException {
         String signal = SourceConnector.of(dialect).stopSignal();
-        process = new ProcessBuilder(Stream.concat(Stream.of("sh", "-c", GUARD, signal), command.stream())
+        return new ProcessBuilder(Stream.concat(Stream.of("sh", "-c", GUARD, signal), command.stream())
                         .toList())
                 .directory(log.toAbsolutePath().toFile().getParentFile())
                 .redirectErrorStream(true)
@@ -54,6 +60,14 @@ public final class ServerProcess implements AutoCloseable {
         if (exitCode != 0) {
             throw failed();
         }
+    }
+
+    /** Stops the server, does something to its files, and waits until it is back. */
+    public void restart(Endpoint endpoint, Runnable meanwhile) throws IOException, InterruptedException {
+        close();
+        meanwhile.run();
+        process = start();
+        awaitConnection(endpoint).close();
     }
 
     public SqlConnection awaitConnection(Endpoint endpoint) throws InterruptedException {

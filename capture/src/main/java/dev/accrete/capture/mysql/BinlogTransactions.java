@@ -9,6 +9,7 @@ import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
 import dev.accrete.capture.ChangeSink;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.Binlog;
 import java.util.ArrayList;
@@ -29,9 +30,13 @@ final class BinlogTransactions {
     /** The last mark. The log before it is published, and is read again only to find undecided XA transactions. */
     private final Position marked;
 
+    private final boolean needsWitness;
     private Position boundary;
     private long offset;
     private boolean inTransaction;
+
+    /** The last event that was read, once there has been one. */
+    private @Nullable Witness last;
 
     /** Whether the transaction began with BEGIN or XA START. Any other ends with its first statement. */
     private boolean explicit;
@@ -52,6 +57,8 @@ final class BinlogTransactions {
         this.statements = statements;
         this.rows = rows;
         this.marked = marked;
+        Witness known = stream.lastMark().witness();
+        needsWitness = known == null || known.at().epoch() != marked.epoch();
         boundary = from;
         offset = from.offset();
     }
@@ -71,10 +78,20 @@ final class BinlogTransactions {
         // An event with position zero is not in the file. Only 32 bits of the position are sent, so they can wrap.
         if (header.getNextPosition() != 0) {
             offset += (header.getNextPosition() - offset) & 0xFFFF_FFFFL;
+            see(offset - header.getEventLength(), header);
+        } else if (header.getEventType() == EventType.FORMAT_DESCRIPTION && needsWitness) {
+            // The server repeats the file's first event for a reader that starts further on.
+            see(Binlog.FIRST_OFFSET, header);
         }
         read(event);
         if (!inTransaction) {
             reachBoundary(boundary.file());
+        }
+    }
+
+    private void see(long start, EventHeaderV4 header) {
+        if (start >= Binlog.FIRST_OFFSET && start <= Binlog.LAST_START) {
+            last = new Witness(new Position(boundary.epoch(), boundary.file(), start, 0), header.getTimestamp());
         }
     }
 
@@ -84,6 +101,9 @@ final class BinlogTransactions {
         rows.endTransaction();
         if (!marked.isAfter(boundary)) {
             stream.remember(gtids::text);
+            if (last != null) {
+                stream.witness(last);
+            }
             stream.end(boundary, prepared.values().stream().map(XaBranch::start).reduce(boundary, Position::min));
         }
     }

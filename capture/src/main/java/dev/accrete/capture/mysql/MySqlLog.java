@@ -39,34 +39,24 @@ public final class MySqlLog implements SourceLog {
     public void start() throws InterruptedException {
         Mark mark = stream.lastMark();
         String server = binlog.serverIdentity();
-        Optional<Binlog.Place> resumed = server.equals(mark.server())
-                ? binlog.find(mark.position()).flatMap(reached -> binlog.find(mark.resume()))
-                : Optional.empty();
-        Optional<Binlog.Place> promoted =
-                server.equals(mark.server()) || mark.state() == null ? Optional.empty() : binlog.after(mark.state());
-        Binlog.Place from = resumed.or(() -> promoted).orElseGet(binlog::end);
-        epoch = resumed.isPresent() ? mark.position().epoch() : mark.nextEpoch(Instant.now());
-        Position marked = resumed.isPresent() ? mark.position() : from.in(epoch);
-        String readGtids = resumed.isPresent() || promoted.isPresent() ? mark.state() : null;
+        Resumption resumption = Resumption.of(mark, server, endpoint, binlog);
+        Binlog.Place from = resumption.from();
+        boolean atMark = resumption instanceof Resumption.AtMark;
+        epoch = atMark ? mark.position().epoch() : mark.nextEpoch(Instant.now());
+        Position marked = atMark ? mark.position() : from.in(epoch);
+        String readGtids = resumption instanceof Resumption.AfterGap ? null : mark.state();
         stream.exclusively(() -> {
             stream.remember(() -> readGtids);
-            if (promoted.isPresent()) {
+            if (resumption instanceof Resumption.AfterGap gap) {
+                stream.startOver(server, marked, gap.why());
+            } else if (!atMark) {
                 stream.failOver(server, marked);
-            } else if (resumed.isEmpty()) {
-                stream.startOver(
-                        server,
-                        marked,
-                        server.equals(mark.server())
-                                ? "the server purged a part of its binary log that had not been read"
-                                : mark.state() == null
-                                        ? "the source is another server now, and no GTIDs tell where its log goes on"
-                                        : "the source is another server now, which lacks transactions that were read, or has purged some that were not");
             }
         });
         // The server's status may give an offset and a GTID set that disagree, so GTIDs are counted from the file's
         // start.
         Optional<String> earlier = readGtids == null ? binlog.gtidsBefore(from) : Optional.empty();
-        Binlog.Place start = earlier.isPresent() ? from.fileStart() : from;
+        Binlog.Place start = earlier.isPresent() || from.offset() > Binlog.LAST_START ? from.fileStart() : from;
         TextDecoders texts = new TextDecoders(connection);
         BinlogTransactions transactions = new BinlogTransactions(
                 stream,

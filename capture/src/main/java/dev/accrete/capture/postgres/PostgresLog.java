@@ -8,6 +8,7 @@ import dev.accrete.capture.SourceLog;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -66,36 +67,71 @@ public final class PostgresLog implements SourceLog {
     public void start() throws SQLException {
         boolean newPublication = replication.prepare(notices);
         replication.awaitIdleSlot();
+        replication.followFailovers(notices);
         Mark mark = stream.lastMark();
         String identity = replication.logIdentity();
         String trigger = replication.triggerState();
-        Position from = mark.position();
-        if (!identity.equals(mark.server())
-                || replication
-                        .slot()
-                        .filter(slot -> !slot.lost()
-                                && slot.confirmed() <= mark.position().number())
-                        .isEmpty()) {
-            replication.restartSlot(newPublication, notices);
-            from = Position.of(
-                    mark.nextEpoch(Instant.now()),
-                    replication.slot().orElseThrow().confirmed());
-            Position start = from;
-            String why = identity.equals(mark.server())
-                    ? "the replication slot was dropped, given up by the server or read by something else"
-                    : "the source is another server or timeline now, or its publication was dropped";
-            stream.remember(() -> trigger);
-            stream.exclusively(() -> stream.startOver(identity, start, why));
-            transactions.resume(from.epoch(), trigger);
-        } else {
-            // A trigger that was touched meanwhile may have been off for any part of the log that is to come.
-            transactions.resume(from.epoch(), trigger.equals(mark.state()) ? trigger : "");
-        }
         if (trigger.isEmpty()) {
             notices.accept(
                     "there is no DDL trigger, so the catalog is compared instead; docs/postgres.md says what that cannot see");
         }
+        WalReader.watch(server.endpoint());
+        Optional<Replication.Slot> slot = replication.slot();
+        Optional<String> gap = Continuity.gap(mark, identity, slot, replication.endOfLog());
+        if (gap.isPresent()) {
+            replication.restartSlot(newPublication, notices);
+            replication.followFailovers(notices);
+            startOver(identity, replication.slot().orElseThrow().confirmed(), trigger, gap.get());
+            return;
+        }
+        // A trigger that was touched meanwhile may have been off for any part of the log that is to come.
+        String trusted = trigger.equals(mark.state()) ? trigger : "";
+        transactions.resume(mark.position().epoch(), trusted);
+        long confirmed = slot.orElseThrow().confirmed();
+        Witness remembered = mark.witness();
+        if (remembered == null || confirmed == mark.position().number()) {
+            goOn(mark, identity, trusted);
+            return;
+        }
+        // The server may need long to find its way to the mark, and capture's start has a deadline.
+        Threads.start("wal-check", () -> {
+            try {
+                Optional<Witness> found = WalReader.lastBefore(server.endpoint(), mark.position());
+                try (PostgresConnection own = new PostgresConnection(server.endpoint())) {
+                    new Replication(own).awaitIdleSlot();
+                }
+                if (Continuity.agrees(remembered, confirmed, found)) {
+                    goOn(mark, identity, trusted);
+                } else {
+                    startOver(identity, mark.position().number(), trigger, Continuity.RESTORED);
+                }
+            } catch (SQLException | RuntimeException e) {
+                EngineProcess.die(e);
+            }
+        });
+    }
+
+    /** After a failover the addresses stay, but a read of the old server may have seen rows that the new one never got. */
+    private void goOn(Mark mark, String identity, String trigger) throws SQLException {
+        Position from = mark.position();
+        if (!identity.equals(mark.server())) {
+            Position start = Position.of(mark.nextEpoch(Instant.now()), from.number());
+            stream.exclusively(() -> {
+                transactions.resume(start.epoch(), trigger);
+                stream.failOver(identity, start);
+            });
+            from = start;
+        }
         WalReader.follow(server.endpoint(), from, stream, transactions);
+    }
+
+    private void startOver(String identity, long address, String trigger, String why) throws SQLException {
+        Position start = Position.of(stream.lastMark().nextEpoch(Instant.now()), address);
+        stream.exclusively(() -> {
+            transactions.resume(start.epoch(), trigger);
+            stream.startOver(identity, start, why);
+        });
+        WalReader.follow(server.endpoint(), start, stream, transactions);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.accrete.capture.postgres;
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.SilenceTimer;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
@@ -29,6 +31,9 @@ final class WalReader {
     private static final Duration PROBE_AFTER = Duration.ofSeconds(15);
     private static final SilenceTimer SILENCE = WalSocketFactory.SILENCE;
 
+    /** The server's process that sends the log. */
+    private static volatile int sender;
+
     private final PGReplicationStream wal;
     private final long epoch;
     private final ChangeStream stream;
@@ -44,51 +49,92 @@ final class WalReader {
 
     static void follow(Endpoint endpoint, Position from, ChangeStream stream, WalTransactions transactions)
             throws SQLException {
-        SILENCE.restart();
-        SILENCE.endCaptureOnExpiry(endpoint + " has stopped answering on the replication slot " + endpoint.slot());
-        PostgresConnection connection = PostgresConnection.forReplication(
-                endpoint,
-                Map.of(
-                        "socketFactory",
-                        WalSocketFactory.class.getName(),
-                        // With a socket timeout, the driver would abandon a message that stalls and read on from its
-                        // middle.
-                        "socketTimeout",
-                        "0"));
-        // After this long the server drops a frozen or vanished capture, which frees the slot for its successor.
-        connection.execute("SET wal_sender_timeout = '1min'");
-        if (connection.string("SHOW server_encoding").equals("SQL_ASCII")) {
-            // Such a database takes any bytes as text. The server would end the stream at the first that is not UTF-8.
-            connection.execute("SET client_encoding = SQL_ASCII");
-        }
-        PGReplicationStream wal = connection
-                .driver()
-                .getReplicationAPI()
-                .replicationStream()
-                .logical()
-                .withSlotName(endpoint.slot())
-                .withSlotOption("proto_version", 1)
-                .withSlotOption("publication_names", endpoint.slot())
-                .withSlotOption("messages", true)
-                .withStartPosition(LogSequenceNumber.valueOf(from.number()))
-                .withStatusInterval(1, TimeUnit.SECONDS)
-                // An automatic flush would confirm changes that Kafka does not have yet.
-                .withAutomaticFlush(false)
-                .start();
-        int sender = connection.driver().getBackendPID();
-        EngineProcess.repeat("wal-probe", () -> probeIfSilent(endpoint, sender));
-        WalReader reader = new WalReader(wal, from.epoch(), stream, transactions);
+        Slot slot = Slot.open(endpoint, from.number());
+        WalReader reader = new WalReader(slot.wal, from.epoch(), stream, transactions);
         EngineProcess.repeat("wal", () -> {
             try {
                 reader.step();
             } catch (SQLException e) {
-                throw connection.failure(e);
+                throw slot.connection.failure(e);
             }
         });
     }
 
+    /** Ends capture if the server falls silent. It comes before any reading. */
+    static void watch(Endpoint endpoint) {
+        SILENCE.endCaptureOnExpiry(endpoint + " has stopped answering on the replication slot " + endpoint.slot());
+        EngineProcess.repeat("wal-probe", () -> probeIfSilent(endpoint));
+    }
+
+    /** Reads what the slot still has before a position, and confirms none of it. Returns the last transaction there. */
+    static Optional<Witness> lastBefore(Endpoint endpoint, Position end) throws SQLException {
+        Slot slot = Slot.open(endpoint, 0);
+        Witness last = null;
+        try {
+            while (true) {
+                ByteBuffer bytes = slot.wal.readPending();
+                if (bytes == null) {
+                    if (slot.wal.getLastReceiveLSN().asLong() >= end.number()) {
+                        return Optional.ofNullable(last);
+                    }
+                    slot.wal.forceUpdateStatus();
+                    Threads.pause(POLL.multipliedBy(10));
+                } else if (LogMessage.read(bytes).orElse(null) instanceof LogMessage.Begin begin) {
+                    if (begin.commit() >= end.number()) {
+                        return Optional.ofNullable(last);
+                    }
+                    last = WalTransactions.witness(begin, end.epoch());
+                }
+            }
+        } finally {
+            SILENCE.stop();
+            slot.connection.close();
+        }
+    }
+
+    /** A connection on which the server sends the slot's changes. */
+    private record Slot(PostgresConnection connection, PGReplicationStream wal) {
+        /** The server starts no earlier than what the slot has confirmed. */
+        static Slot open(Endpoint endpoint, long address) throws SQLException {
+            SILENCE.restart();
+            PostgresConnection connection = PostgresConnection.forReplication(
+                    endpoint,
+                    Map.of(
+                            "socketFactory",
+                            WalSocketFactory.class.getName(),
+                            // With a socket timeout, the driver would abandon a message that stalls and read on from
+                            // its middle.
+                            "socketTimeout",
+                            "0"));
+            // After this long the server drops a frozen or vanished capture, which frees the slot for its successor.
+            connection.execute("SET wal_sender_timeout = '1min'");
+            if (connection.string("SHOW server_encoding").equals("SQL_ASCII")) {
+                // Such a database takes any bytes as text. The server would end the stream at the first that is not
+                // UTF-8.
+                connection.execute("SET client_encoding = SQL_ASCII");
+            }
+            sender = connection.driver().getBackendPID();
+            return new Slot(
+                    connection,
+                    connection
+                            .driver()
+                            .getReplicationAPI()
+                            .replicationStream()
+                            .logical()
+                            .withSlotName(endpoint.slot())
+                            .withSlotOption("proto_version", 1)
+                            .withSlotOption("publication_names", endpoint.slot())
+                            .withSlotOption("messages", true)
+                            .withStartPosition(LogSequenceNumber.valueOf(address))
+                            .withStatusInterval(1, TimeUnit.SECONDS)
+                            // An automatic flush would confirm changes that Kafka does not have yet.
+                            .withAutomaticFlush(false)
+                            .start());
+        }
+    }
+
     /** The server's sending process can be silent for minutes while it skips a large transaction, such as a rewrite. */
-    private static void probeIfSilent(Endpoint endpoint, int sender) {
+    private static void probeIfSilent(Endpoint endpoint) {
         Threads.pause(PING_AFTER);
         if (SILENCE.silence().compareTo(PROBE_AFTER) < 0) {
             return;

@@ -7,6 +7,7 @@ import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.capture.postgres.CatalogSnapshots.Snapshot;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
@@ -35,6 +36,7 @@ final class WalTransactions {
     private final RowEvents rows;
     private final Set<TableName> reappeared = ConcurrentHashMap.newKeySet();
     private long epoch;
+    private @Nullable Witness open;
 
     /** The state of the trigger that has seen all DDL since the last snapshot; empty if none has. */
     private volatile String trigger = "";
@@ -101,6 +103,7 @@ final class WalTransactions {
             if (!trigger.isEmpty()) {
                 stream.skipTo(Position.of(epoch, begin.commit()));
             }
+            open = witness(begin, epoch);
             stream.begin(begin.time());
         } else if (message instanceof LogMessage.Commit commit) {
             commit(Position.of(epoch, commit.end()));
@@ -111,6 +114,10 @@ final class WalTransactions {
         } else if (message instanceof LogMessage.Note note) {
             note(note);
         }
+    }
+
+    static Witness witness(LogMessage.Begin begin, long epoch) {
+        return new Witness(Position.of(epoch, begin.commit()), begin.time());
     }
 
     private void note(LogMessage.Note note) {
@@ -153,6 +160,7 @@ final class WalTransactions {
             rows.forgetReaders();
         }
         changes.histories().clear();
+        stream.witness(requireNonNull(open));
         stream.end(end, end);
         if (seen != null) {
             seen.reached().complete(Optional.of(end));

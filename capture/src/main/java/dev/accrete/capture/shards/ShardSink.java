@@ -6,6 +6,7 @@ import dev.accrete.capture.SourceLog;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
@@ -28,6 +29,7 @@ final class ShardSink implements ChangeSink {
     private final List<SourceLog.Sighting> sightings = new ArrayList<>();
     private final Mark resumed;
     private Supplier<@Nullable String> state;
+    private @Nullable Witness witness;
     private String identity;
     private Position position;
     private Position resume;
@@ -42,7 +44,8 @@ final class ShardSink implements ChangeSink {
         position = resumed.position();
         resume = resumed.resume();
         state = resumed::state;
-        turns.register(server, () -> new Mark(0, position, resume, identity, 0, state.get()));
+        witness = resumed.witness();
+        turns.register(server, () -> new Mark(0, position, resume, identity, 0, state.get(), witness));
     }
 
     String server() {
@@ -67,6 +70,11 @@ final class ShardSink implements ChangeSink {
     @Override
     public void remember(Supplier<@Nullable String> newState) {
         state = newState;
+    }
+
+    @Override
+    public void witness(Witness last) {
+        witness = last;
     }
 
     @Override
@@ -99,6 +107,7 @@ final class ShardSink implements ChangeSink {
                     "(a gap in the log)");
         }
         identity = newIdentity;
+        witness = null;
         end(start, start);
     }
 
@@ -108,6 +117,7 @@ final class ShardSink implements ChangeSink {
             stream.abandonTransaction();
         }
         identity = newIdentity;
+        witness = null;
         end(start, start);
     }
 

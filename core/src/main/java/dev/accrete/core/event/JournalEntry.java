@@ -61,6 +61,7 @@ public sealed interface JournalEntry
      * @param server the identity of the log that the positions are in
      * @param time the source's clock at that position, in epoch milliseconds
      * @param state what else the reader of that kind of log needs to resume
+     * @param witness absent if the reader has noted none, as earlier releases did not
      */
     record Mark(
             long serial,
@@ -68,12 +69,14 @@ public sealed interface JournalEntry
             Position resume,
             String server,
             long time,
-            @Nullable String state) implements JournalEntry {
+            @Nullable String state,
+            @Nullable Witness witness)
+            implements JournalEntry {
         /** The mark of a log that has never been read. */
         public static final Mark NONE = new Mark(0, Position.START, Position.START, "", 0);
 
         public Mark(long serial, Position position, Position resume, String server, long time) {
-            this(serial, position, resume, server, time, null);
+            this(serial, position, resume, server, time, null, null);
         }
 
         /** The epoch for starting over in another log. The clock keeps epochs in order even if Kafka lost the journal. */

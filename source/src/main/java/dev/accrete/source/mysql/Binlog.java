@@ -3,6 +3,7 @@ package dev.accrete.source.mysql;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.SqlConnection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -13,6 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What the server says about its binary log. */
 public final class Binlog {
+    /** Where a file's first event starts. */
+    public static final long FIRST_OFFSET = 4;
+
+    /** A reader can ask to start at no greater offset, though a large transaction makes a file longer. */
+    public static final long LAST_START = 0xFFFF_FFFFL;
+
+    private static final int ERROR_WHEN_EXECUTING_COMMAND = 1220;
+
     private final MySqlConnection server;
     private final MySqlCatalog catalog;
     private final String statusStatement;
@@ -23,7 +32,7 @@ public final class Binlog {
         }
 
         public Place fileStart() {
-            return new Place(file, 4);
+            return new Place(file, FIRST_OFFSET);
         }
 
         public Position in(long epoch) {
@@ -55,6 +64,37 @@ public final class Binlog {
                 .filter(file -> Place.number(file.file()) == position.file() && file.offset() >= position.offset())
                 .map(file -> new Place(file.file(), position.offset()))
                 .findFirst();
+    }
+
+    /** Whether the server's log starts with a later file than this position's. */
+    public boolean hasPurged(Position position) {
+        return Place.number(first().file()) > position.file();
+    }
+
+    /** The start of the log, if all that has been purged is exactly these transactions. */
+    public Optional<Place> startAfter(String gtids) {
+        Place first = first();
+        return gtidsBefore(first)
+                .filter(purged -> server.string(
+                                "SELECT GTID_SUBSET(?, ?) AND GTID_SUBSET(?, ?)", purged, gtids, gtids, purged)
+                        .equals("1"))
+                .map(same -> first);
+    }
+
+    private Place first() {
+        return new Place(server.strings("SHOW BINARY LOGS").get(0), FIRST_OFFSET);
+    }
+
+    public boolean startsAnEvent(Place place) {
+        try {
+            return !server.strings("SHOW BINLOG EVENTS IN ? FROM " + place.offset() + " LIMIT 1", place.file())
+                    .isEmpty();
+        } catch (SqlConnection.Refused e) {
+            if (e.code() != ERROR_WHEN_EXECUTING_COMMAND) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** The GTIDs of the transactions in all files before this place's file. Empty if the server has no GTIDs. */

@@ -75,6 +75,11 @@ public final class ScratchMySql implements ScratchServer {
     }
 
     @Override
+    public void restart(Runnable meanwhile) throws IOException, InterruptedException {
+        process.restart(endpoint, meanwhile);
+    }
+
+    @Override
     public void close() {
         process.close();
     }

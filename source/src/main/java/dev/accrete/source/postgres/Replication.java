@@ -10,6 +10,7 @@ import dev.accrete.core.text.Names;
 import dev.accrete.source.SqlConnection;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -152,6 +153,24 @@ public final class Replication {
         return server.string(
                 "SELECT concat_ws('/', system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8), p.oid) FROM pg_control_system(), pg_publication p WHERE pubname = ?",
                 name);
+    }
+
+    /** The address up to which the server has written its log. */
+    public long endOfLog() {
+        return Long.parseLong(server.string("SELECT pg_current_wal_lsn() - '0/0'"));
+    }
+
+    /** From version 17, has the standbys that are set up for it keep a copy of the slot. Nothing may be reading the slot. */
+    public void followFailovers(Consumer<String> notices) {
+        if (server.isTrue(
+                "SELECT to_jsonb(slot) ->> 'failover' = 'false' AND wal_status <> 'lost' FROM pg_replication_slots slot WHERE slot_name = ?",
+                name)) {
+            try (PostgresConnection commands = PostgresConnection.forReplication(server.endpoint(), Map.of())) {
+                commands.execute("ALTER_REPLICATION_SLOT " + name + " (FAILOVER true)");
+            } catch (SqlConnection.Refused e) {
+                notices.accept("warning: the slot " + name + " will not outlast a failover: " + e.serverMessage());
+            }
+        }
     }
 
     public Optional<Slot> slot() {

@@ -97,6 +97,11 @@ public final class ScratchPostgres implements ScratchServer {
     }
 
     @Override
+    public void restart(Runnable meanwhile) throws IOException, InterruptedException {
+        process.restart(endpoint, meanwhile);
+    }
+
+    @Override
     public void close() {
         process.close();
         Folders.discard(folder);
