@@ -32,7 +32,7 @@ class IngestFailureIT extends OnSharedProject {
             healthy.sync("INSERT INTO t VALUES (4, 40, 'four')").assertCurrent();
 
             Files.delete(obstacle);
-            await().atMost(Accrete.PATIENCE).until(() -> source.status().state() != State.FAILED);
+            Accrete.eventually().untilAsserted(source::assertCurrent);
             source.sync("INSERT INTO t VALUES (5, 50, 'five')").assertCurrent();
             assertThat(Rows.column(source.cdc(), "_accrete_position"))
                     .hasSize(6)
