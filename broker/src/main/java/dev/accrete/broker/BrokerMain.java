@@ -52,6 +52,8 @@ public final class BrokerMain {
                 transaction.state.log.min.isr=1
                 transaction.state.log.num.partitions=1
                 log.retention.check.interval.ms=10000
+                # There is no replica, so only the disk can keep what the source has been told that it may forget.
+                log.flush.interval.messages=1
                 num.network.threads=1
                 metadata.max.idle.interval.ms=0
                 num.io.threads=2

@@ -2,7 +2,6 @@ package dev.accrete.capture;
 
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.Position;
-import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.CaptureRequests;
@@ -57,7 +56,7 @@ final class Capture {
         return new Capture(stream, log, notices);
     }
 
-    void follow(List<CaptureSettings> tables) {
+    void follow(CaptureRequests.Follow tables) {
         stream.exclusively(() -> stream.follow(tables));
         log.sight(stream.unknownTables());
     }

@@ -14,7 +14,7 @@ public final class CaptureMain {
         EngineProcess.serve(server -> server.onCommand(
                         CaptureRequests.Start.class, start -> capture.complete(Capture.start(start)))
                 .onCommand(
-                        CaptureRequests.Follow.class, follow -> capture.join().follow(follow.tables()))
+                        CaptureRequests.Follow.class, follow -> capture.join().follow(follow))
                 .on(
                         CaptureRequests.CatchUp.class,
                         (request, notes) -> capture.join().catchUp(request.scan(), notes)));

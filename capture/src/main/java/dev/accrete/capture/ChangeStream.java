@@ -18,6 +18,7 @@ import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.BrokerRequests;
+import dev.accrete.engine.CaptureRequests;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -57,7 +58,7 @@ public final class ChangeStream implements ChangeSink {
     private final List<Sighting> sightings = new ArrayList<>();
     private final List<Map.Entry<Position, CompletableFuture<Long>>> markRequests = new ArrayList<>();
 
-    private @Nullable List<CaptureSettings> pendingSettings;
+    private CaptureRequests.@Nullable Follow pendingSettings;
     private volatile Mark mark;
     private long markedAt = System.nanoTime();
     private String server;
@@ -78,8 +79,7 @@ public final class ChangeStream implements ChangeSink {
         position = mark.position();
         resume = mark.resume();
         time = mark.time();
-        pendingSettings = settings;
-        settings.forEach(tables::add);
+        follow(new CaptureRequests.Follow(settings, Set.of()));
     }
 
     @Override
@@ -244,8 +244,8 @@ public final class ChangeStream implements ChangeSink {
         time = inTransaction ? time : System.currentTimeMillis();
     }
 
-    void follow(List<CaptureSettings> settings) {
-        settings.forEach(tables::add);
+    void follow(CaptureRequests.Follow settings) {
+        settings.tables().forEach(tables::add);
         pendingSettings = settings;
     }
 
@@ -312,14 +312,14 @@ public final class ChangeStream implements ChangeSink {
         pendingSchemaEvents.clear();
     }
 
-    private void reconfigure(List<CaptureSettings> settings) {
+    private void reconfigure(CaptureRequests.Follow settings) {
         if (publisher.hasUnmarked()) {
             mark();
         }
-        tables.keepOnly(settings.stream().map(CaptureSettings::table).collect(Collectors.toSet()));
-        for (CaptureSettings next : settings) {
+        tables.keepOnly(settings.tables().stream().map(CaptureSettings::table).collect(Collectors.toSet()));
+        for (CaptureSettings next : settings.tables()) {
             FollowedTable table = requireNonNull(tables.all().get(next.table()));
-            if (table.reconfigure(next)) {
+            if (table.reconfigure(next, settings.unmasked().contains(next.table()))) {
                 pendingSchemaEvents.add(table.apply(
                         new Change(table.shape(), table.shape(), List.of()), "(new capture settings)", position, time));
             }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,6 @@ public final class FollowedTable {
 
     FollowedTable(Publisher publisher, CaptureSettings settings, Journal.TableLog log, @Nullable String maskKey) {
         this.publisher = publisher;
-        this.settings = settings;
         redactor = new Redactor(maskKey);
         maskKeyId = maskKey == null ? "" : redactor.keyId();
         partitions = publisher.partitions(settings.topic());
@@ -71,6 +71,15 @@ public final class FollowedTable {
         log.events().stream()
                 .filter(event -> event.number() > log.detachedAfter())
                 .forEach(this::adopt);
+        this.settings = stillHiding(settings);
+    }
+
+    private CaptureSettings stillHiding(CaptureSettings wanted) {
+        return Stream.concat(initialLog.events().stream(), Stream.ofNullable(lastKnown))
+                .filter(event -> event.change().after() != null)
+                .reduce((earlier, later) -> later)
+                .map(last -> wanted.hidingAsAfter(last, !maskKeyId.isEmpty()))
+                .orElse(wanted);
     }
 
     public TableName name() {
@@ -97,8 +106,8 @@ public final class FollowedTable {
     }
 
     /** Takes new settings, and returns whether they change what is published. */
-    boolean reconfigure(CaptureSettings other) {
-        settings = other;
+    boolean reconfigure(CaptureSettings other, boolean mayUnmask) {
+        settings = mayUnmask ? other : stillHiding(other);
         return shape != null && !layout.equals(settings.layout(shape, layout.inherited(), maskKeyId));
     }
 

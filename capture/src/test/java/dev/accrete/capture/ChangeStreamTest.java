@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangeStreamTest {
@@ -145,6 +146,24 @@ class ChangeStreamTest {
         List<RowEvent> rows = capture.rows();
         assertThat(rows.get(0).row().get("note")).asString().matches("[0-9a-f]{64}");
         assertThat(rows.get(1).row().get("comment")).isEqualTo(rows.get(0).row().get("note"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"EXCLUDE", "NULL", "HASH"})
+    void aColumnStaysHiddenUntilItsUnmaskingIsAccepted(Treatment treatment) {
+        capture = InMemoryCapture.following(SHAPE, at(10), Map.of("note", treatment));
+        Consumer<ChangeStream> insert = stream -> stream.row(TABLE, null, image(1, "secret"));
+        capture.removeMasks(false);
+        transaction(20, insert);
+        transaction(30, rename("note", "remark"));
+        capture.mark();
+        capture.restart();
+        transaction(40, insert);
+        assertThat(capture.changes()).hasSize(2).noneMatch(change -> change.contains("secret"));
+
+        capture.removeMasks(true);
+        transaction(50, insert);
+        assertThat(capture.changes()).last().isEqualTo("insert {id=1, remark=secret}");
     }
 
     private static Consumer<ChangeStream> rename(String from, String to) {

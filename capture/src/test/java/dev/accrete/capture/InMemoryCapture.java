@@ -14,9 +14,11 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Json;
+import dev.accrete.engine.CaptureRequests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.MockProducer;
@@ -31,7 +33,7 @@ public final class InMemoryCapture {
     private static final String TOPIC = "rows";
 
     private final List<MockProducer<byte[], byte[]>> producers = new ArrayList<>();
-    private final CaptureSettings settings;
+    private CaptureSettings settings;
     private ChangeStream stream;
 
     public InMemoryCapture(Map<String, Treatment> masks) {
@@ -48,6 +50,15 @@ public final class InMemoryCapture {
         });
         capture.mark();
         return capture;
+    }
+
+    /** Gives it settings that hide nothing, which a restart has too. */
+    void removeMasks(boolean accepted) {
+        settings = new CaptureSettings(1, TABLE, TOPIC, List.of(), Map.of(), Sensitive.NONE, List.of());
+        stream.exclusively(() -> {
+            stream.follow(new CaptureRequests.Follow(List.of(settings), accepted ? Set.of(TABLE) : Set.of()));
+            stream.settle();
+        });
     }
 
     public ChangeStream stream() {

@@ -9,6 +9,7 @@ import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.OnDemand;
 import dev.accrete.control.engines.TransformCompiler;
 import dev.accrete.control.log.ControllerLog;
+import dev.accrete.control.project.Checkout;
 import dev.accrete.control.project.Ownership;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectSnapshot;
@@ -147,6 +148,7 @@ public final class Controller implements AutoCloseable {
                 new LakeTables(lake, new Ownership(project)),
                 audit,
                 new LongJobSlots(project.settings().controller().longJobs()),
+                new Checkout(project.root()),
                 progress);
     }
 

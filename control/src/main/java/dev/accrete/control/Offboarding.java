@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 /** Takes tables out of the project. Once their work is cancelled and the engines have let go, it removes what was set up for them. */
 record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
     void run(List<TableId> ids) {
+        services.checkout().requireHome();
         List<ProjectTable> tables = Workspace.locked(watcher.project().root(), workspace -> {
             List<ProjectTable> found = workspace.project().tables().stream()
                     .filter(table -> ids.contains(table.id()))
@@ -39,9 +40,12 @@ record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
                                 || services.ingestion().isReading(id)),
                 sources::contains,
                 since);
+        // Another project's table may have its topic in the same Kafka.
         services.kafka()
-                .delete(tables.stream().map(table -> table.topic().name()).toList());
-        tables.forEach(services.lakeTables()::leave);
+                .delete(tables.stream()
+                        .filter(services.lakeTables()::leave)
+                        .map(table -> table.topic().name())
+                        .toList());
         sources.forEach(this::leaveSource);
     }
 

@@ -64,6 +64,7 @@ final class ProjectWatcher implements AutoCloseable {
 
     private volatile ProjectSnapshot files;
     private volatile boolean closed;
+    private boolean wasHome = true;
     private Instant lookedAt = Instant.EPOCH;
     private Duration lastLook = Duration.ZERO;
     private Instant pulledAt = Instant.EPOCH;
@@ -107,6 +108,7 @@ final class ProjectWatcher implements AutoCloseable {
 
     /** Takes in the files as they are now, upstream's included, and fails if any that is {@code needed} cannot be used. */
     void refresh(List<TableId> needed) {
+        services.checkout().requireHome();
         thread.run(() -> {
             reload();
             if (isReviewed()) {
@@ -240,8 +242,10 @@ final class ProjectWatcher implements AutoCloseable {
 
     private void pull() {
         pulledAt = Instant.now();
-        Reviews.pull(project()).ifPresent(services.progress());
-        reload();
+        if (isHome()) {
+            Reviews.pull(project()).ifPresent(services.progress());
+            reload();
+        }
     }
 
     private void reloadSoon() {
@@ -264,12 +268,25 @@ final class ProjectWatcher implements AutoCloseable {
         Instant start = Instant.now();
         FileStamps stamps = FileStamps.of(project().root());
         lastLook = Duration.between(start, Instant.now());
-        if (!stamps.equals(files.stamp())) {
-            files = ProjectSnapshot.read(project().root(), files);
+        if (stamps.equals(files.stamp()) || !isHome()) {
+            return;
+        }
+        ProjectSnapshot read = ProjectSnapshot.read(project().root(), files);
+        if (isHome()) {
+            files = read;
             files.notice().ifPresent(services.progress());
             load();
             catchUpAll(false);
         }
+    }
+
+    private boolean isHome() {
+        Optional<AccreteException> elsewhere = services.checkout().elsewhere();
+        elsewhere
+                .filter(problem -> wasHome)
+                .ifPresent(problem -> services.progress().accept(problem.getMessage() + ": " + problem.help()));
+        wasHome = elsewhere.isEmpty();
+        return wasHome;
     }
 
     private Optional<AccreteException> problem(TableId table) {

@@ -7,6 +7,7 @@ import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.rpc.Request;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the capture process of one source is asked. */
@@ -20,8 +21,8 @@ public interface CaptureRequests {
             List<CaptureSettings> tables)
             implements Request.Command {}
 
-    /** Sets the tables to follow. Their topics must exist. */
-    record Follow(List<CaptureSettings> tables) implements Request.Command {}
+    /** Sets the tables to follow. Their topics must exist. Only the {@code unmasked} ones may show more than they have so far. */
+    record Follow(List<CaptureSettings> tables, Set<TableName> unmasked) implements Request.Command {}
 
     /** Answers once all that the source has done so far is published, and these tables are compared with its catalog. Its notes say what capture has done to the source, and its progress shows as marks in the journal. */
     record CatchUp(List<TableName> scan) implements Request<CaughtUp> {

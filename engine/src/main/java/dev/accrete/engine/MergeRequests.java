@@ -31,6 +31,7 @@ public interface MergeRequests {
      * A CDC table's events in (after, through], as a table's generated code converts them. No {@code shards} means all.
      *
      * @param fields the CDC table's column ids as the controller saw them; the request is refused if one has gone since
+     * @param keyUnenforced whether the source may let two rows have the same key
      */
     record Changes(
             TableName cdc,
@@ -39,9 +40,10 @@ public interface MergeRequests {
             CompiledTransform transform,
             Position after,
             Position through,
-            List<String> shards) {
+            List<String> shards,
+            boolean keyUnenforced) {
         public Changes of(List<String> some) {
-            return new Changes(cdc, definition, fields, transform, after, through, some);
+            return new Changes(cdc, definition, fields, transform, after, through, some, keyUnenforced);
         }
     }
 
@@ -187,7 +189,6 @@ public interface MergeRequests {
      *
      * @param renamed the new names of the table's columns, by those that they have now
      * @param backfill whether the staged rows have only the key and new columns, to be joined to the table's own rows
-     * @param checkKey whether the key is one that the source does not enforce
      * @param advanced the table's own rows for a backfill, if they are not at the staged rows' state yet
      */
     record Publish(
@@ -196,7 +197,6 @@ public interface MergeRequests {
             TableDefinition definition,
             Map<String, String> renamed,
             boolean backfill,
-            boolean checkKey,
             Watermark watermark,
             Map<String, String> properties)
             implements Write {}

@@ -83,12 +83,12 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
         @Override
         public PositionOutputStream create() {
-            return output().create();
+            return new Flushed(output().create(), file(location).toPath());
         }
 
         @Override
         public PositionOutputStream createOrOverwrite() {
-            return output().createOrOverwrite();
+            return new Flushed(output().createOrOverwrite(), file(location).toPath());
         }
 
         @Override
@@ -98,11 +98,48 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
         private OutputFile output() {
             try {
-                Files.createDirectories(file(location).toPath().getParent());
+                Disk.createFolders(file(location).toPath().getParent());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
             return org.apache.iceberg.Files.localOutput(file(location));
+        }
+    }
+
+    /** A file is on the disk once it is closed, which is before any commit names it. */
+    private static final class Flushed extends PositionOutputStream {
+        private final PositionOutputStream out;
+        private final Path path;
+        private boolean closed;
+
+        Flushed(PositionOutputStream out, Path path) {
+            this.out = out;
+            this.path = path;
+        }
+
+        @Override
+        public long getPos() throws IOException {
+            return out.getPos();
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            out.write(value);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (!closed) {
+                closed = true;
+                out.close();
+                Disk.flush(path);
+                Disk.flush(path.getParent());
+            }
         }
     }
 }

@@ -115,14 +115,6 @@ final class BaseTableWrites {
                     ? read
                     : read.union(Job.widened(
                             job.table(name).where(functions.not(Job.inShards(shards))), request.definition()));
-            List<String> key = request.definition().key();
-            if (request.checkKey()
-                    && !rows.groupBy(columns(key.stream().map(Job::column)))
-                            .agg(functions.count("*").as("_accrete_rows"))
-                            .where("_accrete_rows > 1")
-                            .isEmpty()) {
-                throw new BadKey("several rows have the same key " + key);
-            }
             Map<String, String> layout = keepsOrder(job, request) ? UNSORTED : SORTED;
             replace(
                     job,
@@ -186,6 +178,7 @@ final class BaseTableWrites {
     private static boolean keepsOrder(Job job, MergeRequests.Publish request) {
         MergeRequests.Changes changes = request.rows().changes();
         return !request.backfill()
+                && !changes.keyUnenforced()
                 && changes.shards().isEmpty()
                 && hasFewBuckets(request.definition())
                 && new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through())

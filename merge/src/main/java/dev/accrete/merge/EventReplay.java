@@ -8,12 +8,14 @@ import static dev.accrete.merge.Job.column;
 import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Changes;
 import dev.accrete.engine.MergeRequests.Staged;
+import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.TableStatistics;
 import dev.accrete.merge.Conversion.Checks;
@@ -98,7 +100,8 @@ final class EventReplay {
         Dataset<Row> changed = job.table(definition.name())
                 .where(functions.call_function(
                         ChangedKeys.FUNCTION, columns(definition.key().stream().map(Job::column))));
-        whole(events, changed, exact).orElseThrow(EventReplay::valueMissing).createOrReplaceTempView("changes");
+        Dataset<Row> whole = whole(events, changed, exact).orElseThrow(EventReplay::valueMissing);
+        (sample > 0 ? whole : deciding(whole, changed, exact)).createOrReplaceTempView("changes");
         return count > 0;
     }
 
@@ -130,8 +133,25 @@ final class EventReplay {
     /** The views' names are resolved at once, so they can be used again for other rows. */
     private Dataset<Row> applied(Dataset<Row> rows, boolean exact, String sql) {
         rows.createOrReplaceTempView("staged");
-        whole(rows, exact).orElseThrow(EventReplay::valueMissing).createOrReplaceTempView("changes");
+        deciding(whole(rows, exact).orElseThrow(EventReplay::valueMissing), rows, exact)
+                .createOrReplaceTempView("changes");
         return job.spark().sql(sql);
+    }
+
+    /** The events, of which each key's last says what becomes of its row. Rows that are {@code exact} are the base table's. */
+    private Dataset<Row> deciding(Dataset<Row> events, Dataset<Row> rows, boolean exact) {
+        if (!changes.keyUnenforced()) {
+            return events;
+        }
+        TableDefinition definition = changes.definition();
+        // After a review, the base table is ahead of the first events.
+        Position storedAt = exact
+                ? new BaseTable(job.lake().load(definition.name()))
+                        .watermark()
+                        .orElseThrow()
+                        .reached()
+                : null;
+        return UnenforcedKey.deciding(definition, events, rows, storedAt);
     }
 
     /** The events with the values that they leave out. Only raw ones can, so most ranges cost nothing here. */

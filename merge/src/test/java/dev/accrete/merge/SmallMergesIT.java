@@ -159,7 +159,14 @@ class SmallMergesIT {
         MergeRequests.Merge request(Position after, MergeEngine engine) {
             return new MergeRequests.Merge(
                     new MergeRequests.Changes(
-                            log.code.cdc().name(), code().base(), Map.of(), log.compiled, after, log.end, List.of()),
+                            log.code.cdc().name(),
+                            code().base(),
+                            Map.of(),
+                            log.compiled,
+                            after,
+                            log.end,
+                            List.of(),
+                            !log.code.config().sink().key().isEmpty()),
                     code().files().merge(),
                     watermark(),
                     0,
@@ -462,6 +469,31 @@ class SmallMergesIT {
             assertThat(copy.offer(SMALL, MergeEngine.JAVA)).as("%s", copy.name).isEmpty();
             assertThat(copy.total("data-files")).isZero();
         }
+    }
+
+    @Test
+    void aKeyThatTwoRowsShareForAMomentIsFollowedAndOneThatTheyKeepSharingIsRefused() throws IOException {
+        Log log = new Log(
+                job.lake(), "unenforced", 14, List.of("bytea", "date"), "{buckets: 1, key: [key.0, key.1, key.2]}");
+        Copy small = new Copy(log, "_small");
+        Copy spark = new Copy(log, "_spark");
+        mergeSmall(log, small, 2);
+        assertSame(log, small, spark);
+        List<String> before = small.rows();
+        Map<String, Object> twin = new HashMap<>(log.rows.values().iterator().next());
+        twin.put("body", "a twin");
+        log.log(RowEvent.Operation.INSERT, twin, List.of());
+        log.commit();
+
+        assertThat(small.offer(SMALL, MergeEngine.JAVA)).isEmpty();
+        assertThat(BaseTableWrites.merge(job, small.request(MergeEngine.SPARK)).badKey())
+                .isEqualTo("several rows have the same key [key.0, key.1, key.2]");
+
+        log.log(RowEvent.Operation.DELETE, twin, List.of());
+        log.commit();
+        assertThat(small.offer(SMALL, MergeEngine.JAVA)).isEmpty();
+        small.mergeOnSpark();
+        assertThat(small.rows()).isEqualTo(before);
     }
 
     @Test

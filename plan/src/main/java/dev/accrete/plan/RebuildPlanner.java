@@ -168,8 +168,6 @@ final class RebuildPlanner {
         }
         return RolloutPlanner.land(facts, code, List.of(latest))
                 .orElse(Plan.of(
-                        new Action.AwaitCapture(),
-                        State.BOOTSTRAPPING,
-                        "waiting for capture to take the new settings"));
+                        new Action.Unmask(), State.BOOTSTRAPPING, "waiting for capture to take the new settings"));
     }
 }

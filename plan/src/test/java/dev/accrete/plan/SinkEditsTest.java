@@ -44,7 +44,7 @@ class SinkEditsTest {
     @Test
     void anApprovedMaskRebuildsOnceCaptureAppliesIt() {
         table.sink(HASH_NOTE).approve(Rule.CHANGE_TYPE, "note");
-        assertThat(table.plan().action()).isEqualTo(new Action.AwaitCapture());
+        assertThat(table.plan().action()).isEqualTo(new Action.Unmask());
         assertThat(table.recapture().steps())
                 .startsWith("Deploy", "BeginRead", "ReadRanges", "AwaitReadEnd", "Publish");
     }

@@ -44,6 +44,12 @@ public interface SourceDatabase extends AutoCloseable {
 
     TableReader reader(TableName table, Shape shape);
 
+    /**
+     * Waits until a query sees every commit to the table that the log has now. A server logs a commit first, and may then
+     * wait for a replica before it shows it. Fails if that takes longer than the limit.
+     */
+    void awaitCommits(TableName table, Duration limit);
+
     /** The statements that an administrator has to run before these tables can be read and captured. */
     default List<String> missingSetUp(List<TableName> tables) {
         return List.of();

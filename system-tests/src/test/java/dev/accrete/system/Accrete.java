@@ -227,6 +227,11 @@ final class Accrete implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** The running controller and its engines. */
+    List<ProcessHandle> processes() {
+        return Stream.concat(Stream.of(running.toHandle()), running.children()).toList();
+    }
+
     void signal(ProcessHandle process, String signal) {
         assertThat(execute(root, List.of("sh", "-c", "kill -s " + signal + " " + process.pid())).exitCode)
                 .isZero();

@@ -27,7 +27,7 @@ final class Broker {
             """;
 
     final String address = "127.0.0.1:" + Loopback.freePort();
-    private final Path folder;
+    final Path folder;
     private final List<String> options;
 
     Broker(Path folder, String... options) {
@@ -52,6 +52,11 @@ final class Broker {
 
     Process start() {
         return run("kafka.Kafka", "kafka.properties");
+    }
+
+    /** The setting is name=value. */
+    Process start(String setting) {
+        return run("kafka.Kafka", "kafka.properties", "--override", setting);
     }
 
     private Process run(String mainClass, String... arguments) {

@@ -3,6 +3,10 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.accrete.engine.threads.Threads;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,7 +14,8 @@ import java.util.stream.Stream;
 
 /** What can go wrong in a round. Each fault fails the round unless it really struck. */
 enum Fault {
-    // The first and the last wait for a lease to lapse, and in these places they come only once in seeds 1 to 30.
+    // Those that end the controller wait for a lease to lapse, and in these places they come only once in seeds 1 to
+    // 30.
     KILL_CONTROLLER,
     KILL_CAPTURE,
     KILL_BROKER,
@@ -24,6 +29,8 @@ enum Fault {
     FROZEN_FLINK,
     FROZEN_SPARK,
     LOST_LOG,
+    POWER_CUT,
+    LOST_TAIL,
     FROZEN_BROKER,
     FROZEN_DATABASE,
     FROZEN_CONTROLLER;
@@ -61,6 +68,8 @@ enum Fault {
             case FROZEN_DATABASE -> freezeServer(rig, database::processes);
             case FROZEN_CONTROLLER -> freezeController(rig);
             case FULL_DISK -> fillDisk(rig);
+            case POWER_CUT -> PowerCut.strike(rig::processesWithBroker, rig.broker.folder, rig.warehouse, accrete.root);
+            case LOST_TAIL -> loseTail(rig, source);
             case UNKNOWN_OUTCOME -> rig.trap.loseAnswer();
             case LOST_LOG -> database.loseLog(source, "INSERT INTO t (id, n) VALUES (" + UNLOGGED + ", 0)");
         }
@@ -69,6 +78,26 @@ enum Fault {
     private static void kill(ProcessHandle process) {
         assertThat(process.destroyForcibly()).isTrue();
         Accrete.awaitEnd(List.of(process));
+    }
+
+    /** As a broker that does not flush may. The tail is the last third of the table's topic. */
+    private static void loseTail(Rig rig, Source source) {
+        PowerCut.end(rig::processesWithBroker);
+        try (Stream<Path> files = Files.walk(rig.broker.folder)) {
+            List<Path> logs = files.filter(file -> file.toString().matches(".*\\." + source.table + "\\..*\\.log"))
+                    .toList();
+            assertThat(logs).isNotEmpty();
+            for (Path log : logs) {
+                PowerCut.shorten(log, Files.size(log) * 2 / 3);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether events may be gone for good, so that the table may have to be held. */
+    boolean losesEvents() {
+        return this == LOST_LOG || this == LOST_TAIL;
     }
 
     /** Whether the application's own connection to the database may break too. */
@@ -131,8 +160,7 @@ enum Fault {
 
     /** A file size limit of zero fails every write as a full disk does, and takes no privilege. The broker stops at its first. */
     private static void fillDisk(Rig rig) {
-        Stream.concat(rig.processes().stream(), Stream.of(rig.kafka.toHandle()))
-                .forEach(process -> limit(rig, process, "0"));
+        rig.processesWithBroker().forEach(process -> limit(rig, process, "0"));
         rig.trap.release();
         assertThat(rig.kafka.onExit()).succeedsWithin(Accrete.PATIENCE);
         // How long the disk stays full, not a wait for anything.

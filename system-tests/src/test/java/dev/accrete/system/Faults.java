@@ -19,8 +19,8 @@ final class Faults implements Runnable {
             names = "--rounds",
             paramLabel = "N",
             description =
-                    "Any 16 cover each fault, and seeds 0 to 159 each fault in each phase (default: ${DEFAULT-VALUE}).")
-    private int rounds = 16;
+                    "Any 18 cover each fault, and seeds 0 to 179 each fault in each phase (default: ${DEFAULT-VALUE}).")
+    private int rounds = 18;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Faults()).execute(arguments));

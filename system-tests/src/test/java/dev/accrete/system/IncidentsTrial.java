@@ -23,6 +23,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -162,6 +163,113 @@ class IncidentsTrial {
                 sync(accrete, 0);
                 source.assertCurrent();
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mysql", "postgres"})
+    void aPowerCutLosesNothing(String kind) throws Exception {
+        try (ScratchServer server = server(kind);
+                Accrete accrete = Accrete.on(server, "merge-interval: 2s\ncommit-interval: 1s\n");
+                Source source = connect(server, accrete)) {
+            accrete.run();
+            source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS);
+            for (int cut = 1; cut <= 2; cut++) {
+                insert(source, cut * 10_000, 1_000);
+                source.sync("ALTER TABLE t ADD added_" + cut + " INT").sql("UPDATE t SET n = " + cut);
+                PowerCut.strike(accrete::processes, accrete.root);
+                accrete.run();
+                source.sync("DELETE FROM t WHERE id = " + cut).assertCurrent();
+            }
+            accrete.git("fsck");
+            assertThat(accrete.git("status", "--short", "tables", "generated")).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mysql", "postgres"})
+    void aRebuildWaitsForACommitThatIsLoggedAndNotYetVisible(String kind) throws Exception {
+        boolean mysql = kind.equals("mysql");
+        try (ScratchServer server = mysql
+                        ? Shared.mysql("--plugin-load-add=semisync_source.so", "--rpl-semi-sync-source-timeout=600000")
+                        : ScratchPostgres.start("synchronous_standby_names=absent", "synchronous_commit=local");
+                Accrete accrete = Accrete.on(server, "");
+                Source source = connect(server, accrete);
+                SqlConnection writer = source.connect()) {
+            accrete.run();
+            source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS);
+            writer.execute(mysql ? "SET GLOBAL rpl_semi_sync_source_enabled = ON" : "SET synchronous_commit = on");
+            CompletableFuture<?> commit =
+                    CompletableFuture.runAsync(() -> writer.execute("INSERT INTO t VALUES (4, 4, 'waits')"));
+            Accrete.eventually()
+                    .until(() -> Rows.column(source.sync().base(), "id").contains(4));
+
+            source.reonboard();
+            assertThat(Rows.column(source.base(), "id")).contains(4);
+            assertThat(source.status().error().message()).contains("a read", "miss");
+
+            source.sql(
+                    mysql
+                            ? "SET GLOBAL rpl_semi_sync_source_enabled = OFF"
+                            : "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+            commit.join();
+            awaitHealthy(source);
+        }
+    }
+
+    @Test
+    void aByteThatStandsForNoCharacterHoldsOnlyItsTable() throws Exception {
+        try (ScratchServer server = server("postgres");
+                SqlConnection admin = SqlConnection.open(server.endpoint())) {
+            admin.execute("CREATE DATABASE old ENCODING WIN1252 TEMPLATE template0");
+            Endpoint endpoint = server.endpoint().withDatabase("old");
+            Accrete accrete = new Accrete();
+            accrete.succeed("init", Accrete.url(endpoint));
+            accrete.configure(Accrete.QUICK_ENGINES);
+            try (Source text = new Source(endpoint, accrete, "main");
+                    Source bytes = new Source(endpoint, accrete, "main")) {
+                accrete.onboard(text.sql("CREATE TABLE t (id int PRIMARY KEY, café text)").name);
+                copy(bytes);
+                List<String> before = bytes.rows();
+                bytes.sql("UPDATE t SET note = convert_from('\\x81', 'WIN1252')");
+                text.sql("INSERT INTO t VALUES (1, '5 €')");
+                sync(accrete, 1);
+                text.assertCurrent();
+                bytes.assertHeld("incomplete-log", before);
+            }
+        }
+    }
+
+    @Test
+    void oldFilesNeitherDetachATableNorLiftItsMask() throws Exception {
+        try (ScratchServer server = server("mysql");
+                Accrete accrete = Accrete.on(server, "merge-interval: 2s\ncommit-interval: 1s\n");
+                Source source = connect(server, accrete)) {
+            accrete.git("commit", "-am", "Configure");
+            accrete.git("branch", "empty");
+            accrete.run();
+            source.onboard(OnSharedProject.TABLE, OnSharedProject.ROWS);
+            String clear = accrete.git("rev-parse", "HEAD").strip();
+
+            accrete.git("checkout", "empty");
+            assertThat(accrete.call("sync").error()).contains("has the branch empty checked out");
+            insert(source, 100, 1);
+            Accrete.eventually()
+                    .until(() -> accrete.read(accrete.log.toString()).contains("checked out"));
+            accrete.git("checkout", "main");
+            source.sync().assertCurrent();
+
+            source.sink("columns: {note: {mask: 'null'}}")
+                    .approve("change-type", "note")
+                    .sync();
+            accrete.git("checkout", clear, "--", "tables", "generated");
+            source.sync().sync("INSERT INTO t VALUES (5, 5, 'secret')");
+            assertThat(source.status().state()).isEqualTo(State.HELD);
+            assertThat(Rows.ofLake(source.cdc()))
+                    .anyMatch(row -> row.startsWith("5|5|"))
+                    .noneMatch(row -> row.contains("secret"));
+
+            source.approve("change-type", "note").sync().assertCurrent();
         }
     }
 

@@ -4,6 +4,7 @@ import dev.accrete.lake.Lake;
 import dev.accrete.lake.LocalFileIO;
 import dev.accrete.source.postgres.ScratchPostgres;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,6 +25,9 @@ final class Rig implements AutoCloseable {
               catalog: {type: rest, uri: '%s', warehouse: '%s'}
             """;
 
+    /** As the embedded broker does. */
+    private static final String FLUSHING = "log.flush.interval.messages=1";
+
     final List<Database> databases;
     /** Each snapshot of a base table whose accounts did not add up. */
     final List<String> wrongTotals = new CopyOnWriteArrayList<>();
@@ -33,18 +37,19 @@ final class Rig implements AutoCloseable {
     Accrete accrete = new Accrete();
     Process kafka;
 
-    private final Broker broker = new Broker(Accrete.folder("broker"), "-Xmx512m", "-XX:TieredStopAtLevel=1");
+    final Broker broker = new Broker(Accrete.folder("broker"), "-Xmx512m", "-XX:TieredStopAtLevel=1");
+    final Path warehouse = Lake.embeddedWarehouse(Accrete.folder("catalog"));
     private final RestCatalog catalog;
 
     Rig() {
-        kafka = broker.start();
+        kafka = broker.start(FLUSHING);
         try {
             databases = List.of(
                     new Database("my", Shared.mysql()), new Database("pg", Cleanup.later(ScratchPostgres.start())));
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
-        Map<String, String> behind = Lake.embedded(Accrete.folder("catalog"));
+        Map<String, String> behind = Lake.embedded(warehouse.getParent());
         catalog = new RestCatalog(
                 behind,
                 (commit, make) -> trap.pass(commit, () -> {
@@ -82,14 +87,17 @@ final class Rig implements AutoCloseable {
 
     /** The controller and its engines. */
     List<ProcessHandle> processes() {
-        return Stream.concat(Stream.of(accrete.running.toHandle()), accrete.running.children())
-                .toList();
+        return accrete.processes();
+    }
+
+    List<ProcessHandle> processesWithBroker() {
+        return Stream.concat(processes().stream(), Stream.of(kafka.toHandle())).toList();
     }
 
     /** Starts the broker and the controller again if they have ended, as a service manager would. */
     void revive() {
         if (!kafka.isAlive()) {
-            kafka = broker.start();
+            kafka = broker.start(FLUSHING);
         }
         if (!accrete.running.isAlive()) {
             accrete.run();

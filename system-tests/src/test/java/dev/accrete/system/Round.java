@@ -74,7 +74,7 @@ final class Round {
         // Two buckets are enough to have several. Spark merges a table that is copy-on-write, and no other this small.
         source.sink("buckets: 2\ncopy-on-write: " + (seed % 3 == 0));
         writer = new Writer(source, keys, Writer.BUSY);
-        Unsafe unsafe = !phase.reads() && fault != Fault.LOST_LOG && random.nextBoolean() ? unsafe() : null;
+        Unsafe unsafe = !phase.reads() && !fault.losesEvents() && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();
         if (phase != Phase.BOOTSTRAP) {
             source.onboard();
@@ -176,6 +176,9 @@ final class Round {
             assertThat(Rows.column(source.base(), "id"))
                     .extracting(String::valueOf)
                     .doesNotContain(String.valueOf(Fault.UNLOGGED));
+            source.reonboard();
+        } else if (fault == Fault.LOST_TAIL && source.status().state() == State.HELD) {
+            assertThat(source.status().findings()).extracting(Finding::rule).containsExactly(Rule.INCOMPLETE_LOG);
             source.reonboard();
         }
         source.assertCurrent();

@@ -67,6 +67,18 @@ class SinkIT extends OnSharedProject {
     }
 
     @Test
+    void aNamedKeyIsFollowedWhileRowsPassEachOtherAndHeldWhileTwoShareIt() {
+        List<String> before = source.sql("CREATE TABLE t (k INT, v INT)", "INSERT INTO t VALUES (1, 1), (2, 2), (3, 2)")
+                .sink("key: [k]")
+                .onboard()
+                .sync("UPDATE t SET k = k + 1")
+                .assertCurrent()
+                .rows();
+        source.sync("INSERT INTO t VALUES (2, 9)").assertHeld("no-key", before);
+        source.sync("DELETE FROM t WHERE v = 9").assertCurrent();
+    }
+
+    @Test
     void aMaskedColumnThatIsRenamedLeavesItsClearTextInNoTopicAndNoFile() throws IOException {
         source.sql(TABLE, "INSERT INTO t VALUES (1, 1, 'hidden-read')")
                 .sink("# Personal data.\ncolumns:\n  note: {mask: hash}\n")

@@ -19,6 +19,7 @@ import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.postgres.PostgresCatalog;
 import dev.accrete.source.postgres.PostgresConnection;
 import dev.accrete.source.postgres.Replication;
+import dev.accrete.source.postgres.TableWriters;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A PostgreSQL database's logical replication slot. */
@@ -96,7 +96,7 @@ public final class PostgresLog implements SourceLog {
         // The server may need long to find its way to the mark, and capture's start has a deadline.
         Threads.start("wal-check", () -> {
             try {
-                Optional<Witness> found = WalReader.lastBefore(server.endpoint(), mark.position());
+                Optional<Witness> found = SlotStream.lastBefore(server.endpoint(), mark.position());
                 try (PostgresConnection own = new PostgresConnection(server.endpoint())) {
                     new Replication(own).awaitIdleSlot();
                 }
@@ -230,29 +230,16 @@ public final class PostgresLog implements SourceLog {
                 .filter(known ->
                         !known.membership().isEmpty() && known.membership().equals(relation.membership()))
                 .isEmpty()) {
-            awaitWriters(table, relation);
+            awaitWriters(table);
         }
     }
 
     /** Waits for transactions that wrote to the table before it was published, since only a later read can see those rows. */
-    private void awaitWriters(TableName table, Relation relation) {
-        String leaves = relation.leaves().stream()
-                .map(leaf -> Long.toString(leaf.oid()))
-                .collect(joining(",", "{", "}"));
-        Supplier<List<String>> writers = () -> server.strings(
-                "SELECT virtualtransaction FROM pg_locks WHERE relation = ANY (?::oid[]) AND granted"
-                        + " AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'ShareUpdateExclusiveLock') AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
-                leaves);
-        Set<String> earlier = new HashSet<>(writers.get());
-        Instant deadline = Instant.now().plus(WAIT_FOR_WRITERS);
-        while (!earlier.isEmpty()) {
-            if (Instant.now().isAfter(deadline)) {
-                throw AccreteException.broken(
-                        "a transaction that wrote to " + table + " before it was published is still open",
-                        "end it; Accrete tries again by itself");
-            }
-            Threads.pause(Duration.ofMillis(100));
-            earlier.retainAll(writers.get());
+    private void awaitWriters(TableName table) {
+        if (!new TableWriters(server, table).awaitEnd(WAIT_FOR_WRITERS)) {
+            throw AccreteException.broken(
+                    "a transaction that wrote to " + table + " before it was published is still open",
+                    "end it; Accrete tries again by itself");
         }
     }
 

@@ -139,7 +139,7 @@ final class RowEvents {
         if (requireNonNull(stream.tables().get(table)).needsValue(column)) {
             changes.of(table)
                     .incomplete("a value of " + column
-                            + " is not UTF-8, and a database in SQL_ASCII does not say what it is;"
+                            + " has bytes that are no text in the database's encoding, which for SQL_ASCII is taken to be UTF-8;"
                             + " convert such values, or exclude the column");
         }
         return FollowedTable.ABSENT;

@@ -18,6 +18,7 @@ import dev.accrete.core.text.Json;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
+import dev.accrete.source.mysql.Flashbacks;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
 import java.time.Duration;
@@ -36,10 +37,12 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** The Kafka topic that a TiCDC changefeed writes. Positions are TiDB's timestamps. */
 public final class ChangefeedLog implements SourceLog {
     private static final int MOST_HELD = 50_000;
+    private static final int RECENT_JOBS = 100;
     private static final Duration BETWEEN_PROBES = Duration.ofSeconds(15);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
@@ -52,10 +55,13 @@ public final class ChangefeedLog implements SourceLog {
     private final MySqlCatalog catalog;
     private final Map<String, Object> kafka = new HashMap<>();
     private long epoch;
+    private long flashback;
     private long describedAt = System.nanoTime();
     private volatile Instant advancedAt = Instant.now();
 
-    private record State(Map<Integer, Long> offsets) {}
+    /** @param flashback the id of TiDB's last FLASHBACK CLUSTER, which earlier releases did not note */
+    private record State(
+            Map<Integer, Long> offsets, @Nullable Long flashback) {}
 
     public ChangefeedLog(Endpoint endpoint, Settings.Changefeed changefeed, ChangeStream stream) {
         this.stream = stream;
@@ -88,13 +94,16 @@ public final class ChangefeedLog implements SourceLog {
         consumer.assign(partitions);
         Mark mark = stream.lastMark();
         String identity = topic.topicId().toString();
-        Map<Integer, Long> offsets = new HashMap<>(
-                identity.equals(mark.server()) && mark.state() != null
-                        ? Json.read(mark.state(), State.class).offsets
-                        : Map.of());
+        State marked = identity.equals(mark.server()) && mark.state() != null
+                ? Json.read(mark.state(), State.class)
+                : new State(Map.of(), null);
+        Map<Integer, Long> offsets = new HashMap<>(marked.offsets);
+        flashback = new Flashbacks(server).last(Long.MAX_VALUE);
+        boolean flashedBack = marked.flashback != null && flashback > marked.flashback;
         Map<TopicPartition, Long> first = consumer.beginningOffsets(partitions);
         Map<TopicPartition, Long> last = consumer.endOffsets(partitions);
-        boolean resumed = !offsets.isEmpty()
+        boolean resumed = !flashedBack
+                && !offsets.isEmpty()
                 && partitions.stream().allMatch(partition -> {
                     long offset = offsets.computeIfAbsent(partition.partition(), added -> 0L);
                     return requireNonNull(first.get(partition)) <= offset
@@ -107,10 +116,12 @@ public final class ChangefeedLog implements SourceLog {
             last.forEach((partition, offset) -> offsets.put(partition.partition(), offset));
         }
         Backlog backlog = new Backlog(offsets, from);
-        stream.remember(() -> Json.write(new State(backlog.offsets())));
+        stream.remember(() -> Json.write(new State(backlog.offsets(), flashback)));
         if (!resumed) {
             String why = identity.equals(mark.server())
-                    ? "TiCDC's topic dropped messages that had not been read"
+                    ? flashedBack
+                            ? "FLASHBACK CLUSTER has taken the source back to an earlier state"
+                            : "TiCDC's topic dropped messages that had not been read"
                     : "the changefeed's topic is another one now";
             stream.exclusively(() -> stream.startOver(identity, Position.of(epoch, from), why));
         }
@@ -160,7 +171,12 @@ public final class ChangefeedLog implements SourceLog {
         }
         if (advanced) {
             advancedAt = Instant.now();
-            stream.exclusively(() -> publish(backlog, messages));
+            stream.exclusively(() -> {
+                if (new Flashbacks(server).last(RECENT_JOBS) > flashback) {
+                    throw new IllegalStateException("TiDB has been flashed back, so capture starts over");
+                }
+                publish(backlog, messages);
+            });
         }
         consumer.resume(consumer.paused());
         consumer.pause(backlog.ahead(MOST_HELD).stream()

@@ -51,7 +51,7 @@ class WalTransactionsTest {
                         text,
                         new Relation.Attribute(2, "25/-1", false, Map.of())),
                 List.of(),
-                List.of(new Relation.Leaf(OID, "orders", "file", true, false, List.of("id"), null)),
+                List.of(new Relation.Leaf(OID, "orders", "file", "columns", true, false, List.of("id"), null)),
                 List.of(),
                 false,
                 "member");

@@ -12,6 +12,7 @@ public final class ActionExecutors {
     static final Map<Class<?>, ActionExecutor<Action>> BY_ACTION = Map.ofEntries(
             entry(Action.Rest.class, (rest, step) -> Outcome.RESTING),
             entry(Action.AwaitCapture.class, (await, step) -> Outcome.WAITING),
+            entry(Action.Unmask.class, IngestExecutors::unmask),
             entry(Action.AwaitDeployment.class, (await, step) -> Outcome.WAITING),
             entry(Action.AwaitEvents.class, IngestExecutors::awaitEvents),
             entry(Action.AwaitTurn.class, (await, step) -> join(step, await.finishing(), Outcome.IN_LINE)),

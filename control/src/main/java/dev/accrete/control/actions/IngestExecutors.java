@@ -25,6 +25,11 @@ final class IngestExecutors {
         return Outcome.DONE;
     }
 
+    static Outcome unmask(Action.Unmask action, Step step) {
+        step.inputs().source().unmask(step.inputs().table().capture());
+        return Outcome.WAITING;
+    }
+
     static Outcome deploy(Action.Deploy action, Step step) {
         ProjectTable code = action.code();
         if (step.facts().deployment().requested() == null && !step.facts().isBootstrapped()) {

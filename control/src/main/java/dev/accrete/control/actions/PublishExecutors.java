@@ -131,7 +131,6 @@ final class PublishExecutors {
                 code.base(),
                 renamed,
                 fill,
-                !code.isKeyEnforced() && action.mode() == Action.Publish.Mode.REPLACE,
                 action.watermark(),
                 action.next().asProperties()));
         if (written.badKey() == null) {

@@ -88,6 +88,7 @@ final class RolloutExecutors {
 
     static Outcome commit(Action.Commit action, Step step) {
         Optional<String> commit = Workspace.locked(step.inputs().project().root(), workspace -> {
+            step.services().checkout().requireHome();
             Project project = workspace.project();
             String contract = Project.tableFile(step.id(), Project.CONTRACT);
             // A person may have edited the table since it was loaded, and is not to be overwritten.
@@ -105,6 +106,7 @@ final class RolloutExecutors {
     }
 
     static Outcome propose(Action.Propose action, Step step) {
+        step.services().checkout().requireHome();
         Reviews.propose(step.inputs().project(), action.code(), action.title(), action.description());
         step.say("proposed on the branch " + step.id().reviewBranch());
         return Outcome.found(new Result.Proposed(action.code().contract()));

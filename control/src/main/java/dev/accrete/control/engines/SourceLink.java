@@ -20,9 +20,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +45,9 @@ public final class SourceLink implements AutoCloseable {
     private final Supervisor capture;
     private final Object configuring = new Object();
     private final CompletableFuture<Void> journalExists = new CompletableFuture<>();
+    /** The settings that the planner has accepted, even where they lift a mask. */
+    private final Set<CaptureSettings> accepted = ConcurrentHashMap.newKeySet();
+
     private final Instant started = Instant.now();
     private volatile List<ProjectTable> wanted;
     private volatile Journal journal = Journal.EMPTY;
@@ -49,9 +55,11 @@ public final class SourceLink implements AutoCloseable {
     private volatile @Nullable AccreteException failure;
     private volatile boolean closed;
     private volatile @Nullable Configuration configured;
+    private volatile CompletableFuture<?> unmasking = CompletableFuture.completedFuture(null);
 
     /** What one capture process has been told to follow. */
-    private record Configuration(RpcClient process, List<TopicSettings> topics, List<CaptureSettings> tables) {}
+    private record Configuration(
+            RpcClient process, List<TopicSettings> topics, List<CaptureSettings> tables, Set<TableName> unmasked) {}
 
     /** All that a capture process is started with, and has to be started again for. */
     public record Access(Servers servers, @Nullable String maskKey, int partitions) {
@@ -82,8 +90,8 @@ public final class SourceLink implements AutoCloseable {
                 progress,
                 client -> configure(
                         client,
-                        settings -> new CaptureRequests.Start(
-                                source, access.servers, kafka.clientSettings(), access.maskKey, settings)));
+                        first -> new CaptureRequests.Start(
+                                source, access.servers, kafka.clientSettings(), access.maskKey, first.tables)));
         Threads.start("journal", this::readJournal);
     }
 
@@ -108,6 +116,15 @@ public final class SourceLink implements AutoCloseable {
     /** Capture gets these at the next {@link #catchUp}. */
     public void follow(List<ProjectTable> tables) {
         wanted = tables;
+        accepted.retainAll(tables.stream().map(ProjectTable::capture).collect(Collectors.toSet()));
+    }
+
+    /** Has capture take a table's settings as they are, and publish what it has so far kept hidden. */
+    public void unmask(CaptureSettings settings) {
+        accepted.add(settings);
+        if (unmasking.isDone()) {
+            unmasking = catchUp(List.of());
+        }
     }
 
     /**
@@ -123,7 +140,7 @@ public final class SourceLink implements AutoCloseable {
         for (int restarts = 0; restarts < MOST_RESTARTS; restarts++) {
             try {
                 RpcClient client = capture.awaitClient();
-                configure(client, CaptureRequests.Follow::new);
+                configure(client, next -> new CaptureRequests.Follow(next.tables, next.unmasked));
                 return client.call(
                         new CaptureRequests.CatchUp(scan),
                         notice -> progress.accept(source + ": " + notice.asText()),
@@ -164,7 +181,7 @@ public final class SourceLink implements AutoCloseable {
      * Makes the topics and tells capture its tables, unless it has them. Changes take turns, so that an older list cannot
      * overtake a newer one; only a caller that needs a change waits for that, and each step of one has a deadline.
      */
-    private void configure(RpcClient process, Function<List<CaptureSettings>, Request.Command> request) {
+    private void configure(RpcClient process, Function<Configuration, Request.Command> request) {
         if (wantedOf(process).equals(configured)) {
             return;
         }
@@ -174,8 +191,12 @@ public final class SourceLink implements AutoCloseable {
                 configured = null;
                 kafka.ensure(source, next.topics);
                 journalExists.complete(null);
-                process.call(request.apply(next.tables));
-                configured = next;
+                Request.Command command = request.apply(next);
+                process.call(command);
+                // A start unmasks nothing, so that is left for the next catch-up.
+                configured = command instanceof CaptureRequests.Start
+                        ? new Configuration(process, next.topics, next.tables, Set.of())
+                        : next;
             }
         }
     }
@@ -185,7 +206,12 @@ public final class SourceLink implements AutoCloseable {
         return new Configuration(
                 process,
                 tables.stream().map(ProjectTable::topic).toList(),
-                tables.stream().map(ProjectTable::capture).toList());
+                tables.stream().map(ProjectTable::capture).toList(),
+                tables.stream()
+                        .map(ProjectTable::capture)
+                        .filter(accepted::contains)
+                        .map(CaptureSettings::table)
+                        .collect(Collectors.toSet()));
     }
 
     private void readJournal() {

@@ -7,7 +7,7 @@ import org.eclipse.jgit.util.SystemReader;
 
 /**
  * Keeps JGit from timing the file system for seconds at its first use, from noting the result in the user's home, and
- * from asking the network for this machine's name.
+ * from asking the network for this machine's name. It also has JGit flush what it commits.
  */
 final class QuietGit extends SystemReader.Delegate {
     private QuietGit() {
@@ -37,6 +37,8 @@ final class QuietGit extends SystemReader.Delegate {
     private static final class NoFile extends FileBasedConfig {
         NoFile(Config base, FS system) {
             super(base, null, system);
+            setBoolean("core", null, "fsyncObjectFiles", true);
+            setBoolean("core", null, "fsyncRefFiles", true);
         }
 
         @Override
@@ -50,9 +52,9 @@ final class QuietGit extends SystemReader.Delegate {
             return false;
         }
 
-        /** Two seconds is as coarse as any file system's clock, and so safe for all. */
         @Override
         public String getString(String section, String subsection, String name) {
+            // Two seconds is as coarse as any file system's clock, and so safe for all.
             return "filesystem".equals(section) ? "2 seconds" : super.getString(section, subsection, name);
         }
     }

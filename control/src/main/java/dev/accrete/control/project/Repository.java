@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.lake.Disk;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -187,6 +188,7 @@ public final class Repository implements AutoCloseable {
                     }
                 }
                 edit(index, objects, files).commit();
+                Disk.flush(git.getIndexFile().toPath());
                 return commit.map(ObjectId::name);
             } finally {
                 index.unlock();
@@ -256,6 +258,16 @@ public final class Repository implements AutoCloseable {
 
     public String branch() {
         return attempt(git::getBranch);
+    }
+
+    /** Empty if HEAD is detached. */
+    Optional<String> checkedOutBranch() {
+        return attempt(git::getFullBranch).startsWith(Constants.R_HEADS) ? Optional.of(branch()) : Optional.empty();
+    }
+
+    /** Whether a git command is changing the work tree or the index. */
+    boolean isLocked() {
+        return Files.exists(git.getDirectory().toPath().resolve("index.lock"));
     }
 
     public boolean has(String revision) {

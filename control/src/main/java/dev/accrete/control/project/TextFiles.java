@@ -1,6 +1,7 @@
 package dev.accrete.control.project;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.lake.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -72,10 +73,10 @@ public final class TextFiles {
         }
     }
 
-    /** Writes atomically, so that a reader sees the old file or the new one. */
+    /** Writes atomically, so that a reader sees the old file or the new one, even after a power cut. */
     public static void write(Path path, String text, boolean secret) {
         try {
-            Files.createDirectories(path.getParent());
+            Disk.createFolders(path.getParent());
             Path draft = path.resolveSibling("." + path.getFileName() + ".new");
             Files.deleteIfExists(draft);
             Files.createFile(
@@ -83,7 +84,9 @@ public final class TextFiles {
                     PosixFilePermissions.asFileAttribute(
                             PosixFilePermissions.fromString(secret ? "rw-------" : "rw-rw-rw-")));
             Files.writeString(draft, text);
+            Disk.flush(draft);
             Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+            Disk.flush(path.getParent());
         } catch (IOException e) {
             throw AccreteException.broken(
                     "cannot write " + path + ": " + e, "check the folder's permissions, and that the disk has room");

@@ -61,18 +61,20 @@ public final class LakeTables {
         }
     }
 
-    /** Has the table's next onboarding rebuild it. A table that was refused as another's is left as it is. */
-    public void leave(ProjectTable table) {
+    /** Has the table's next onboarding rebuild it. Returns false for one that was refused as another's, which is left as it is. */
+    public boolean leave(ProjectTable table) {
         Optional<BaseTable> base = lake.find(table.base().name())
                 .or(() -> earlierName(table.id()).map(lake::load))
                 .map(BaseTable::new);
-        if (base.filter(found -> !ownership.owns(found)).isEmpty()) {
-            base.filter(found -> found.applied()
-                            .filter(applied -> applied.source().equals(table.id()))
-                            .isPresent())
-                    .ifPresent(BaseTable::markOffboarded);
-            dropWorkingCopies(table);
+        if (base.filter(found -> !ownership.owns(found)).isPresent()) {
+            return false;
         }
+        base.filter(found -> found.applied()
+                        .filter(applied -> applied.source().equals(table.id()))
+                        .isPresent())
+                .ifPresent(BaseTable::markOffboarded);
+        dropWorkingCopies(table);
+        return true;
     }
 
     /** Where a rollout is tried. */

@@ -4,6 +4,7 @@ import dev.accrete.control.engines.Ingestion;
 import dev.accrete.control.engines.Kafka;
 import dev.accrete.control.engines.OnDemand;
 import dev.accrete.control.engines.TransformCompiler;
+import dev.accrete.control.project.Checkout;
 import dev.accrete.lake.Lake;
 import java.util.function.Consumer;
 
@@ -18,4 +19,5 @@ public record Services(
         LakeTables lakeTables,
         AuditLog audit,
         LongJobSlots longJobs,
+        Checkout checkout,
         Consumer<String> progress) {}

@@ -121,7 +121,9 @@ public record Step(
                 services.compiler().of(code.files().transform()),
                 range.after(),
                 range.through(),
-                range.shards());
+                range.shards(),
+                // Even if it is the source's key now, that may have been dropped and added again within the range.
+                !code.config().sink().key().isEmpty());
     }
 
     public MergeRequests.Staged staged(StagedRows rows) {

@@ -1,6 +1,7 @@
 package dev.accrete.core.generate;
 
 import dev.accrete.core.event.Layout;
+import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shards;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What capture does with a table, as capture.yaml defines it. It names no other columns, since capture follows
@@ -52,6 +54,26 @@ public record CaptureSettings(
                 shape.keyNamed(key),
                 treatments.containsValue(Treatment.HASH) ? maskKeyId : "",
                 Layout.fingerprint(shape, treatments));
+    }
+
+    /**
+     * These settings, but hiding at least what was hidden after an event. Files alone do not lift a mask, since they may
+     * be those of an old commit: that waits until the table is rebuilt.
+     */
+    public CaptureSettings hidingAsAfter(SchemaEvent last, boolean hasMaskKey) {
+        Shape shape = last.change().after();
+        if (shape == null) {
+            return this;
+        }
+        Layout wanted = layout(shape, last.layout().inherited(), "");
+        Map<String, Treatment> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        kept.putAll(columns);
+        last.layout().treatments().forEach((column, treatment) -> {
+            if (wanted.treatment(column).showsMoreThan(treatment)) {
+                kept.put(column, treatment == Treatment.HASH && !hasMaskKey ? Treatment.NULL : treatment);
+            }
+        });
+        return new CaptureSettings(version, table, topic, key, kept, sensitive, approved);
     }
 
     /** Whether any value may have to be kept out of Kafka. */

@@ -45,6 +45,7 @@ public record Relation(
      *
      * @param name quoted for SQL
      * @param storage changes whenever its rows are written anew or it is attached again
+     * @param columns changes whenever a statement alters one of its columns; earlier releases did not note it
      * @param identity the columns whose old values are logged, unless {@code full} says that all are
      * @param generated a generated column in the replica identity, if the server refuses updates for that once the
      *     table is published, as version 18 does
@@ -53,6 +54,7 @@ public record Relation(
             long oid,
             String name,
             String storage,
+            @Nullable String columns,
             boolean logged,
             boolean full,
             List<String> identity,

@@ -3,6 +3,7 @@ package dev.accrete.core.settings;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.accrete.core.text.Names;
+import java.util.List;
 
 /** What capture does with a column's values before anything stores them. */
 public enum Treatment {
@@ -18,6 +19,12 @@ public enum Treatment {
 
     public boolean needsValue() {
         return this == CLEAR || this == HASH;
+    }
+
+    /** Whether it lets out more than the other does. */
+    public boolean showsMoreThan(Treatment other) {
+        List<Treatment> order = List.of(EXCLUDE, NULL, HASH, CLEAR);
+        return order.indexOf(this) > order.indexOf(other);
     }
 
     @JsonValue

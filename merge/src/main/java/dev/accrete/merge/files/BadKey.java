@@ -12,6 +12,10 @@ public class BadKey extends RuntimeException {
         super(message);
     }
 
+    public static BadKey shared(List<String> key) {
+        return new BadKey("several rows have the same key " + key);
+    }
+
     /** Returns the converted values, if the key has all of its own. */
     public static @Nullable Object[] check(List<LakeColumn> columns, @Nullable Object[] values) {
         for (int i = 0; i < values.length; i++) {

@@ -28,6 +28,9 @@ public record Round(List<Range> ranges, String ordering, boolean anew, long esti
     public static Round next(MergeRequests.SourceTable request, ReadProgress before, int most) {
         List<String> key = SourceRows.rangeKey(request);
         int rows = rowsPerRange(request.pace());
+        if (before.after().isEmpty()) {
+            SourceRows.awaitCommits(request);
+        }
         try (SourceDatabase source = SourceRows.openCaughtUp(request)) {
             TableReader reader = source.reader(request.table(), request.shape());
             String ordering = reader.ordering(key);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Redactor;
+import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.text.Span;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The rows in one range of keys, with the values that the log would carry, over a connection of their own and at the read's pace. */
 public final class SourceRows implements Iterator<Map<String, @Nullable Object>>, AutoCloseable {
     private static final Duration REPLICA_WAIT = Duration.ofMinutes(1);
+    private static final Duration COMMIT_WAIT = Duration.ofSeconds(20);
     private static final long SHORTEST_PAUSE_NANOS = 10_000_000;
 
     private final MergeRequests.SourceTable request;
@@ -56,6 +58,13 @@ public final class SourceRows implements Iterator<Map<String, @Nullable Object>>
                 .toList();
     }
 
+    /** A read is right only if it sees all that capture had published before it began. */
+    static void awaitCommits(MergeRequests.SourceTable request) {
+        try (SourceDatabase primary = open(request, request.servers().primary())) {
+            primary.awaitCommits(request.table(), COMMIT_WAIT);
+        }
+    }
+
     /** A replica that lags would give rows from before the log that is applied over them. */
     static SourceDatabase openCaughtUp(MergeRequests.SourceTable request) {
         Servers servers = request.servers();
@@ -70,12 +79,19 @@ public final class SourceRows implements Iterator<Map<String, @Nullable Object>>
     }
 
     private static SourceDatabase open(MergeRequests.SourceTable request) {
+        return open(
+                request,
+                requireNonNullElse(
+                        request.servers().replica(), request.servers().primary()));
+    }
+
+    private static SourceDatabase open(MergeRequests.SourceTable request, Endpoint unlessSharded) {
         Servers servers = request.servers();
         return servers.areShards()
                 ? SourceDatabase.openShards(
                         servers,
                         shard -> request.shards().isEmpty() || request.shards().contains(shard))
-                : SourceDatabase.open(requireNonNullElse(servers.replica(), servers.primary()));
+                : SourceDatabase.open(unlessSharded);
     }
 
     @Override

@@ -2,11 +2,13 @@ package dev.accrete.merge.small;
 
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,11 @@ final class Batch {
     /** In the order of the log, which is often near that of the keys, and so quick to sort. */
     private final Map<Key, Change> changes = new LinkedHashMap<>();
 
+    /** The keys whose first event is an insert. */
+    private final List<Key> arrivals = new ArrayList<>();
+
     private boolean movesValues;
+    private boolean insertsOverRow;
 
     /** @param inherited the columns whose values are still those of a row in the base table, each with that row's key */
     record Change(Key key, StructLike row, boolean isDelete, Map<Integer, Key> inherited) {}
@@ -30,6 +36,12 @@ final class Batch {
             Key key = Key.of(event.row(), keyColumns);
             Change before = changes.get(key);
             boolean isDelete = event.operation() == RowEvent.Operation.DELETE;
+            if (event.operation() == RowEvent.Operation.INSERT) {
+                insertsOverRow |= before != null && !before.isDelete;
+                if (before == null) {
+                    arrivals.add(key);
+                }
+            }
             Map<Integer, Key> inherited = Map.of();
             if (isDelete) {
                 deleted = new Deleted(event.position(), before, key);
@@ -70,6 +82,11 @@ final class Batch {
     /** Whether a row has changed its key and kept a value that the log leaves out. */
     boolean movesValues() {
         return movesValues;
+    }
+
+    /** Whether a row got a key that another had at that moment. {@code stored} has the keys of the base table's rows. */
+    boolean sharesKey(Set<Key> stored) {
+        return insertsOverRow || arrivals.stream().anyMatch(stored::contains);
     }
 
     Collection<Change> changes() {

@@ -3,6 +3,7 @@ package dev.accrete.merge.small;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.engine.MergeRequests;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.TableStatistics;
 import dev.accrete.merge.files.NewFiles;
@@ -23,9 +24,12 @@ final class BatchCommits {
     private final int[] key;
     private final Schema keyColumns;
     private final int sortedBy;
+    private final boolean keyUnenforced;
 
     /** Throws {@link LeftToSpark} for a table that is not simple. */
-    BatchCommits(Table table, TableDefinition definition, FileCache cache, Limits limits, Runnable progress) {
+    BatchCommits(Table table, MergeRequests.Changes changes, FileCache cache, Limits limits, Runnable progress) {
+        TableDefinition definition = changes.definition();
+        keyUnenforced = changes.keyUnenforced();
         this.table = table;
         this.cache = cache;
         this.limits = limits;
@@ -63,6 +67,7 @@ final class BatchCommits {
         long snapshot = table.currentSnapshot().snapshotId();
         List<FileScanTask> files = ParquetFiles.of(table.newScan().includeColumnStats(List.of(changes.sortedBy())));
         OldRows old = new OldRows(table, files, changes, keyColumns, cache, limits, progress);
+        LeftToSpark.unless(!(keyUnenforced && batch.sharesKey(old.keys())), "two rows may have had the same key");
         old.passOnValues(batch, limits, progress);
         RowDelta delta = table.newRowDelta().validateFromSnapshot(snapshot);
         // The positions are right for this snapshot alone. Iceberg checks again whenever it retries the commit.

@@ -67,6 +67,12 @@ final class OldRows {
         return found == null ? Set.of() : found.keys.keySet();
     }
 
+    Set<Key> keys() {
+        return byFile.values().stream()
+                .flatMap(found -> found.keys.values().stream())
+                .collect(Collectors.toSet());
+    }
+
     /** Gives the batch's rows the values that they keep from these. */
     void passOnValues(Batch batch, Limits limits, Runnable progress) {
         List<Batch.Change> heirs = batch.changes().stream()

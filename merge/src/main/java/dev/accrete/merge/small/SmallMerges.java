@@ -38,8 +38,7 @@ public final class SmallMerges {
         return offer(request, () -> {
             LeftToSpark.unless(base.outsideChange().isEmpty(), "the base table was altered from outside");
             Limits most = limitsFor(request);
-            BatchCommits commits =
-                    new BatchCommits(base.iceberg(), request.changes().definition(), cache, most, progress);
+            BatchCommits commits = new BatchCommits(base.iceberg(), request.changes(), cache, most, progress);
             EventReader reader =
                     new EventReader(cdc, request.changes(), base.iceberg().schema());
             if (mayStopAnywhere(base, request) && reader.isLongAndInOrder(most, progress)) {
@@ -63,7 +62,7 @@ public final class SmallMerges {
     public Optional<Written> mergeIntoLoad(Table draft, CdcTable cdc, MergeRequests.Merge request, Runnable progress) {
         return offer(request, () -> {
             Limits most = limitsFor(request);
-            BatchCommits commits = new BatchCommits(draft, request.changes().definition(), cache, most, progress);
+            BatchCommits commits = new BatchCommits(draft, request.changes(), cache, most, progress);
             EventReader reader = new EventReader(cdc, request.changes(), draft.schema());
             Batch batch = commits.batch(reader.read(most, progress));
             // In a read, a key that a row has left may already be another row's.

@@ -27,6 +27,9 @@ public sealed interface Action {
     /** Waits for capture to publish more. */
     record AwaitCapture() implements Action {}
 
+    /** Has capture take the table's settings even where they lift a mask or an exclusion, and waits for that. */
+    record Unmask() implements Action {}
+
     /** Waits for Flink to run the code that was requested. */
     record AwaitDeployment() implements Action {}
 

@@ -96,6 +96,7 @@ public record Progress(
         Action action = plan.action();
         boolean rests = outcome.next() == Outcome.Next.REST;
         boolean wantsNewerLog = action instanceof Action.AwaitCapture
+                || action instanceof Action.Unmask
                 || action instanceof Action.ReadRanges
                 || action instanceof Action.AwaitReadEnd;
         Failures left = failures.after(action, outcome.next(), seen.revision());

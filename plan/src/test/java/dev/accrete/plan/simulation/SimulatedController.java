@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.JournalEntry;
+import dev.accrete.core.generate.CaptureSettings;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.plan.Plan;
@@ -26,6 +27,7 @@ final class SimulatedController {
     final Flink flink = new Flink();
     Requests.Verify verify;
     int upkeeps;
+    CaptureSettings accepted;
 
     private final World world;
     private ProjectTable table;
@@ -56,7 +58,16 @@ final class SimulatedController {
     }
 
     void capture(int transactions) {
-        world.capture.publish(table.capture(), transactions);
+        CaptureSettings settings = table.capture();
+        accepted = settings.equals(accepted) ? accepted : null;
+        world.capture.publish(
+                world.capture
+                        .log()
+                        .latest()
+                        .filter(last -> accepted == null)
+                        .map(last -> settings.hidingAsAfter(last, true))
+                        .orElse(settings),
+                transactions);
     }
 
     /** Returns the serial of a mark that is after all that the source has done. */

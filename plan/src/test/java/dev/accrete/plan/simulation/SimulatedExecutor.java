@@ -50,6 +50,9 @@ final class SimulatedExecutor {
             return Outcome.RESTING;
         } else if (action instanceof Action.AwaitCapture || action instanceof Action.AwaitDeployment) {
             return Outcome.WAITING;
+        } else if (action instanceof Action.Unmask) {
+            controller.accepted = facts.table().capture();
+            return Outcome.WAITING;
         } else if (action instanceof Action.AwaitEvents await) {
             return waitingSince(await.since());
         } else if (action instanceof Action.AwaitTurn) {

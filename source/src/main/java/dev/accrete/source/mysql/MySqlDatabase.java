@@ -45,6 +45,11 @@ public final class MySqlDatabase implements SourceDatabase {
         return new MySqlTableReader(connection, table, shape);
     }
 
+    @Override
+    public void awaitCommits(TableName table, Duration limit) {
+        MySqlCommits.await(connection, limit);
+    }
+
     public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
         try (MySqlConnection ahead = new MySqlConnection(primary);
                 MySqlConnection behind = new MySqlConnection(replica)) {

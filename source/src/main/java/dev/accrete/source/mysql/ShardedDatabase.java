@@ -9,6 +9,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +112,14 @@ public final class ShardedDatabase implements SourceDatabase {
     @Override
     public TableReader reader(TableName table, Shape shape) {
         return new ShardedReader(parts(table), shape);
+    }
+
+    @Override
+    public void awaitCommits(TableName table, Duration limit) {
+        parts(table).values().stream()
+                .map(Part::server)
+                .distinct()
+                .forEach(server -> MySqlCommits.await(server, limit));
     }
 
     @Override

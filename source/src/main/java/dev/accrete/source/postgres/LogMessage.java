@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.accrete.core.event.RowEvent;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,7 @@ public sealed interface LogMessage {
         }
     }
 
-    /** A value whose bytes are not UTF-8, which only a database in SQL_ASCII can have. */
+    /** A value with bytes that stand for no character, which SQL_ASCII and a few other encodings let in. */
     record NotText() {}
 
     /** Each value is text, null, {@link NotText} or {@link RowEvent#UNCHANGED}. An update has no old image unless the identity changed or is full. */
@@ -48,14 +49,19 @@ public sealed interface LogMessage {
 
     /** Decodes one message. Empty for the kinds of message that Accrete does not use. */
     static Optional<LogMessage> read(ByteBuffer bytes) {
+        return read(bytes, UTF_8);
+    }
+
+    /** The same where names and values come in another encoding. A note is always UTF-8. */
+    static Optional<LogMessage> read(ByteBuffer bytes, Charset encoding) {
         byte kind = bytes.get();
         return Optional.ofNullable(
                 switch (kind) {
                     // PostgreSQL counts microseconds from the year 2000.
                     case 'B' -> new Begin(bytes.getLong(), bytes.getLong() / 1_000 + 946_684_800_000L);
                     case 'C' -> new Commit(bytes.getLong(bytes.position() + 1 + Long.BYTES));
-                    case 'R' -> columns(bytes);
-                    case 'I', 'U', 'D' -> row(bytes, kind == 'U');
+                    case 'R' -> columns(bytes, encoding);
+                    case 'I', 'U', 'D' -> row(bytes, kind == 'U', encoding);
                     case 'T' -> {
                         int count = bytes.getInt();
                         bytes.get();
@@ -68,7 +74,7 @@ public sealed interface LogMessage {
                         if (!transactional) {
                             yield null;
                         }
-                        yield new Note(name(bytes), text(bytes, bytes.getInt()));
+                        yield new Note(name(bytes, encoding), text(bytes, bytes.getInt(), UTF_8));
                     }
                     case 'O', 'Y' -> null;
                     default ->
@@ -77,43 +83,44 @@ public sealed interface LogMessage {
                 });
     }
 
-    private static Columns columns(ByteBuffer bytes) {
+    private static Columns columns(ByteBuffer bytes, Charset encoding) {
         long table = oid(bytes);
-        name(bytes);
-        name(bytes);
+        name(bytes, encoding);
+        name(bytes, encoding);
         bytes.get();
         List<Field> fields = new ArrayList<>();
         for (int left = bytes.getShort(); left > 0; left--) {
             boolean identity = (bytes.get() & 1) != 0;
-            fields.add(new Field(name(bytes), identity, oid(bytes), bytes.getInt()));
+            fields.add(new Field(name(bytes, encoding), identity, oid(bytes), bytes.getInt()));
         }
         return new Columns(table, fields);
     }
 
-    private static Row row(ByteBuffer bytes, boolean isUpdate) {
+    private static Row row(ByteBuffer bytes, boolean isUpdate, Charset encoding) {
         long table = oid(bytes);
         if (bytes.get() == 'N') {
-            return new Row(table, isUpdate, null, image(bytes));
+            return new Row(table, isUpdate, null, image(bytes, encoding));
         }
-        List<@Nullable Object> before = image(bytes);
-        return new Row(table, isUpdate, before, bytes.hasRemaining() && bytes.get() == 'N' ? image(bytes) : null);
+        List<@Nullable Object> before = image(bytes, encoding);
+        return new Row(
+                table, isUpdate, before, bytes.hasRemaining() && bytes.get() == 'N' ? image(bytes, encoding) : null);
     }
 
-    private static List<@Nullable Object> image(ByteBuffer bytes) {
+    private static List<@Nullable Object> image(ByteBuffer bytes, Charset encoding) {
         int count = bytes.getShort();
         List<@Nullable Object> values = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             byte kind = bytes.get();
-            values.add(kind == 'n' ? null : kind == 'u' ? RowEvent.UNCHANGED : value(bytes, bytes.getInt()));
+            values.add(kind == 'n' ? null : kind == 'u' ? RowEvent.UNCHANGED : value(bytes, bytes.getInt(), encoding));
         }
         return values;
     }
 
-    private static Object value(ByteBuffer bytes, int length) {
+    private static Object value(ByteBuffer bytes, int length, Charset encoding) {
         int start = bytes.position();
-        String text = text(bytes, length);
+        String text = text(bytes, length, encoding);
         // The decoder puts U+FFFD for what it cannot read, but a value can really have that character too.
-        return text.indexOf('\uFFFD') < 0 || UTF_8.encode(text).equals(bytes.slice(start, length))
+        return text.indexOf('\uFFFD') < 0 || encoding.encode(text).equals(bytes.slice(start, length))
                 ? text
                 : new NotText();
     }
@@ -122,19 +129,19 @@ public sealed interface LogMessage {
         return Integer.toUnsignedLong(bytes.getInt());
     }
 
-    private static String name(ByteBuffer bytes) {
+    private static String name(ByteBuffer bytes, Charset encoding) {
         int length = 0;
         while (bytes.get(bytes.position() + length) != 0) {
             length++;
         }
-        String name = text(bytes, length);
+        String name = text(bytes, length, encoding);
         bytes.get();
         return name;
     }
 
-    private static String text(ByteBuffer bytes, int length) {
+    private static String text(ByteBuffer bytes, int length, Charset encoding) {
         byte[] text = new byte[length];
         bytes.get(text);
-        return new String(text, UTF_8);
+        return new String(text, encoding);
     }
 }

@@ -110,6 +110,10 @@ public final class PostgresDatabase implements SourceDatabase {
                     "the account may not be able to create the DDL trigger. Without it Accrete compares the catalog instead, which sees less:"
                             + " read docs/postgres.md, or have a superuser run what `accrete init URL --print-sql` prints");
         }
+        if (server.isTrue("SELECT current_setting('synchronous_standby_names') ~ '(^|[(, ])\"?[*]\"?($|[), ])'")) {
+            warnings.add("synchronous_standby_names has *, so the server would count capture as a standby, and the"
+                    + " application's commits could wait for it. List the standbys by name instead");
+        }
         if (replication.isOthers()) {
             warnings.add("the account does not own the publication "
                     + server.endpoint().slot()
@@ -156,6 +160,11 @@ public final class PostgresDatabase implements SourceDatabase {
     @Override
     public TableReader reader(TableName table, Shape shape) {
         return new PostgresTableReader(server, table, shape);
+    }
+
+    @Override
+    public void awaitCommits(TableName table, Duration limit) {
+        new TableWriters(server, table).awaitCommits(limit);
     }
 
     public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {

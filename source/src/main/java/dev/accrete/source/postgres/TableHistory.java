@@ -94,8 +94,8 @@ public final class TableHistory {
     }
 
     /**
-     * Takes in the catalog's shape. Unless a trigger {@code watched} the table, a new data file may hide changed
-     * values.
+     * Takes in the catalog's shape. A new data file may hide changed values, unless a trigger {@code watched} the
+     * table and has told of every change to its columns.
      *
      * @param admitted whether capture has just made sure that the log has all of the table's changes from now on
      */
@@ -106,12 +106,14 @@ public final class TableHistory {
             return;
         }
         newLeaves(next).forEach(leaf -> doubt("the new partition " + leaf.name() + " may have come with rows"));
-        if (!watched
-                && relation(next).leaves().stream()
-                        .anyMatch(leaf -> relation(shape)
-                                .leaf(leaf.oid())
-                                .filter(old -> !old.storage().equals(leaf.storage()))
-                                .isPresent())) {
+        // A session can turn the trigger off for itself. VACUUM FULL, which it never sees, alters no column.
+        if (relation(next).leaves().stream()
+                .anyMatch(leaf -> relation(shape)
+                        .leaf(leaf.oid())
+                        .filter(old -> !old.storage().equals(leaf.storage()))
+                        .filter(old -> !watched
+                                || (old.columns() != null && !old.columns().equals(leaf.columns())))
+                        .isPresent())) {
             doubt("something wrote every row again, which can be a change of type with a USING");
         }
         if (watched && !shape.essence().equals(next.essence())) {

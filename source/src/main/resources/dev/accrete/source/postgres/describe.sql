@@ -74,6 +74,7 @@ SELECT json_build_object(
       WHERE c.relkind = 'p' AND NOT inhdetachpending)
     SELECT coalesce(json_agg(json_build_object(
       'oid', l.oid::int8, 'name', l.oid::regclass, 'storage', concat(l.relfilenode, attached),
+      'columns', (SELECT sum(xmin::text::int8)::text FROM pg_attribute WHERE attrelid = l.oid AND attnum > 0),
       'logged', l.relkind = 'r' AND l.relpersistence = 'p', 'full', l.relreplident = 'f',
       'identity', ARRAY(
         SELECT attname FROM pg_index i, unnest(i.indkey) WITH ORDINALITY k (attnum, place) JOIN pg_attribute USING (attnum)

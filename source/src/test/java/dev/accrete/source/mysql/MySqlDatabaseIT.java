@@ -108,6 +108,18 @@ class MySqlDatabaseIT {
         return rows;
     }
 
+    /** The table stands in for TiDB's list of DDL jobs. */
+    @Test
+    void aFlashbackIsFoundAmongTheNewestJobs() {
+        server.execute("CREATE TABLE t (job_id BIGINT, job_type VARCHAR(64))");
+        server.execute("INSERT INTO t VALUES (9, 'add column'), (8, 'flashback cluster'), (7, 'flashback cluster')");
+        Flashbacks flashbacks = new Flashbacks(server, table.quoted());
+
+        assertThat(flashbacks.last(1)).isZero();
+        assertThat(flashbacks.last(Long.MAX_VALUE)).isEqualTo(8);
+        assertThat(new Flashbacks(server).last(1)).isZero();
+    }
+
     /** The server is the judge of the classifier: no strict mode stands between a wrong verdict and the values. */
     @Test
     void everyWideningKeepsEveryValue() {

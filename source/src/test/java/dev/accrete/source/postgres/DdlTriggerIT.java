@@ -6,6 +6,7 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
@@ -119,6 +120,22 @@ class DdlTriggerIT {
                         .map(change -> Finding.rules(Classifier.classify(config, change), " "))
                         .orElse(""))
                 .isEqualTo(rules);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE t ALTER at TYPE timestamp USING at + interval '1 day' | true
+            VACUUM FULL low                                                    | false
+            ALTER TABLE t ALTER at SET STATISTICS 5                            | false
+            """)
+    void aRewriteThatTheTriggerMissedShowsInTheCatalog(String sql, boolean doubted) {
+        admin.execute("ALTER TABLE t ALTER at TYPE timestamp");
+        Shape before = new PostgresCatalog(admin).describe(List.of(TABLE)).get(TABLE);
+        admin.execute(sql);
+        TableHistory history = new TableHistory(TABLE, before);
+        history.compared(new PostgresCatalog(admin).describe(List.of(TABLE)).get(TABLE), true, false);
+
+        assertThat(history.sinceOpening().has(Effect.Kind.TABLE_REWRITTEN)).isEqualTo(doubted);
     }
 
     static Stream<Arguments> queries() {

@@ -1,0 +1,75 @@
+package dev.accrete.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.accrete.source.ScratchServer;
+import dev.accrete.source.postgres.ScratchPostgres;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A table's life on the server that is first on the PATH. scripts/test-versions runs it for each version. */
+class VersionTrial {
+    @Test
+    void mysql() {
+        try (ScratchServer server = Shared.mysql()) {
+            live(
+                    server,
+                    "SELECT @@version",
+                    "MODIFY",
+                    "CREATE TABLE t (id INT PRIMARY KEY, n INT, note VARCHAR(20), price DECIMAL(9,2), at DATETIME(6),"
+                            + " kind ENUM('a', 'b'), bytes BLOB, doc JSON, place POINT)",
+                    "INSERT INTO t VALUES (%d, 1, 'é😀', -1.50, '2027-01-14 09:30:12.345678', 'b', x'00FF', '{\"a\": [1]}', POINT(1, 2))");
+        }
+    }
+
+    @Test
+    void postgres() throws Exception {
+        try (ScratchServer server = ScratchPostgres.start()) {
+            live(
+                    server,
+                    "SHOW server_version",
+                    "ALTER",
+                    "CREATE TABLE t (id int PRIMARY KEY, n int, note varchar(20), price numeric(9,2), day date, ok boolean,"
+                            + " doc jsonb, large text); ALTER TABLE t ALTER large SET STORAGE EXTERNAL",
+                    "INSERT INTO t VALUES (%d, 1, 'é😀', -1.50, '2027-01-14', true, '{\"a\": [1]}', repeat('x', 9000))");
+        }
+    }
+
+    @Test
+    void extensions() throws Exception {
+        try (ScratchServer server = ScratchPostgres.start()) {
+            live(
+                    server,
+                    "SHOW server_version",
+                    "ALTER",
+                    "CREATE EXTENSION postgis; CREATE EXTENSION vector; CREATE TABLE t (id int PRIMARY KEY, n int, note varchar(20),"
+                            + " place geometry(Point, 4326), area geography, embedding vector(3), sparse sparsevec)",
+                    "INSERT INTO t VALUES (%d, 1, 'a', 'SRID=4326;POINT(1 2)', 'POLYGON((0 0, 1 0, 1 1, 0 0))', '[0.1,-2,3e10]', '{1:0.5}/9')");
+        }
+    }
+
+    /** {@code retype} is the word that changes a column's type, and {@code insert} has a place for the key. */
+    private static void live(ScratchServer server, String askVersion, String retype, String create, String insert) {
+        try (Accrete accrete = Accrete.on(server, "");
+                Source source = new Source(server.endpoint(), accrete, "main")) {
+            assertThat(source.server.string(askVersion)).startsWith(System.getenv("SERVER_VERSION") + ".");
+            accrete.run();
+            source.onboard(create, insert.formatted(1), insert.formatted(2)).assertCurrent();
+            source.sync(insert.formatted(3), "UPDATE t SET id = id + 10, n = 2", "DELETE FROM t WHERE id = 12")
+                    .assertCurrent();
+            source.sync(
+                            "ALTER TABLE t ADD tier INT NOT NULL DEFAULT 7",
+                            "ALTER TABLE t " + retype + (retype.equals("ALTER") ? " n TYPE" : " n") + " BIGINT",
+                            "UPDATE t SET n = 5000000000 WHERE id = 11")
+                    .assertCurrent();
+            List<String> before = source.rows();
+
+            accrete.engine("capture-main").destroyForcibly();
+            source.sql("ALTER TABLE t RENAME COLUMN note TO remark", "UPDATE t SET remark = 'later'");
+            accrete.settle();
+            source.assertHeld("rename-column", before).approve("rename-column", "note");
+            source.sync().assertCurrent();
+            accrete.succeed("verify");
+        }
+    }
+}
