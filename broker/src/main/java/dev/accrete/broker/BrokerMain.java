@@ -5,6 +5,8 @@ import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
@@ -39,6 +41,10 @@ public final class BrokerMain {
                 .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
                 .setIgnoreFormatted(true)
                 .run();
+        // The formatter does not flush this file, and no broker starts on an empty one.
+        try (FileChannel formatted = FileChannel.open(Path.of(data, "bootstrap.checkpoint"))) {
+            formatted.force(true);
+        }
         String controller = request.host() + ":" + request.controllerPort();
         Properties settings = new Properties();
         settings.load(new StringReader("""

@@ -69,6 +69,14 @@ public interface ChangeSink {
     /** Publishes a part of the log that cannot be read as whole rows. */
     void opaque(TableName table, RowEvent.Operation operation, byte[] logged);
 
+    /** The published tables whose rows a foreign key can change with no event. It is the same object until that changes. */
+    default Set<TableName> cascading() {
+        return Set.of();
+    }
+
+    /** Records that the open transaction may have done so to one of them. */
+    default void cascade(TableName table) {}
+
     /** The tables that have rows in the open transaction. */
     Set<TableName> touched();
 

@@ -59,6 +59,7 @@ public final class ChangeStream implements ChangeSink {
     private final List<Map.Entry<Position, CompletableFuture<Long>>> markRequests = new ArrayList<>();
 
     private CaptureRequests.@Nullable Follow pendingSettings;
+    private @Nullable Set<TableName> cascading;
     private volatile Mark mark;
     private long markedAt = System.nanoTime();
     private String server;
@@ -80,6 +81,8 @@ public final class ChangeStream implements ChangeSink {
         resume = mark.resume();
         time = mark.time();
         follow(new CaptureRequests.Follow(settings, Set.of()));
+        // An earlier release did not note cascades, so any may have come before this.
+        tables.attached().stream().filter(FollowedTable::wasUnwatched).forEach(table -> table.cascade(position));
     }
 
     @Override
@@ -209,6 +212,22 @@ public final class ChangeStream implements ChangeSink {
     }
 
     @Override
+    public Set<TableName> cascading() {
+        if (cascading == null) {
+            cascading = tables.attached().stream()
+                    .filter(FollowedTable::hasCascades)
+                    .map(FollowedTable::name)
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+        return cascading;
+    }
+
+    @Override
+    public void cascade(TableName table) {
+        requireNonNull(tables.get(table)).cascade(position.atRow(1));
+    }
+
+    @Override
     public Set<TableName> touched() {
         return touched;
     }
@@ -308,6 +327,7 @@ public final class ChangeStream implements ChangeSink {
     }
 
     private void publishSchemaEvents() {
+        cascading = pendingSchemaEvents.isEmpty() ? cascading : null;
         pendingSchemaEvents.forEach(event -> publisher.send(event.endingAt(position)));
         pendingSchemaEvents.clear();
     }
@@ -316,6 +336,7 @@ public final class ChangeStream implements ChangeSink {
         if (publisher.hasUnmarked()) {
             mark();
         }
+        cascading = null;
         tables.keepOnly(settings.tables().stream().map(CaptureSettings::table).collect(Collectors.toSet()));
         for (CaptureSettings next : settings.tables()) {
             FollowedTable table = requireNonNull(tables.all().get(next.table()));

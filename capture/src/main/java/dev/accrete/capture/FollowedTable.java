@@ -1,6 +1,7 @@
 package dev.accrete.capture;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.JournalEntry.Tail;
@@ -18,6 +19,7 @@ import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.engine.BrokerRequests;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,6 +59,11 @@ public final class FollowedTable {
     /** The last shape that was known, with its layout, so that masks outlast a statement that could not be followed. */
     private @Nullable SchemaEvent lastKnown;
 
+    /** As the journal's {@link Tail} has them, and whether it has yet to get the latest. */
+    private @Nullable List<Position> cascades;
+
+    private boolean cascadesUnmarked;
+
     private record Sent(Position position, Future<RecordMetadata> receipt) {}
 
     FollowedTable(Publisher publisher, CaptureSettings settings, Journal.TableLog log, @Nullable String maskKey) {
@@ -66,6 +73,7 @@ public final class FollowedTable {
         partitions = publisher.partitions(settings.topic());
         tail = new HashMap<>(log.tail().partitions());
         lastPublished = log.tail().last();
+        cascades = log.tail().cascades();
         nextNumber = log.nextNumber();
         initialLog = log;
         log.events().stream()
@@ -102,7 +110,7 @@ public final class FollowedTable {
 
     /** The part of the journal that is needed to follow the table again. All its rows must have been committed. */
     Journal.TableLog release() {
-        return latest == null ? initialLog : new Journal.TableLog(List.of(latest), new Tail(name(), tail), 0);
+        return latest == null ? initialLog : new Journal.TableLog(List.of(latest), new Tail(name(), tail, cascades), 0);
     }
 
     /** Takes new settings, and returns whether they change what is published. */
@@ -130,7 +138,31 @@ public final class FollowedTable {
         SchemaEvent event =
                 new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, layoutAfter(change));
         adopt(event);
+        if (cascades == null && hasCascades()) {
+            cascades = List.of();
+            cascadesUnmarked = true;
+        }
         return event;
+    }
+
+    boolean hasCascades() {
+        return shape != null && !shape.cascades().isEmpty() && !shape.isSharded();
+    }
+
+    boolean wasUnwatched() {
+        return cascades == null && hasCascades();
+    }
+
+    /** Notes that a foreign key may have changed rows here. That replaces the last such place, unless a schema event lies between. */
+    void cascade(Position at) {
+        List<Position> places = new ArrayList<>(requireNonNullElse(cascades, List.of()));
+        Position last = places.isEmpty() ? Position.START : places.get(places.size() - 1);
+        if (at.isAfter(last)) {
+            places.removeIf(place -> place.isAfter(requireNonNull(latest).start()));
+            places.add(at);
+            cascades = places;
+            cascadesUnmarked = true;
+        }
     }
 
     /** Publishes rows in the shape that a transaction has reached so far, before its one schema event is known. */
@@ -274,7 +306,7 @@ public final class FollowedTable {
 
     /** Notes in the journal how far the topic is written. The publisher must have been flushed. */
     void markTail() {
-        if (unmarked.isEmpty()) {
+        if (unmarked.isEmpty() && !cascadesUnmarked) {
             return;
         }
         try {
@@ -289,6 +321,7 @@ public final class FollowedTable {
             throw new IllegalStateException("Kafka did not take the rows of " + name(), e);
         }
         unmarked.clear();
-        publisher.send(new Tail(name(), tail));
+        cascadesUnmarked = false;
+        publisher.send(new Tail(name(), tail, cascades));
     }
 }

@@ -35,12 +35,15 @@ import picocli.CommandLine.Parameters;
             "Accepts changes that would hold a table, before them or after them.",
             "The decision is a commit to the table's sink.yaml."
         },
-        footer = "  accrete approve shop.orders narrow-type note --reason \"notes were never longer\"")
+        footer = {
+            "  accrete approve shop.orders narrow-type note --reason \"notes were never longer\"",
+            "  accrete approve 'shop.*' --all --dry-run"
+        })
 final class ApproveCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "TABLE")
     String pattern = "";
 
-    @Parameters(index = "1", paramLabel = "RULE", description = "As the finding names it.")
+    @Parameters(index = "1", paramLabel = "RULE", arity = "0..1", description = "As the finding names it.")
     String rule = "";
 
     @Parameters(
@@ -57,6 +60,9 @@ final class ApproveCommand implements Callable<Integer> {
             parameterConsumer = RuleAndColumn.class,
             description = "Another change, to accept in the same decision.")
     List<List<String>> others = new ArrayList<>();
+
+    @Option(names = "--all", description = "In place of a rule: accept all that now holds the tables.")
+    boolean all;
 
     @Option(names = "--always", description = "Accept every such change of this table, not only the next.")
     boolean always;
@@ -82,6 +88,16 @@ final class ApproveCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (all != rule.isEmpty() || (all && (always || !others.isEmpty()))) {
+            throw AccreteException.usage(
+                    all ? "--all does not go with a rule, --and or --always" : "there is no rule to approve",
+                    "name one, as in `accrete approve shop.orders drop-column`, or give --all alone");
+        }
+        if (all) {
+            return new ApproveAll(pattern, options).call();
+        }
+        // It may wait for a person, which must not keep the project locked.
+        options.reason();
         return Main.withFiles(workspace -> {
             Project project = workspace.project();
             List<Approval> approvals = approvals(Decisions.user(project));

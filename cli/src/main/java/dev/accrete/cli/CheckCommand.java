@@ -3,6 +3,7 @@ package dev.accrete.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.accrete.control.project.NewTableForecast;
 import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectCheck;
 import dev.accrete.core.AccreteException;
@@ -110,13 +111,7 @@ final class CheckCommand implements Callable<Integer> {
             List<ProjectTable> tables = project.map(this::tablesOfSource).orElse(List.of());
             Dialect kind = dialect(tables);
             CheckResult outcome = judge(
-                    kind,
-                    tables,
-                    project.isEmpty()
-                            ? Scope.everyTable(kind)
-                            : Scope.of(
-                                    kind,
-                                    tables.stream().map(ProjectTable::config).toList()));
+                    kind, tables, project.map(its -> scope(its, kind, tables)).orElse(Scope.everyTable(kind)));
             report = new Report(
                     outcome.findings(),
                     !diff
@@ -129,6 +124,13 @@ final class CheckCommand implements Callable<Integer> {
         }
         Terminal.data(report.as(format));
         return report.hasError() ? Main.FINDING : 0;
+    }
+
+    private Scope scope(Project project, Dialect kind, List<ProjectTable> tables) {
+        String name = requireNonNullElse(
+                source, project.settings().sources().keySet().iterator().next());
+        return Scope.of(kind, tables.stream().map(ProjectTable::config).toList())
+                .following(new NewTableForecast(project, name, kind)::of);
     }
 
     private Dialect dialect(List<ProjectTable> tables) {

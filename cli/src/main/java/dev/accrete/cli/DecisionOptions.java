@@ -5,21 +5,30 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that `approve` and `reonboard` share. */
 final class DecisionOptions {
     @Option(
             names = "--reason",
-            required = true,
             paramLabel = "TEXT",
-            description = "Why; it goes into the commit and the audit trail.")
-    String reason = "";
+            description = "Why; it goes into the commit and the audit trail. Without it, a terminal asks.")
+    @Nullable
+    String reason;
 
     @Option(names = "--dry-run", description = "Show what would follow, and change nothing.")
     boolean dryRun;
 
     String reason() {
+        if (reason == null) {
+            reason = dryRun
+                    ? "a dry run"
+                    : Terminal.ask("Reason: ")
+                            .orElseThrow(() -> AccreteException.usage(
+                                    "a decision needs a reason",
+                                    "add --reason with a few words, for whoever reads the audit trail"));
+        }
         return checked(reason);
     }
 

@@ -39,7 +39,7 @@ final class OffboardCommand implements Callable<Integer> {
                     Terminal::progress);
         } else {
             // Without a lake no controller has run, so there are only files to remove.
-            Main.withFiles(workspace -> Onboarding.offboard(workspace, tables));
+            Main.withFiles(workspace -> Onboarding.offboard(workspace, tables, List.of()));
         }
         tables.forEach(table -> Terminal.result(table.config().label() + " is no longer copied"));
         return 0;

@@ -29,10 +29,12 @@ final class ReonboardCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        // It may wait for a person, which must not keep the project locked.
+        String reason = options.reason();
         return Main.withFiles(workspace -> {
             Project project = workspace.project();
             List<ProjectTable> tables = TablePatterns.onboarded(project, patterns);
-            Reonboarding request = new Reonboarding(options.reason(), Decisions.user(project), DecisionOptions.now());
+            Reonboarding request = new Reonboarding(reason, Decisions.user(project), DecisionOptions.now());
             for (TableStatus table : TableStatus.of(project, tables)) {
                 Terminal.result(
                         table.name()

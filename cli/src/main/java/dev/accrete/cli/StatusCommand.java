@@ -3,11 +3,18 @@ package dev.accrete.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.accrete.control.project.Project;
+import dev.accrete.control.project.TablePatterns;
+import dev.accrete.control.status.Newcomers;
+import dev.accrete.control.status.NotCopied;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.finding.Verdict;
+import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.rules.HoldEnding;
+import dev.accrete.core.text.Names;
 import dev.accrete.core.text.Span;
 import dev.accrete.plan.facts.State;
 import java.time.Duration;
@@ -15,7 +22,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,16 +46,38 @@ final class StatusCommand implements Callable<Integer> {
         List<TableStatus> tables = read(patterns);
         List<SourceStatus> sources = SourceStatus.of(Main.project());
         if (json) {
-            Terminal.json(Map.of("tables", tables, "sources", sources));
+            Terminal.json(Map.of("tables", tables, "sources", sources, "notCopied", notCopied(patterns)));
         } else {
             print(tables);
+            notCopied(patterns).forEach(others -> Terminal.result("\n" + others.describe(Main.project())));
             sources.forEach(source -> Terminal.result("\n" + source));
         }
         return 0;
     }
 
     static List<TableStatus> read(List<String> patterns) {
-        return TableStatus.of(Main.project(), Main.onboarded(patterns));
+        Project project = Main.project();
+        List<Newcomers.Newcomer> waiting = Newcomers.read(project).stream()
+                .filter(table -> patterns.isEmpty() || TablePatterns.matches(project.settings(), patterns, table.id()))
+                .toList();
+        // A pattern that matches only such tables is no mistake.
+        List<ProjectTable> onboarded = waiting.isEmpty() || patterns.isEmpty()
+                ? Main.onboarded(patterns)
+                : Main.onboarded(List.of()).stream()
+                        .filter(table -> TablePatterns.matches(project.settings(), patterns, table.id()))
+                        .toList();
+        return Stream.concat(
+                        TableStatus.of(project, onboarded).stream(),
+                        waiting.stream().map(table -> TableStatus.of(project, table)))
+                .toList();
+    }
+
+    private static List<NotCopied> notCopied(List<String> patterns) {
+        return patterns.isEmpty()
+                ? NotCopied.beside(
+                        Main.project(),
+                        Main.onboarded(patterns).stream().map(ProjectTable::id).toList())
+                : List.of();
     }
 
     static void print(List<TableStatus> tables) {
@@ -70,9 +102,28 @@ final class StatusCommand implements Callable<Integer> {
                 printHold(table);
             }
             table.findings().stream()
-                    .filter(finding -> finding.rule() == Rule.ROWS_DIFFER)
+                    .filter(finding -> finding.rule() == Rule.ROWS_DIFFER || table.state() == State.REFUSED)
                     .forEach(finding -> Terminal.result("\n" + finding));
         }
+        printOneCommand(tables);
+    }
+
+    /** For each database in which several tables are held, as after one migration. */
+    private static void printOneCommand(List<TableStatus> tables) {
+        tables.stream()
+                .filter(table ->
+                        table.state() == State.HELD && table.findings().stream().anyMatch(HoldEnding::accepts))
+                .collect(Collectors.groupingBy(
+                        table -> table.name().substring(0, table.name().indexOf('.')),
+                        TreeMap::new,
+                        Collectors.counting()))
+                .forEach((database, held) -> {
+                    if (held > 1) {
+                        Terminal.result("\nTo accept what holds " + held
+                                + " tables at once; with --dry-run, it only lists that:\n" + "accrete approve "
+                                + Names.shell(database + ".*") + " --all");
+                    }
+                });
     }
 
     /** Findings that follow one another share their statement and their help, where those are the same. */

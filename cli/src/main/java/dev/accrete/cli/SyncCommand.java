@@ -30,7 +30,8 @@ final class SyncCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Project project = Main.project();
-        if (!Main.withFiles(workspace -> project.contractFiles()).isEmpty()) {
+        if (!Main.withFiles(workspace -> project.contractFiles()).isEmpty()
+                || !project.settings().follow().tables().isEmpty()) {
             List<TableId> chosen = patterns.isEmpty()
                     ? List.of()
                     : Main.onboarded(patterns).stream().map(ProjectTable::id).toList();

@@ -8,6 +8,7 @@ import dev.accrete.core.text.Names;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Results go to standard output, and all else to standard error. */
@@ -34,6 +35,13 @@ final class Terminal {
 
     static void progress(String text) {
         Invocation.current().error().println(Names.printable(text));
+    }
+
+    /** Empty if the command does not run on a terminal. */
+    static Optional<String> ask(String prompt) {
+        return Optional.ofNullable(System.console())
+                .filter(console -> Invocation.current().equals(Invocation.ofProcess()))
+                .map(console -> console.readLine("%s", prompt));
     }
 
     /** Prints the failure with its help, and returns its exit code. */

@@ -15,6 +15,7 @@ import dev.accrete.control.project.Project;
 import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.schedule.TableWorker;
 import dev.accrete.control.status.MonitoringSample;
+import dev.accrete.control.status.Newcomers;
 import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.StatusBoard;
 import dev.accrete.control.status.TableStatus;
@@ -58,6 +59,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -79,6 +81,7 @@ public final class Controller implements AutoCloseable {
     private final Doubts doubts;
     private final StatusWriter status;
     private final Waits waits;
+    private final Follower follower;
     private final OwnerThread idleEngines = new OwnerThread("idle-engines");
     private volatile boolean closed;
 
@@ -121,6 +124,7 @@ public final class Controller implements AutoCloseable {
         doubts = new Doubts(watcher, hasLease);
         status = new StatusWriter(watcher, doubts, this::report);
         waits = new Waits(services, watcher, () -> closed);
+        follower = new Follower(services, watcher, waits, hasLease, this::report);
         Duration idle = project.settings().engines().idle().duration();
         idleEngines.repeat(
                 Duration.ofSeconds(5),
@@ -154,10 +158,18 @@ public final class Controller implements AutoCloseable {
 
     /** Does all that is pending, and brings each of these tables, or all if there are none, to where its source is now or to its hold. */
     public void sync(List<TableId> tables, Consumer<String> progress) {
-        reportingTo(progress, () -> sync(tables));
+        reportingTo(progress, () -> {
+            Set<TableWorker> synced = sync(tables);
+            // A table may also have come or gone by itself meanwhile.
+            while (tables.isEmpty() && (follower.lookNow() || !synced.containsAll(chosen(tables)))) {
+                synced = sync(tables);
+            }
+            status.writeNow();
+        });
     }
 
-    private void sync(List<TableId> tables) {
+    /** Returns the tables that it has waited for. */
+    private Set<TableWorker> sync(List<TableId> tables) {
         watcher.refresh(tables);
         Instant since = Instant.now();
         Map<String, List<TableWorker>> bySource = chosen(tables).stream()
@@ -176,37 +188,56 @@ public final class Controller implements AutoCloseable {
                 failures.add(e);
             }
         });
-        goals.forEach((source, serial) -> {
-            Set<TableWorker> wanted = Set.copyOf(requireNonNull(bySource.get(source)));
-            waits.until(
-                    () -> watcher.scheduler().tables().stream()
-                            .filter(wanted::contains)
-                            .allMatch(table -> table.hasReached(serial)),
-                    source::equals,
-                    since);
-        });
+        Set<TableWorker> wanted =
+                bySource.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+        Tally tally = new Tally(wanted.size(), "synced", this::say);
+        goals.keySet()
+                .forEach(source -> waits.until(
+                        () -> {
+                            List<TableWorker> behind = watcher.scheduler().tables().stream()
+                                    .filter(table -> wanted.contains(table)
+                                            && !table.hasReached(goals.getOrDefault(
+                                                    table.id().source(), 0L)))
+                                    .toList();
+                            tally.left(behind.size());
+                            return behind.stream()
+                                    .noneMatch(table -> table.id().source().equals(source));
+                        },
+                        source::equals,
+                        since));
         status.writeNow();
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
+        return wanted;
     }
 
     public List<VerifyReport> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
         List<VerifyReport> reports = new ArrayList<>();
-        reportingTo(progress, () -> reports.addAll(afterSync(tables, commands -> commands.verify(repair))));
+        reportingTo(progress, () -> reports.addAll(afterSync(tables, "verified", commands -> commands.verify(repair))));
         return reports;
     }
 
     public void maintain(List<TableId> tables, Consumer<String> progress) {
-        reportingTo(progress, () -> afterSync(tables, PendingCommands::maintain));
+        reportingTo(progress, () -> afterSync(tables, "maintained", PendingCommands::maintain));
     }
 
-    private <T> List<T> afterSync(List<TableId> tables, Function<PendingCommands, CompletableFuture<T>> ask) {
+    private <T> List<T> afterSync(
+            List<TableId> tables, String done, Function<PendingCommands, CompletableFuture<T>> ask) {
         sync(tables);
         List<CompletableFuture<T>> asked =
                 chosen(tables).stream().map(TableWorker::commands).map(ask).toList();
         watcher.scheduler().wake();
-        List<T> answers = asked.stream().map(waits::forResult).toList();
+        Tally tally = new Tally(asked.size(), done, this::say);
+        Instant since = Instant.now();
+        waits.until(
+                () -> tally.left(asked.stream()
+                                .filter(answer -> !answer.isDone())
+                                .count())
+                        == 0,
+                source -> true,
+                since);
+        List<T> answers = asked.stream().map(Threads::join).toList();
         status.writeNow();
         return answers;
     }
@@ -235,19 +266,22 @@ public final class Controller implements AutoCloseable {
         List<String> sources =
                 readings.keySet().stream().map(TableId::source).distinct().toList();
         sources.forEach(name -> logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
+        List<TableStatus> copied = TableStatus.of(
+                project,
+                readings.values().stream().map(TableMeter.Reading::table).toList(),
+                table -> requireNonNull(readings.get(table.id())).stored());
         return new MonitoringSample(
                 Instant.now(),
-                TableStatus.of(
-                        project,
-                        readings.values().stream()
-                                .map(TableMeter.Reading::table)
-                                .toList(),
-                        table -> requireNonNull(readings.get(table.id())).stored()),
+                Stream.concat(
+                                copied.stream(),
+                                Newcomers.read(project).stream().map(table -> TableStatus.of(project, table)))
+                        .toList(),
                 readings.values().stream()
                         .collect(Collectors.toMap(read -> read.table().config().label(), TableMeter.Reading::metrics)),
                 SourceStatus.of(project, sources),
                 retention,
                 project.settings().monitoring().convergenceDeadline().duration(),
+                services.audit().byPolicy(),
                 Optional.empty());
     }
 
@@ -326,6 +360,7 @@ public final class Controller implements AutoCloseable {
     public void close() {
         closed = true;
         listeners.clear();
+        follower.close();
         status.close();
         watcher.close();
         services.audit().close();

@@ -4,6 +4,7 @@ import dev.accrete.control.project.Onboarding;
 import dev.accrete.control.project.Workspace;
 import dev.accrete.control.table.Services;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.SourceDatabase;
@@ -20,9 +21,28 @@ record Offboarding(Services services, ProjectWatcher watcher, Waits waits) {
             List<ProjectTable> found = workspace.project().tables().stream()
                     .filter(table -> ids.contains(table.id()))
                     .toList();
-            Onboarding.offboard(workspace, found);
+            Onboarding.offboard(workspace, found, newNamesOfMasked(ids));
             return found;
         });
+        release(tables);
+    }
+
+    /** A renamed table's masks do not go with it unless a policy takes them there, so no pattern may bring it back. */
+    private List<TableId> newNamesOfMasked(List<TableId> ids) {
+        return watcher.scheduler().tables().stream()
+                .filter(table -> ids.contains(table.id())
+                        && !table.inputs().table().config().sink().hidden().isEmpty())
+                .flatMap(table -> Departures.gone(table)
+                        .flatMap(gone -> gone.change().effect(Effect.Kind.TABLE_RENAMED, ""))
+                        .map(renamed -> renamed.detail().split("\\.", 2))
+                        .map(name -> new TableId(table.id().source(), new TableName(name[0], name[1])))
+                        .stream())
+                .toList();
+    }
+
+    /** For tables that the project's files no longer have. */
+    void release(List<ProjectTable> tables) {
+        List<TableId> ids = tables.stream().map(ProjectTable::id).toList();
         watcher.refresh(ids);
         Instant since = Instant.now();
         Set<String> sources = ids.stream().map(TableId::source).collect(Collectors.toSet());

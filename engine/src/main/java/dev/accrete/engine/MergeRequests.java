@@ -42,6 +42,10 @@ public interface MergeRequests {
             Position through,
             List<String> shards,
             boolean keyUnenforced) {
+        public Changes between(Position start, Position end) {
+            return new Changes(cdc, definition, fields, transform, start, end, shards, keyUnenforced);
+        }
+
         public Changes of(List<String> some) {
             return new Changes(cdc, definition, fields, transform, after, through, some, keyUnenforced);
         }
@@ -92,7 +96,11 @@ public interface MergeRequests {
 
     record Audit(List<AuditEntry> entries) {}
 
-    /** What to read from the source, and how. No {@code shards} means all. */
+    /**
+     * What to read from the source, and how. No {@code shards} means all.
+     *
+     * @param pinnedIn the log's epoch, if the read is to be made in one snapshot whose place there is known
+     */
     record SourceTable(
             Servers servers,
             List<String> shards,
@@ -101,7 +109,8 @@ public interface MergeRequests {
             Layout layout,
             @Nullable String maskKey,
             String sql,
-            Settings.Read pace) {}
+            Settings.Read pace,
+            @Nullable Long pinnedIn) {}
 
     /** Adds the next ranges of keys to a staging table, in parallel and in one commit. */
     record Read(Staging staging, SourceTable source) implements Request<ReadProgress> {

@@ -32,7 +32,9 @@ final class Forecast {
         for (int i = 0; i < findings.size(); i++) {
             List<Finding> atStake = ValueLoss.atStake(series.changes().get(i), findings.get(i));
             approvals.add(left);
-            open.add(left.unapproved(atStake));
+            open.add(left.unapproved(atStake).stream()
+                    .filter(finding -> !series.config().sink().policy().covers(finding))
+                    .toList());
             left = left.spend(atStake);
         }
         firstRebuild = hasProject ? series.firstRebuild() : findings.size();

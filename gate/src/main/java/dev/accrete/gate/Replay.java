@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Lets a real server say what SQL means: runs the starting point, then judges each statement of the change. */
 public final class Replay {
@@ -56,11 +57,14 @@ public final class Replay {
             history.forEach(file -> session.run(file, replay.conditions::learn));
             Observer observer = session.observe();
             replay.checked.addAll(scope.checkedAmong(observer.shapes().keySet()));
+            Set<TableName> earlier = Set.copyOf(observer.shapes().keySet());
+            List<Map.Entry<SqlFile, SqlScript.Statement>> statements = new ArrayList<>();
             for (SqlFile file : change) {
                 if (separately) {
                     replay.checked.addAll(scope.checkedAmong(observer.shapes().keySet()));
                 }
                 List<SqlScript.Comment> trailing = session.run(file, statement -> {
+                    statements.add(Map.entry(file, statement));
                     replay.waivers.put(statement, new Waivers(file.name(), statement.comments()));
                     replay.conditions
                             .warning(file, statement, replay.checked)
@@ -75,6 +79,11 @@ public final class Replay {
                         file, end, file.equals(change.get(change.size() - 1)) ? observer.scan() : observer.changes());
             }
             Map<TableName, Shape> shapes = new TreeMap<>(observer.shapes());
+            shapes.forEach((table, shape) -> {
+                if (!earlier.contains(table)) {
+                    replay.noteNew(table, shape, statements);
+                }
+            });
             shapes.keySet().retainAll(replay.checked);
             return new CheckResult(replay.findings(), shapes);
         }
@@ -99,6 +108,18 @@ public final class Replay {
             }
         }
         written.values().forEach(ofStatement -> report.add(judged -> ofStatement.faults(scope.hasProject())));
+    }
+
+    /** A new table is reported at the first statement that names it. */
+    private void noteNew(TableName table, Shape shape, List<Map.Entry<SqlFile, SqlScript.Statement>> statements) {
+        Pattern name =
+                Pattern.compile("(?<![\\w$])" + Pattern.quote(table.table()) + "(?![\\w$])", Pattern.CASE_INSENSITIVE);
+        Map.Entry<SqlFile, SqlScript.Statement> first = statements.stream()
+                .filter(statement -> name.matcher(statement.getValue().sql()).find())
+                .findFirst()
+                .orElse(statements.get(0));
+        report.add(judged -> scope.judgeNew(
+                table, shape, first.getKey().name(), first.getValue().line()));
     }
 
     private List<CheckFinding> findings() {

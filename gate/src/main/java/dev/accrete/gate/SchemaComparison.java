@@ -70,6 +70,12 @@ public final class SchemaComparison {
             outcome.findings().addAll(waivers.faults(scope.hasProject()));
             outcome.shapes().compute(table, (name, none) -> change.after());
         }
+        for (TableName table : new TreeSet<>(added)) {
+            Place place = requireNonNull(current.places.get(table));
+            outcome.findings()
+                    .addAll(scope.judgeNew(
+                            table, requireNonNull(current.shapes.get(table)), place.file, place.statement.line()));
+        }
         return outcome;
     }
 

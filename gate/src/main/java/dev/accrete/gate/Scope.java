@@ -7,6 +7,7 @@ import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Sensitive;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scope {
     private final @Nullable Map<TableName, TableConfig> onboarded;
     private final Dialect dialect;
+    private final BiFunction<TableName, Shape, List<CheckFinding>> newTable;
 
     /** Where a finding is reported, and the waivers that are written there. */
     record Place(String file, int line, Waivers waivers) {}
@@ -34,20 +37,39 @@ public final class Scope {
     /** One change, and where each of its findings is to be reported. */
     record Step(Change change, Function<Finding, Place> places) {}
 
-    private Scope(Dialect dialect, @Nullable Map<TableName, TableConfig> onboarded) {
+    private Scope(
+            Dialect dialect,
+            @Nullable Map<TableName, TableConfig> onboarded,
+            BiFunction<TableName, Shape, List<CheckFinding>> newTable) {
+        this.newTable = newTable;
         this.dialect = dialect;
         this.onboarded = onboarded;
     }
 
     public static Scope everyTable(Dialect dialect) {
-        return new Scope(dialect, null);
+        return new Scope(dialect, null, (table, shape) -> List.of());
     }
 
     /** The configs must be of one source. */
     public static Scope of(Dialect dialect, List<TableConfig> configs) {
         return new Scope(
                 dialect,
-                configs.stream().collect(Collectors.toMap(config -> config.id().name(), config -> config)));
+                configs.stream().collect(Collectors.toMap(config -> config.id().name(), config -> config)),
+                (table, shape) -> List.of());
+    }
+
+    /** The same for a project that follows new tables. {@code forecast} says what such a table will get. */
+    public Scope following(BiFunction<TableName, Shape, List<CheckFinding>> forecast) {
+        return new Scope(dialect, onboarded, forecast);
+    }
+
+    /** The findings of a table that the change creates there. */
+    List<CheckFinding> judgeNew(TableName table, Shape shape, String file, int line) {
+        return onboarded == null || onboarded.containsKey(table)
+                ? List.of()
+                : newTable.apply(table, shape).stream()
+                        .map(finding -> finding.at(file, line))
+                        .toList();
     }
 
     boolean hasProject() {
@@ -105,11 +127,12 @@ public final class Scope {
         List<List<CheckFinding>> judged = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
-            judged.add(forecast.approvalsBefore(i).check(forecast.findings(i), finding -> {
-                Place place = step.places.apply(finding);
-                CheckFinding found = CheckFinding.of(finding, step.change, place.file, place.line);
-                return hasProject() ? found : place.waivers.apply(finding.rule(), found);
-            }));
+            judged.add(forecast.approvalsBefore(i)
+                    .check(forecast.findings(i), series.config().sink().policy(), finding -> {
+                        Place place = step.places.apply(finding);
+                        CheckFinding found = CheckFinding.of(finding, step.change, place.file, place.line);
+                        return hasProject() ? found : place.waivers.apply(finding.rule(), found);
+                    }));
         }
         return judged;
     }

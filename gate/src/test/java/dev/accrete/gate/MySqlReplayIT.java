@@ -10,7 +10,6 @@ import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.gate.mysql.MySqlScratch;
-import dev.accrete.source.mysql.MySqlCatalog;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -51,17 +50,14 @@ class MySqlReplayIT extends OnScratch {
     @ParameterizedTest
     @MethodSource("scenarios")
     void theVerdictIsThePipelines(Scenario scenario) {
-        String text = scenario.text();
         Scope scope = project("");
         CheckResult outcome = replay(scope, scenario.setup(), scenario.changes());
         List<String> grave = grave(outcome);
         String rule = scenario.header("rule");
         if (scenario.header("expect").equals("refuse")) {
             TableName table = new TableName("app", "t");
-            boolean logsCascades = text.contains("CASCADE") && new MySqlCatalog(scratch.admin()).logsCascades();
-            assertThat(Refusals.of(scope.config(table), outcome.shapes().get(table))
-                            .isEmpty())
-                    .isEqualTo(logsCascades);
+            assertThat(Refusals.of(scope.config(table), outcome.shapes().get(table)))
+                    .isNotEmpty();
         } else if (rule.isEmpty()) {
             assertThat(grave).isSubsetOf("warning tighten-null", "warning swap-table");
         } else if (rule.equals("incomplete-log")) {

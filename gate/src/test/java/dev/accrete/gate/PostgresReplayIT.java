@@ -259,10 +259,8 @@ class PostgresReplayIT extends OnScratch {
         assertThat(outcome.findings())
                 .filteredOn(finding -> !finding.severity().equals("info"))
                 .hasSize(3)
-                .allMatch(
-                        finding -> finding.help()
-                                .endsWith(
-                                        "accrete approve app.t rename-column note --and rewrite-values --and drop-column --reason \"...\""));
+                .allMatch(finding -> finding.help()
+                        .endsWith("accrete approve app.t rename-column note --and rewrite-values --and drop-column"));
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
@@ -170,7 +171,10 @@ public final class BaseTable {
         now.definition()
                 .successors(next.definition(), renames)
                 .forEach((old, column) -> kept.put(column.name(), old.name()));
-        Set<String> dropped = now.definition().columns().stream()
+        now.definition().withKept().stream()
+                .filter(old -> next.definition().keeps(old) && !kept.containsValue(old.name()))
+                .forEach(old -> kept.put(old.name(), old.name()));
+        Set<String> dropped = now.definition().withKept().stream()
                 .map(LakeColumn::name)
                 .filter(name -> !kept.containsValue(name))
                 .collect(Collectors.toSet());
@@ -212,12 +216,26 @@ public final class BaseTable {
 
     /** Tags the table as it is, ahead of a change that discards something. Returns the tag. */
     public Optional<String> keepSnapshot() {
+        return keepSnapshot(Policy.NONE);
+    }
+
+    /** The same, with a tag that expires if the table has a policy, since nobody then looks at each. */
+    public Optional<String> keepSnapshot(Policy policy) {
         return Optional.ofNullable(table.currentSnapshot()).map(snapshot -> {
             String name = KEPT_TAG
                     + DateTimeFormatter.ofPattern("yyyyMMdd_HHmmss_SSS", Locale.ROOT)
                             .format(Instant.ofEpochMilli(snapshot.timestampMillis())
                                     .atOffset(ZoneOffset.UTC));
-            tag(table.manageSnapshots(), name, snapshot);
+            if (policy.decidesAnything() && !table.refs().containsKey(name)) {
+                // Iceberg counts a tag's age from its snapshot.
+                long age = System.currentTimeMillis() - snapshot.timestampMillis();
+                table.manageSnapshots()
+                        .createTag(name, snapshot.snapshotId())
+                        .setMaxRefAgeMs(name, age + Policy.TAGS_LAST.toMillis())
+                        .commit();
+            } else {
+                tag(table.manageSnapshots(), name, snapshot);
+            }
             return name;
         });
     }
@@ -291,6 +309,13 @@ public final class BaseTable {
     public void markOffboarded() {
         table.updateProperties()
                 .set(AppliedState.PROPERTY, Json.write(applied().orElseThrow().offboarded()))
+                .commit();
+    }
+
+    /** Makes an offboarded table the copy of another, which the source has renamed its own to. */
+    public void handOver(TableId source) {
+        table.updateProperties()
+                .set(AppliedState.PROPERTY, Json.write(applied().orElseThrow().handedTo(source)))
                 .commit();
     }
 

@@ -207,8 +207,11 @@ public final class CdcTable {
         boolean retyped = tampered;
         Map<String, String> kept = new HashMap<>();
         List<LakeColumn> columns = new ArrayList<>(wanted.columns());
-        for (LakeColumn old : definition().orElseThrow().columns()) {
-            Optional<LakeColumn> next = old.source() == null ? Optional.of(old) : wanted.copyOf(old.source());
+        TableDefinition stored = definition().orElseThrow();
+        for (LakeColumn old : stored.columns()) {
+            Optional<LakeColumn> next = old.source() == null
+                    ? Optional.of(old)
+                    : wanted.copyOf(old.source()).or(() -> renamedInSource(old, stored, wanted));
             if (old.source() != null && (tampered || unwanted.test(old.source()))) {
                 continue;
             }
@@ -227,8 +230,8 @@ public final class CdcTable {
         table.schema().columns().forEach(field -> dropped.add(field.name()));
         kept.values().retainAll(dropped);
         dropped.removeAll(kept.values());
-        TableDefinition whole =
-                new TableDefinition(wanted.version(), wanted.name(), wanted.key(), null, wanted.properties(), columns);
+        TableDefinition whole = new TableDefinition(
+                wanted.version(), wanted.name(), wanted.key(), null, wanted.properties(), columns, List.of());
         Transaction change = table.newTransaction();
         Schemas.align(change, whole, kept, dropped, InitialDefaults.NONE);
         Schemas.commit(
@@ -239,5 +242,14 @@ public final class CdcTable {
                         RETYPED,
                         Json.write(retyped ? furthest(Received::last) : retyped())));
         table.refresh();
+    }
+
+    /** The column for a source column that has a new name, and keeps its old one in the lake. */
+    private static Optional<LakeColumn> renamedInSource(
+            LakeColumn old, TableDefinition stored, TableDefinition wanted) {
+        return wanted.copied().stream()
+                .filter(column -> column.name().equals(old.name())
+                        && stored.copyOf(column.source()).isEmpty())
+                .findFirst();
     }
 }

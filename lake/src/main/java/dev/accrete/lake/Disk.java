@@ -16,13 +16,18 @@ public final class Disk {
         }
     }
 
-    /** Creates a folder and its missing parents, and writes out their names. */
-    public static void createFolders(Path folder) throws IOException {
-        Path parent = folder.toAbsolutePath().getParent();
-        if (parent != null && !Files.isDirectory(folder)) {
-            createFolders(parent);
+    /** Writes out the entry that names a file or a folder. */
+    public static void flushName(Path path) throws IOException {
+        flush(path.toAbsolutePath().resolveSibling("."));
+    }
+
+    /** Creates the folders above a path that are missing, and writes out their names. */
+    public static void createParents(Path path) throws IOException {
+        Path folder = path.toAbsolutePath().getParent();
+        if (folder != null && !Files.isDirectory(folder)) {
+            createParents(folder);
             Files.createDirectories(folder);
-            flush(parent);
+            flushName(folder);
         }
     }
 }

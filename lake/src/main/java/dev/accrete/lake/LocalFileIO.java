@@ -98,7 +98,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
 
         private OutputFile output() {
             try {
-                Disk.createFolders(file(location).toPath().getParent());
+                Disk.createParents(file(location).toPath());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -138,7 +138,7 @@ public final class LocalFileIO implements SupportsPrefixOperations {
                 closed = true;
                 out.close();
                 Disk.flush(path);
-                Disk.flush(path.getParent());
+                Disk.flushName(path);
             }
         }
     }

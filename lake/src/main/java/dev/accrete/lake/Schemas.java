@@ -42,9 +42,9 @@ public final class Schemas {
 
     public static Schema schema(TableDefinition definition) {
         List<Types.NestedField> fields = new ArrayList<>();
-        for (LakeColumn column : definition.columns()) {
+        for (LakeColumn column : definition.withKept()) {
             int id = fields.size() + 1;
-            Type type = type(column.type(), definition.columns().size() + id);
+            Type type = type(column.type(), definition.withKept().size() + id);
             fields.add(
                     column.required()
                             ? Types.NestedField.required(id, column.name(), type)
@@ -109,7 +109,7 @@ public final class Schemas {
         back.commit();
 
         UpdateSchema types = change.updateSchema();
-        for (LakeColumn column : definition.columns()) {
+        for (LakeColumn column : definition.withKept()) {
             Type type = type(column.type(), 1);
             if (!kept.containsKey(column.name())) {
                 types.addColumn(
@@ -118,8 +118,8 @@ public final class Schemas {
                 types.updateColumn(column.name(), type.asPrimitiveType());
             }
         }
-        for (int i = definition.columns().size() - 1; i >= 0; i--) {
-            types.moveFirst(definition.columns().get(i).name());
+        for (int i = definition.withKept().size() - 1; i >= 0; i--) {
+            types.moveFirst(definition.withKept().get(i).name());
         }
         types.commit();
 

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -102,12 +103,20 @@ public final class StagingTable {
         }
         ReadProgress noted = Json.read(requireNonNull(snapshot.summary().get(PROGRESS)), ReadProgress.class);
         long rows = Long.parseLong(snapshot.summary().getOrDefault("total-records", "0"));
-        return new ReadProgress(noted.after(), noted.ordering(), rows, noted.estimatedRows(), noted.done());
+        return new ReadProgress(
+                noted.after(), noted.ordering(), rows, noted.estimatedRows(), noted.done(), noted.pin());
     }
 
     /** The entries to put in the summary of the next round's snapshot. */
     public Map<String, String> summary(ReadProgress progress, List<List<String>> columnLists) {
         return Map.of(PROGRESS, Json.write(progress), COLUMNS, Json.write(columnLists), FOLLOWS, id(lastRound()));
+    }
+
+    /** Ends a read that was made in one round, with its place in the log. */
+    public void finish(ReadProgress.Pin pin) {
+        AppendFiles round = table.newFastAppend();
+        summary(new ReadProgress(List.of(), "", 0, 0, true, pin), columnLists()).forEach(round::set);
+        round.commit();
     }
 
     static boolean isStaging(Table table) {

@@ -156,6 +156,7 @@ final class BaseTableWrites {
             Map<String, String> layout,
             Watermark watermark,
             Map<String, String> properties) {
+        Dataset<Row> whole = KeptValues.addTo(job, rows, definition, renamed);
         BaseTable.replace(
                 job.lake(),
                 definition,
@@ -164,7 +165,7 @@ final class BaseTableWrites {
                 transaction -> CommitMetadata.withCommitProperties(
                         BaseTable.summary(watermark),
                         () -> {
-                            PendingCatalog.append(transaction, rows, layout);
+                            PendingCatalog.append(transaction, whole, layout);
                             return transaction;
                         },
                         RuntimeException.class));

@@ -44,6 +44,14 @@ final class Comparison {
         Dataset<Row> base = EventReplay.base(job, request.base(), request.advanced())
                 .where(Job.inShards(request.rows().changes().shards()));
         List<String> inLake = List.of(job.table(request.base()).columns());
+        EventReplay replay = EventReplay.of(job, request.rows());
+        if (key.isEmpty()) {
+            List<String> shared = definition.columns().stream()
+                    .map(LakeColumn::name)
+                    .filter(inLake::contains)
+                    .toList();
+            return ofBags(replay, replay.rows(request.rows()), base, shared);
+        }
         Stream<Column> unequal = definition.columns().stream()
                 .map(LakeColumn::name)
                 .filter(inLake::contains)
@@ -56,7 +64,6 @@ final class Comparison {
         Column keyValues = functions.array(columns(key.stream()
                 .map(name -> functions.call_function("coalesce", column("source", name), column("lake", name)))
                 .map(value -> text(value))));
-        EventReplay replay = EventReplay.of(job, request.rows());
         Dataset<Row> compared = replay.rows(request.rows())
                 .as("source")
                 .join(base.as("lake"), Job.sameKey(key, "source", "lake"), "full_outer")
@@ -81,6 +88,36 @@ final class Comparison {
                     .forEach(row -> examples.add(difference(key, row)));
         }
         return new Differences(totals.getLong(0) - doubled, totals.getLong(1) + doubled, examples, nulled);
+    }
+
+    /** With no key, a row is missing or extra as often as the two counts of its values differ. */
+    private static Differences ofBags(EventReplay replay, Dataset<Row> source, Dataset<Row> lake, List<String> names) {
+        Column[] values = columns(names.stream().map(Job::column));
+        Column surplus = column("_accrete_surplus");
+        Dataset<Row> counted = source.select(values)
+                .withColumn("_accrete_side", functions.lit(1))
+                .union(lake.select(values).withColumn("_accrete_side", functions.lit(-1)))
+                .groupBy(values)
+                .agg(
+                        functions.sum("_accrete_side").as("_accrete_surplus"),
+                        functions.count_if(column("_accrete_side").gt(0)).as("_accrete_rows"));
+        Row totals = counted.agg(functions.sum("_accrete_rows"), functions.sum(functions.abs(surplus)))
+                .first();
+        Map<String, Long> nulled = replay.nulledInRead();
+        if (totals.isNullAt(0) || totals.getLong(1) == 0) {
+            return new Differences(totals.isNullAt(0) ? 0 : totals.getLong(0), 0, List.of(), nulled);
+        }
+        List<Row> examples = counted.where(surplus.notEqual(0))
+                .select(
+                        functions.array(columns(Stream.of(values)
+                                .map(value -> functions.coalesce(text(value), functions.lit("null"))))),
+                        functions.when(surplus.gt(0), "missing").otherwise("extra"))
+                .takeAsList(EXAMPLES);
+        return new Differences(
+                totals.getLong(0),
+                totals.getLong(1),
+                examples.stream().map(row -> difference(names, row)).toList(),
+                nulled);
     }
 
     private static Column text(Column value) {

@@ -9,6 +9,7 @@ import static dev.accrete.merge.Job.columns;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableName;
@@ -50,7 +51,15 @@ final class EventReplay {
 
     /** A read that is taken back to an earlier state can have keys that only a later type holds, and past a later change, values of any type. */
     static EventReplay of(Job job, Staged staged) {
-        return new EventReplay(job, staged.changes(), new Checks(staged.later() == null, staged.sql() != null));
+        Changes changes = staged.changes();
+        ReadProgress.Pin pin = job.staging(staged.staging()).progress().pin();
+        // A read of one snapshot has exactly the events up to its place.
+        if (pin != null) {
+            changes = staged.sql() == null
+                    ? changes.between(changes.after(), pin.at())
+                    : changes.between(pin.at(), changes.through());
+        }
+        return new EventReplay(job, changes, new Checks(staged.later() == null, staged.sql() != null));
     }
 
     long lost() {
@@ -89,6 +98,14 @@ final class EventReplay {
         Dataset<Row> events = sample > 0 ? lastEvents(sample) : events(List.of(OPERATION, POSITION));
         long count = new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through());
         job.expect(count);
+        if (isBag()) {
+            BagChanges bag = bag(sample);
+            if (sample == 0) {
+                bag.requireRemovable(Job.widened(job.table(definition.name()), definition));
+            }
+            bag.createViews();
+            return count > 0;
+        }
         if (count == 0
                 || sample > 0
                 || TableStatistics.total(job.lake().load(definition.name()), "total-records") == 0) {
@@ -105,6 +122,19 @@ final class EventReplay {
         return count > 0;
     }
 
+    private boolean isBag() {
+        return changes.definition().key().isEmpty();
+    }
+
+    /** Of all the events, or of the last few if {@code sample} is above zero. */
+    private BagChanges bag(int sample) {
+        Dataset<Row> events = events(List.of(OPERATION, POSITION, OLD));
+        return BagChanges.of(
+                changes.definition(),
+                sample > 0 ? events.orderBy(column(POSITION).desc()).limit(sample) : events,
+                conversion);
+    }
+
     /** The events that a trial merges. */
     Dataset<Row> lastEvents(int count) {
         return events(List.of(OPERATION, POSITION))
@@ -114,14 +144,18 @@ final class EventReplay {
     }
 
     boolean suffices(Staged staged) {
-        return whole(read(staged), false).isPresent()
-                && (staged.later() == null
-                        || new EventReplay(job, staged.later(), Checks.NONE)
-                                .firstEvents()
-                                .isEmpty());
+        return isBag()
+                || (whole(read(staged), false).isPresent()
+                        && (staged.later() == null
+                                || new EventReplay(job, staged.later(), Checks.NONE)
+                                        .firstEvents()
+                                        .isEmpty()));
     }
 
     Dataset<Row> rows(Staged staged) {
+        if (isBag() && staged.sql() == null) {
+            return bag(0).undone(read(staged));
+        }
         return staged.sql() == null ? rewound(read(staged)) : applied(read(staged), false, staged.sql());
     }
 
@@ -133,6 +167,10 @@ final class EventReplay {
     /** The views' names are resolved at once, so they can be used again for other rows. */
     private Dataset<Row> applied(Dataset<Row> rows, boolean exact, String sql) {
         rows.createOrReplaceTempView("staged");
+        if (isBag()) {
+            bag(0).createViews();
+            return job.spark().sql(sql);
+        }
         deciding(whole(rows, exact).orElseThrow(EventReplay::valueMissing), rows, exact)
                 .createOrReplaceTempView("changes");
         return job.spark().sql(sql);

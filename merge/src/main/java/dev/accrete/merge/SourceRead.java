@@ -1,5 +1,6 @@
 package dev.accrete.merge;
 
+import com.google.common.collect.Iterables;
 import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.text.Json;
 import dev.accrete.engine.MergeRequests;
@@ -15,6 +16,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.InputMetrics;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** One round of a read on Spark: the next ranges of keys, each read by a task with a connection of its own. */
@@ -32,6 +34,9 @@ final class SourceRead {
         String task = Json.write(source);
         String ordering = round.ordering();
         int tasks = round.ranges().size();
+        CollectionAccumulator<ReadProgress.Pin> pins =
+                job.spark().sparkContext().collectionAccumulator();
+        boolean pinned = source.pinnedIn() != null;
         var writer = job.spark()
                 .createDataset(
                         JavaSparkContext.fromSparkContext(job.spark().sparkContext())
@@ -41,13 +46,14 @@ final class SourceRead {
                                         lists,
                                         range,
                                         ordering,
-                                        tasks))
+                                        tasks,
+                                        pins))
                                 .rdd(),
                         Encoders.BINARY())
                 .toDF(StagingTable.ROW)
                 .writeTo(Job.sqlName(request.staging().name()));
         CommitMetadata.withCommitProperties(
-                staging.summary(round.progress(0), lists),
+                staging.summary(pinned ? ReadProgress.NONE : round.progress(0), lists),
                 () -> {
                     if (round.anew()) {
                         writer.overwrite(org.apache.spark.sql.functions.lit(true));
@@ -57,6 +63,10 @@ final class SourceRead {
                     return round;
                 },
                 RuntimeException.class);
+        if (pinned) {
+            // Only the task knows its place, so that takes a second commit. Without it, the round is read again.
+            new StagingTable(job.lake().load(request.staging().name())).finish(Iterables.getOnlyElement(pins.value()));
+        }
         return new StagingTable(job.lake().load(request.staging().name())).progress();
     }
 
@@ -76,8 +86,10 @@ final class SourceRead {
             List<List<String>> lists,
             Round.Range range,
             String ordering,
-            int tasks) {
+            int tasks,
+            CollectionAccumulator<ReadProgress.Pin> pins) {
         SourceRows rows = new SourceRows(request, range, ordering, tasks);
+        rows.pin().ifPresent(pins::add);
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> rows.close());
         StagedRows.Encoder encoder =
                 new StagedRows.Encoder(lists, lists.indexOf(request.shape().names()));

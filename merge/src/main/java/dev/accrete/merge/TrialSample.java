@@ -32,6 +32,7 @@ final class TrialSample {
         Dataset<Row> sample = base.coalesce(1).limit(request.rows());
         MergeRequests.Changes changes = request.changes();
         if (request.events() > 0
+                && !present.key().isEmpty()
                 && new CdcTable(job.lake().load(changes.cdc())).countAround(changes.after(), changes.through()) > 0) {
             Dataset<Row> keys = touchedKeys(job, request, present.key(), base);
             ChangedKeys.define(job, present, keys, request.events());
@@ -57,6 +58,9 @@ final class TrialSample {
     /** A merge reads only the keys of the rows that exist, so it cannot show that their other values can still be read. */
     static void readBack(Job job, TableDefinition scratch) {
         List<Row> rows = job.table(scratch.name()).collectAsList();
+        if (scratch.key().isEmpty()) {
+            return;
+        }
         long keys = job.table(scratch.name())
                 .select(columns(scratch.key().stream().map(Job::column)))
                 .distinct()

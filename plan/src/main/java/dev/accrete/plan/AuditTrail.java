@@ -10,9 +10,11 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.state.Hold;
+import dev.accrete.core.state.PolicyRebuild;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
 import dev.accrete.plan.action.Result;
@@ -61,6 +63,13 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
         newRebuild()
                 .ifPresent(request ->
                         entries.add(decision(null, "re-onboarded", request.by(), request.reason(), request.at())));
+        newPolicyRebuild()
+                .ifPresent(rebuild -> entries.add(decision(
+                        rebuild.rules(),
+                        "rebuilt",
+                        Policy.AUTHOR,
+                        rebuild.reason(),
+                        Instant.ofEpochMilli(rebuild.time()).toString())));
         facts.log().events().stream()
                 .filter(event ->
                         !written.watermark().hasPassed(event) && watermark().hasPassed(event))
@@ -83,7 +92,8 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
                                 approvalsInEffect().stream().map(Approval::id))
                         .distinct()
                         .toList(),
-                facts.applied().reonboarded());
+                facts.applied().reonboarded(),
+                newPolicyRebuild().map(PolicyRebuild::time).orElse(written.policyRebuild()));
     }
 
     /** It never moves back, or a restored table or a replaced controller would have events written again. */
@@ -110,6 +120,11 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
                         && !request.id().equals(written.reonboarded()));
     }
 
+    private Optional<PolicyRebuild> newPolicyRebuild() {
+        return Optional.ofNullable(facts.applied().byPolicy())
+                .filter(rebuild -> rebuild.time() != written.policyRebuild());
+    }
+
     private AuditEntry schemaEvent(SchemaEvent event) {
         boolean first = event.number() == 1;
         List<Finding> findings = first ? List.of() : facts.classify(event);
@@ -121,11 +136,16 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
                 .filter(given -> findings.stream().anyMatch(given::covers))
                 .reduce((earlier, later) -> later);
         Optional<Reonboarding> rebuild = newRebuild().filter(request -> !verdict.flows());
+        Policy policy = facts.config().sink().policy();
+        boolean byPolicy = approval.isEmpty()
+                && rebuild.isEmpty()
+                && findings.stream().anyMatch(policy::covers)
+                && (verdict == Verdict.HOLD || newPolicyRebuild().isPresent());
         String outcome = switch (verdict) {
             case NOTHING -> first ? "onboarded" : "nothing to do";
             case APPLY -> "applied";
             case BACKFILL -> "backfilled";
-            case PROVE -> approval.isPresent() ? "accepted" : "proven harmless";
+            case PROVE -> approval.isPresent() || byPolicy ? "accepted" : "proven harmless";
             case HOLD -> "accepted";
         };
         Instant noticed = facts.cache().noticed().getOrDefault(event.number(), facts.now());
@@ -148,10 +168,11 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
                 Names.label(verdict),
                 Finding.rules(findings, ","),
                 rebuild.isPresent() ? "rebuilt" : outcome,
-                (rebuild.isPresent() ? rebuild.map(Reonboarding::by) : approval.map(Approval::by)).orElse(ITSELF),
+                (rebuild.isPresent() ? rebuild.map(Reonboarding::by) : approval.map(Approval::by))
+                        .orElse(byPolicy ? Policy.AUTHOR : ITSELF),
                 rebuild.map(Reonboarding::reason)
                         .or(() -> approval.map(Approval::reason))
-                        .orElse(null),
+                        .orElse(byPolicy ? policy.reasonFor(findings) : null),
                 committed
                         .map(Result.Committed::commit)
                         .or(() -> rolledOut ? lastCommit.apply(TableFile.CONTRACT) : Optional.empty())
@@ -192,25 +213,15 @@ public record AuditTrail(TableFacts facts, AuditBookmark written, Function<Table
 
     private AuditEntry decision(
             @Nullable String rule, String outcome, @Nullable String by, String reason, @Nullable String at) {
-        return new AuditEntry(
-                facts.table().id().toString(),
-                "decision",
-                null,
-                null,
-                null,
-                null,
-                null,
+        return AuditEntry.decision(
+                facts.table().id(),
                 rule,
                 outcome,
                 requireNonNullElse(by, "(not recorded)"),
                 reason,
                 lastCommit.apply(TableFile.SINK).orElse(null),
                 timeOrNull(at),
-                null,
-                null,
-                null,
-                null,
-                facts.now().toString());
+                facts.now());
     }
 
     /** A decision may be written by hand, with anything for its time. */

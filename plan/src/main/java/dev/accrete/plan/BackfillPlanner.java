@@ -43,7 +43,7 @@ record BackfillPlanner(
         TableFacts facts, ProjectTable code, List<SchemaEvent> events, Watermark target, List<Approval> spent) {
     /** The events to take together with this one. Going forward, that is all up to the first that needs a person. */
     static List<SchemaEvent> span(TableFacts facts, SchemaEvent first) {
-        return facts.config().dialect().logsOldRows()
+        return facts.logsOldRows()
                 ? List.of(first)
                 : facts.pending().stream()
                         .filter(event -> event.number() >= first.number())
@@ -59,7 +59,7 @@ record BackfillPlanner(
     Plan plan() {
         Optional<SchemaEvent> unproven =
                 events.stream().filter(this::needsProof).findFirst();
-        ProjectTable reading = unproven.isPresent() ? code : keyAndNewColumns();
+        ProjectTable reading = unproven.isPresent() || code.isBag() ? code : keyAndNewColumns();
         if (RebuildPlanner.isUnderWay(facts) || isSpoiled(reading)) {
             return RebuildPlanner.ifApproved(facts);
         }
@@ -68,7 +68,7 @@ record BackfillPlanner(
                 .filter(event -> !facts.flows(event))
                 .reduce((earlier, next) -> next)
                 .orElse(last());
-        boolean backward = facts.config().dialect().logsOldRows();
+        boolean backward = facts.logsOldRows();
         ReadPurpose purpose = new ReadPurpose(
                 "backfill "
                         + Names.digest(
@@ -106,6 +106,9 @@ record BackfillPlanner(
 
     /** Whether a later change has taken away the values that the read is for. */
     boolean isSpoiled(ProjectTable reading) {
+        if (facts.hasCascadeAfter(facts.watermark().position())) {
+            return true;
+        }
         boolean compares = events.stream().anyMatch(this::needsProof);
         Map<Boolean, List<String>> columns = reading.base().copied().stream()
                 .map(column -> requireNonNull(column.source()))
@@ -186,7 +189,9 @@ record BackfillPlanner(
                 : new Action.Publish(
                         approved
                                 ? Action.Publish.Mode.REPLACE
-                                : unproven.isPresent() ? Action.Publish.Mode.PROVEN : Action.Publish.Mode.FILL,
+                                : unproven.isPresent()
+                                        ? Action.Publish.Mode.PROVEN
+                                        : code.isBag() ? Action.Publish.Mode.REREAD : Action.Publish.Mode.FILL,
                         meeting.read,
                         meeting.advanced,
                         code,
@@ -206,7 +211,7 @@ record BackfillPlanner(
      * goes forward, a rewrite among its events may have filled it.
      */
     private boolean hasAllValues() {
-        List<String> empty = facts.config().dialect().logsOldRows()
+        List<String> empty = facts.logsOldRows()
                 ? facts.classify(last()).stream()
                         .filter(finding -> finding.rule() == Rule.ADD_COLUMN)
                         .map(finding -> requireNonNull(finding.column()))

@@ -47,6 +47,9 @@ final class BarrierPlanner {
         if (hold != null && hold.disproved() == event.number()) {
             return RebuildPlanner.ifApproved(facts, Holds.failedProofs(hold), event.number());
         }
+        if (facts.hasCascadeAfter(facts.watermark().position())) {
+            return CascadePlanner.plan(facts);
+        }
         boolean needsRead = handling != Handling.IN_PLACE;
         Optional<Plan> constants = new ConstantPlanner(facts, event).plan();
         if (constants.isPresent()) {
@@ -56,7 +59,9 @@ final class BarrierPlanner {
         SchemaEvent last = events.get(events.size() - 1);
         Shape after = requireNonNull(last.change().after());
         ProjectTable table = facts.table();
-        ProjectTable code = table.contract().describes(after) ? table : table.evolve(after, change.renames());
+        ProjectTable code = table.contract().describes(after)
+                ? table
+                : table.keptIn(table.evolve(after, change.renames()), change.renames());
         boolean settingsChanged = facts.editsBy(code, change.renames()).stream()
                 .anyMatch(edit -> findings.stream().noneMatch(edit::isLike));
         if (settingsChanged

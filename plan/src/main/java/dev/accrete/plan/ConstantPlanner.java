@@ -60,6 +60,7 @@ record ConstantPlanner(TableFacts facts, SchemaEvent event) {
         Change change = event.change();
         List<Finding> findings = facts.classify(event);
         return change.part() == null
+                && !facts.table().isBag()
                 && Verdict.of(findings) == Verdict.BACKFILL
                 && change.effects().stream()
                         .allMatch(effect -> effect.kind() == Effect.Kind.COLUMN_FILLED

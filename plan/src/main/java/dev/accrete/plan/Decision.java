@@ -16,6 +16,8 @@ import dev.accrete.core.rules.ValueLoss;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Policy;
+import dev.accrete.core.settings.Treatment;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,9 +35,10 @@ final class Decision {
 
     /**
      * @param open the findings that have no approval, each with its statement
+     * @param byPolicy those that the policy decides, in the same form
      * @param spent the approvals that the others have
      */
-    record Standing(List<Finding> open, List<Approval> spent) {}
+    record Standing(List<Finding> open, List<Finding> byPolicy, List<Approval> spent) {}
 
     Decision(TableFacts facts) {
         this.facts = facts;
@@ -49,10 +52,13 @@ final class Decision {
         List<Finding> openEdits = facts.approvals().unapproved(edits);
         Approvals approvals = facts.approvals().spend(edits);
         List<Finding> open = new ArrayList<>();
+        List<Finding> byPolicy = new ArrayList<>();
         for (int i = 0; i < series.changes().size() && open.size() <= 2 * OneCommand.MOST_APPROVALS; i++) {
             String statement = pending.get(i).statement();
             List<Finding> needed = needed(i);
-            approvals.unapproved(needed).forEach(finding -> open.add(finding.at(statement)));
+            approvals
+                    .unapproved(needed)
+                    .forEach(finding -> (isDecided(finding) ? byPolicy : open).add(finding.at(statement)));
             approvals = approvals.spend(answered(i));
         }
         // What the table has stopped at comes first.
@@ -61,13 +67,22 @@ final class Decision {
         open.addAll(
                 atStatement ? open.size() : 0,
                 openEdits.stream().map(edit -> edit.at(Holds.NEW_SETTINGS)).toList());
-        return new Standing(open, approvals.spent());
+        return new Standing(open, byPolicy, approvals.spent());
     }
 
     /** Whether the event, which is the next to need an approval, holds the table with no proof being tried. */
     boolean holdsAt(SchemaEvent event) {
-        return !Holds.among(facts.approvals().unapproved(needed(pending.indexOf(event))))
-                .isEmpty();
+        return !Holds.among(facts.approvals().unapproved(needed(pending.indexOf(event)))).stream()
+                .allMatch(this::isDecided);
+    }
+
+    /** A bag of rows cannot keep a column, since nothing tells which row a value belongs to. */
+    private boolean isDecided(Finding finding) {
+        Policy policy = facts.config().sink().policy();
+        return policy.covers(finding)
+                && !(finding.rule() == Rule.DROP_COLUMN
+                        && policy.of(Rule.DROP_COLUMN) == Policy.Stance.KEEP
+                        && facts.table().isBag());
     }
 
     /** The approvals that are used up when the base table passes these events, which are the next to need any. */
@@ -140,11 +155,28 @@ final class Decision {
                     : change;
             String name = known.equals(change) ? renames.getOrDefault(column, column) : column;
             if (ValueLoss.atStake(known, Classifier.classify(series.configBefore(i), known)).stream()
+                    // A mask that has gone from the settings must not pass along with a change that no person has seen.
+                    .filter(finding -> !(isDecided(finding) && liftsMask(edit)))
                     .anyMatch(finding -> explains(finding, edit, name, change.part() != null))) {
                 return true;
             }
         }
         return false;
+    }
+
+    private boolean liftsMask(Finding edit) {
+        String column = requireNonNullElse(edit.column(), "");
+        int end = series.changes().size();
+        Treatment wanted = series.configBefore(end)
+                .sink()
+                .column(series.renames(0, end).getOrDefault(column, column))
+                .treatment();
+        return edit.rule() == Rule.CHANGE_TYPE
+                && facts.applied()
+                        .definition()
+                        .copyOf(column)
+                        .filter(stored -> wanted.showsMoreThan(Treatment.of(stored)))
+                        .isPresent();
     }
 
     /** {@code name} is the one that the edit's column had at the change. A shard's rename takes the old column away in the end. */

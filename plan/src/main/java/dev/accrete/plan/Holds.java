@@ -15,6 +15,8 @@ import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Plans for a base table that has to stop until a person decides. */
 final class Holds {
@@ -57,9 +59,20 @@ final class Holds {
                 .orElse(rest);
     }
 
-    /** For what the lake or the source showed, which no approval can mend. */
+    /** For what the lake or the source showed, which no approval can mend, though a policy can. */
     static Plan untilRebuilt(TableFacts facts, Rule rule, String message, String statement) {
-        return hold(facts, List.of(facts.config().rebuildFinding(rule, null, message)), statement);
+        Finding finding = facts.config().rebuildFinding(rule, null, message);
+        Function<String, Plan> hold =
+                note -> hold(facts, List.of(finding.asHold("", note + finding.help())), statement);
+        if (!facts.config().sink().policy().covers(finding)) {
+            return hold.apply("");
+        }
+        Decision.Standing decision = new Decision(facts).standing();
+        List<Finding> decided =
+                Stream.concat(Stream.of(finding), decision.byPolicy().stream()).toList();
+        return decision.open().isEmpty()
+                ? PolicyPlanner.rebuild(facts, decided, decision.spent(), hold)
+                : hold.apply("");
     }
 
     /**
@@ -67,8 +80,9 @@ final class Holds {
      *
      * @param open each with its statement, and not empty
      * @param failed the findings of a proof that has failed
+     * @param note goes before the help
      */
-    static Plan untilDecided(TableFacts facts, List<Finding> open, List<Finding> failed, long disproved) {
+    static Plan untilDecided(TableFacts facts, List<Finding> open, List<Finding> failed, long disproved, String note) {
         OneCommand command = new OneCommand(facts.pendingChanges(), open);
         String statement = requireNonNull(open.get(0).statement());
         boolean stoppedEarly = facts.pending().stream()
@@ -84,7 +98,7 @@ final class Holds {
                         .findFirst()
                         .map(proof -> proof.at(requireNonNull(finding.statement())))
                         .orElseGet(() -> finding.saying(aside(finding, stoppedEarly && finding.equals(open.get(0)))))
-                        .asHold("", command.helpFor(finding)))
+                        .asHold("", note + command.helpFor(finding)))
                 .distinct()
                 .toList();
         return hold(facts, shown, statement, disproved);

@@ -28,6 +28,8 @@ final class LoadPlanner {
                 && facts.base().outsideChange() == null
                 && facts.editsBy(code, Map.of()).isEmpty()
                 && code.isKeyEnforced()
+                && !facts.needsPinnedRead(code)
+                && code.base().kept().isEmpty()
                 && (buckets == null || buckets.count() <= MOST_BUCKETS);
     }
 

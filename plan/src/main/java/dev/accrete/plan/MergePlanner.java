@@ -68,6 +68,11 @@ final class MergePlanner {
                         || (watermark.standsBefore(barrier) && watermark.ahead() == null))) {
             return new BarrierPlanner(facts, barrier).plan();
         }
+        if (facts.cascades().stream()
+                .anyMatch(cascade -> cascade.isAfter(watermark.position())
+                        && (barrier == null || !cascade.isAfter(barrier.start())))) {
+            return CascadePlanner.plan(facts);
+        }
         SchemaEvent atWatermark = facts.passed().orElseThrow();
         Shape shape = requireNonNull((passable.isEmpty() ? atWatermark : passable.get(passable.size() - 1))
                 .change()
@@ -182,9 +187,9 @@ final class MergePlanner {
 
     /** Empty if there is nothing to merge. */
     private Optional<Plan> merge(ProjectTable code, List<SchemaEvent> inReview, State state) {
-        // Until a wider type is reviewed, its values would not fit.
+        // Until a wider type is reviewed, its values would not fit. A bag of rows cannot merge the same events twice.
         SchemaEvent stop = inReview.stream()
-                .filter(event -> outgrows(code, event))
+                .filter(event -> code.isBag() || outgrows(code, event))
                 .findFirst()
                 .orElse(barrier);
         Position limit = stop == null ? facts.mark().position() : stop.start();

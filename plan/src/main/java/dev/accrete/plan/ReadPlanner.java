@@ -2,6 +2,8 @@ package dev.accrete.plan;
 
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.ReadProgress;
+import dev.accrete.core.event.SchemaEvent;
+import dev.accrete.core.event.Watermark;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.state.ReadPurpose;
 import dev.accrete.core.text.Names;
@@ -26,9 +28,28 @@ import java.util.function.Predicate;
 record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> shards) {
     /** Starts a read, unless the one that is there is still of use. */
     Optional<Plan> begin(Predicate<ReadPurpose> usable, ReadPurpose fresh) {
-        return facts.read(kind).map(ReadFacts::purpose).filter(usable).isPresent()
+        return facts.read(kind)
+                        .filter(this::hasUsablePin)
+                        .map(ReadFacts::purpose)
+                        .filter(usable)
+                        .isPresent()
                 ? Optional.empty()
                 : Optional.of(Plan.of(new Action.BeginRead(kind, fresh), state, "starting to read"));
+    }
+
+    /** A place in another server's log means nothing. After a cascade, the read can serve only as the state at its own place. */
+    private boolean hasUsablePin(ReadFacts read) {
+        ReadProgress.Pin pin = read.progress().pin();
+        if (pin == null) {
+            return true;
+        }
+        return pin.at().epoch() == facts.mark().position().epoch()
+                && (!facts.hasCascadeAfter(pin.at())
+                        || (kind == ReadKind.READ
+                                && !(facts.isBootstrapped()
+                                        && facts.watermark().reached().isAfter(pin.at()))
+                                && facts.log().events().stream()
+                                        .noneMatch(event -> event.end().isAfter(pin.at()))));
     }
 
     /**
@@ -45,7 +66,8 @@ record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> sh
                 + Names.digest(
                         code.files().files().get("capture.yaml")
                                 + facts.layout(code).maskKeyId(),
-                        8);
+                        8)
+                + (facts.needsPinnedRead(code) ? " pinned" : "");
         Predicate<ReadPurpose> usable = old -> old.name().equals(identity)
                 && !isInsufficient()
                 // A server that has failed may have shown the read transactions which its successor never got.
@@ -53,16 +75,30 @@ record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> sh
                 && !unusable.isAfter(old.from())
                 && facts.log().events().stream()
                         .filter(event -> event.start().isAfter(old.from()) || event.number() > old.event())
-                        .allMatch(event -> facts.flows(event) && facts.publishedFor(code, event));
+                        .allMatch(
+                                event -> facts.flows(event) && facts.publishedFor(code, event) && !isBeforePin(event));
         return begin(usable, new ReadPurpose(identity, mark, facts.endOfLog().event()))
                 .or(() -> finish(code, activity))
                 .or(() -> kind == ReadKind.LOAD ? Optional.empty() : check(atMark(code)));
     }
 
-    /** A {@link #whole} read with the log applied over it. */
+    /** No event from before a read's own place is applied to it, so it would lack the values of a column that came just before. */
+    private boolean isBeforePin(SchemaEvent event) {
+        ReadProgress.Pin pin = read().progress().pin();
+        return pin != null && pin.at().isAfter(event.start());
+    }
+
+    /** A {@link #whole} read with the log applied over it, up to its {@link #end}. */
     StagedRows atMark(ProjectTable code) {
-        return new StagedRows(
-                kind, new LogRange(code, read().purpose().from(), facts.mark().position()), true, null);
+        return new StagedRows(kind, new LogRange(code, read().purpose().from(), end().position()), true, null);
+    }
+
+    /** How far the log can bring a whole read: to the mark, unless a cascade has come since the read. */
+    Watermark end() {
+        ReadProgress.Pin pin = read().progress().pin();
+        return pin != null && facts.hasCascadeAfter(pin.at())
+                ? new Watermark(pin.at(), facts.endOfLog().event(), pin.time(), null)
+                : facts.endOfLog();
     }
 
     /** Empty once every row is read, and the CDC table has the log up to a mark after that. */
@@ -96,7 +132,7 @@ record ReadPlanner(TableFacts facts, ReadKind kind, State state, List<String> sh
     /** Empty once it is known whether the log can make the read into this state. One with old rows always can. */
     Optional<Plan> check(StagedRows rows) {
         Action check = new Action.CheckRead(read().id(), rows);
-        return facts.config().dialect().logsOldRows()
+        return facts.logsOldRows()
                         || checked()
                                 .filter(result -> result.check().equals(check))
                                 .isPresent()

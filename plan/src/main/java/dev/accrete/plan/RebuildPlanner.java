@@ -17,7 +17,6 @@ import dev.accrete.core.settings.Sink;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.plan.action.Action;
 import dev.accrete.plan.action.ReadKind;
-import dev.accrete.plan.action.StagedRows;
 import dev.accrete.plan.facts.ReadFacts;
 import dev.accrete.plan.facts.State;
 import dev.accrete.plan.facts.TableFacts;
@@ -25,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Plans a bootstrap or a re-onboarding: the whole source table is read, the log is applied over it, and one commit publishes that. */
 final class RebuildPlanner {
@@ -43,7 +43,7 @@ final class RebuildPlanner {
             }
             approvals = approvals.spend(facts.editsBy(facts.table(), Map.of()));
         }
-        return rebuild(facts, approvals.spent());
+        return rebuild(facts, approvals.spent(), next -> next);
     }
 
     /** For any other reason. A rebuild takes in every later change too, so each of those needs its approval first. */
@@ -59,9 +59,16 @@ final class RebuildPlanner {
      */
     static Plan ifApproved(TableFacts facts, List<Finding> failed, long disproved) {
         Decision.Standing decision = new Decision(facts).standing();
-        return decision.open().isEmpty()
-                ? rebuild(facts, decision.spent())
-                : Holds.untilDecided(facts, decision.open(), failed, disproved);
+        if (!decision.open().isEmpty()) {
+            return Holds.untilDecided(facts, decision.open(), failed, disproved, "");
+        }
+        return decision.byPolicy().isEmpty()
+                ? rebuild(facts, decision.spent(), next -> next)
+                : PolicyPlanner.rebuild(
+                        facts,
+                        decision.byPolicy(),
+                        decision.spent(),
+                        note -> Holds.untilDecided(facts, decision.byPolicy(), failed, disproved, note));
     }
 
     /**
@@ -76,7 +83,8 @@ final class RebuildPlanner {
                 .isPresent();
     }
 
-    private static Plan rebuild(TableFacts facts, List<Approval> spent) {
+    /** {@code noting} adds to the state that the rebuilt table records. */
+    static Plan rebuild(TableFacts facts, List<Approval> spent, UnaryOperator<AppliedState> noting) {
         SchemaEvent latest = facts.log().latest().orElseThrow();
         Shape shape = latest.change().after();
         if (shape == null) {
@@ -95,8 +103,8 @@ final class RebuildPlanner {
                 .toList();
         Reonboarding request = facts.config().sink().reonboard();
         String requestId = request == null ? "" : request.id();
-        AppliedState next =
-                facts.applied().with(code.contract(), code.base(), spent).rebuilt(requestId);
+        AppliedState next = noting.apply(
+                facts.applied().with(code.contract(), code.base(), spent).rebuilt(requestId));
         return RolloutPlanner.land(facts, code, changes)
                 .or(() -> IngestPlanner.request(facts, code, State.BOOTSTRAPPING))
                 .or(() -> LoadPlanner.suits(facts, code)
@@ -110,30 +118,34 @@ final class RebuildPlanner {
     static ProjectTable codeFor(TableFacts facts, SchemaEvent latest, Shape shape) {
         ChangeSeries series = facts.pendingChanges();
         int end = series.changes().size();
-        ProjectTable evolved = facts.table().evolve(shape, series.renames(series.followed(), end));
+        Map<String, String> renames = series.renames(series.followed(), end);
+        ProjectTable evolved = facts.table().evolve(shape, renames);
         Sink followed = series.configBefore(end).sink();
         Sink sink = followed.following(maskedRenames(followed, latest, shape));
-        return sink.equals(evolved.config().sink()) ? evolved : evolved.with(sink);
+        ProjectTable code = sink.equals(evolved.config().sink()) ? evolved : evolved.with(sink);
+        return facts.isBootstrapped() ? facts.table().keptIn(code, renames) : code;
     }
 
     private static Plan staged(TableFacts facts, ProjectTable code, String purpose, AppliedState next) {
         ReadPlanner read = new ReadPlanner(facts, ReadKind.READ, State.BOOTSTRAPPING, List.of());
         return read.whole(purpose, code, "reading")
                 .orElseGet(() -> Holds.unlessKeyRejected(
-                        facts,
-                        Plan.of(replace(facts, code, read.atMark(code), next), State.BOOTSTRAPPING, "publishing")));
+                        facts, Plan.of(replace(read, code, next), State.BOOTSTRAPPING, "publishing")));
     }
 
     /** Replaces the base table's rows with a read that is brought to the mark. */
-    static Action.Publish replace(TableFacts facts, ProjectTable code, StagedRows rows, AppliedState next) {
+    static Action.Publish replace(ReadPlanner read, ProjectTable code, AppliedState next) {
+        TableFacts facts = read.facts();
         ChangeSeries passed = facts.pendingChanges();
         return new Action.Publish(
-                Action.Publish.Mode.REPLACE,
-                rows,
+                CascadePlanner.isOnlyCause(facts, code, next)
+                        ? Action.Publish.Mode.REREAD
+                        : Action.Publish.Mode.REPLACE,
+                read.atMark(code),
                 null,
                 code,
                 passed.renames(0, passed.changes().size()),
-                facts.endOfLog(),
+                read.end(),
                 next);
     }
 

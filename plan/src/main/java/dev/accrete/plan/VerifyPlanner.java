@@ -26,12 +26,13 @@ final class VerifyPlanner {
         if (asked != null) {
             return Optional.of(verify(facts, asked));
         }
-        // Cascades leave no trace in the log, so such a table is repaired on a schedule even if none is set.
-        boolean cascades = facts.log()
-                .latest()
-                .map(event -> event.change().after())
-                .filter(shape -> !shape.cascades().isEmpty())
-                .isPresent();
+        // A table whose cascades are not followed is repaired on a schedule even if none is set.
+        boolean cascades = facts.config().ignoresCascades()
+                && facts.log()
+                        .latest()
+                        .map(event -> event.change().after())
+                        .filter(shape -> !shape.cascades().isEmpty())
+                        .isPresent();
         Span interval = facts.settings().verifyInterval();
         if (interval == null && !cascades) {
             return Optional.empty();
@@ -54,7 +55,7 @@ final class VerifyPlanner {
                 .orElseGet(() -> {
                     StagedRows rows = read.atMark(code);
                     Action.Publish repair =
-                            request.repair() ? RebuildPlanner.replace(facts, code, rows, facts.applied()) : null;
+                            request.repair() ? RebuildPlanner.replace(read, code, facts.applied()) : null;
                     return Plan.of(new Action.Verify(request.id(), rows, repair), State.CURRENT, "verifying");
                 })
                 .settledIf(true);

@@ -39,9 +39,7 @@ class HoldsTest {
 
     static Stream<Arguments> changesThatCannotBeCopied() {
         return Stream.of(
-                arguments(Ddl.DROP_TABLE, Rule.DROP_TABLE),
-                arguments(Ddl.ADD_CASCADE, Rule.FOREIGN_KEY_CASCADE),
-                arguments(Ddl.add("_file text"), Rule.RESERVED_NAME));
+                arguments(Ddl.DROP_TABLE, Rule.DROP_TABLE), arguments(Ddl.add("_file text"), Rule.RESERVED_NAME));
     }
 
     @ParameterizedTest

@@ -130,7 +130,10 @@ final class ImaginedEngines {
             reads.remove(ReadKind.LOAD);
             reads.put(begin.kind(), new ReadFacts(++lastReadId, begin.purpose(), ReadProgress.NONE));
         } else if (action instanceof Action.ReadRanges ranges) {
-            stage(ranges.kind(), new ReadProgress(List.of("3"), "", 3, 3, true));
+            ReadProgress.Pin pin = table.facts().needsPinnedRead(ranges.code())
+                    ? new ReadProgress.Pin(table.mark(), table.now.toEpochMilli())
+                    : null;
+            stage(ranges.kind(), new ReadProgress(List.of("3"), "", 3, 3, true, pin));
         } else if (action instanceof Action.Publish
                 || action instanceof Action.PassProven
                 || (action instanceof Action.Prove && differing > 0)) {
@@ -180,6 +183,10 @@ final class ImaginedEngines {
                     sample.event(), table.facts().mark().position().epoch(), ++lastReadId, List.of("{}"));
         } else if (action instanceof Action.Fill fill && sampleTouched) {
             return fill.sample().emptied();
+        } else if (action instanceof Action.BeginRead) {
+            return new Result.ReadBegun(table.facts().mark().serial(), table.now);
+        } else if (action instanceof Action.Publish) {
+            return new Result.ReadPublished(table.now);
         } else if (action instanceof Action.Tidy) {
             return new Result.Tidied(commits);
         } else if (action instanceof Action.Prove prove) {

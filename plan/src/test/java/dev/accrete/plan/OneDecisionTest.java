@@ -36,7 +36,7 @@ class OneDecisionTest {
         assertThat(commands())
                 .containsExactly(
                         "accrete approve shop.orders rename-column note --and swap-table --and drop-column remark"
-                                + " --and remove-rows --and remove-rows --reason \"...\"");
+                                + " --and remove-rows --and remove-rows");
         assertThat(table.reported.findings())
                 .extracting(Finding::statement)
                 .containsExactly("RENAME note TO remark", Ddl.SWAP.statement(), "DROP remark", "TRUNCATE orders");
@@ -90,8 +90,7 @@ class OneDecisionTest {
     void aKeyThatIsDroppedAndThenAddedAgainCanBeApproved() {
         table.alter(Ddl.primaryKey()).alter(Ddl.primaryKey("id"));
         assertThat(commands())
-                .containsExactly(
-                        "accrete approve shop.orders change-primary-key --and change-primary-key --reason \"...\"");
+                .containsExactly("accrete approve shop.orders change-primary-key --and change-primary-key");
         table.approve(Rule.CHANGE_PRIMARY_KEY, null)
                 .approve(Rule.CHANGE_PRIMARY_KEY, null)
                 .assertSettlesCurrent();
@@ -100,19 +99,18 @@ class OneDecisionTest {
     @Test
     void whereOneChangeNeedsARebuildTheOneCommandIsReonboard() {
         table.alter(Ddl.drop("note")).alter(Ddl.PURGED_LOG);
-        assertThat(commands()).containsExactly("accrete reonboard shop.orders --reason \"...\"");
+        assertThat(commands()).containsExactly("accrete reonboard shop.orders");
     }
 
     @Test
     void aRefusalThatStillStandsKeepsItsOwnHelp() {
         table.alter(Ddl.drop("note")).alter(Ddl.add("_file text"));
-        assertThat(commands()).containsExactly("accrete approve shop.orders drop-column note --reason \"...\"", "");
+        assertThat(commands()).containsExactly("accrete approve shop.orders drop-column note", "");
     }
 
     @Test
     void anEditedSettingIsPartOfTheSameDecision() {
         table.sink("columns: {n: {exclude: true}}").recapture().alter(Ddl.TRUNCATE);
-        assertThat(commands())
-                .containsExactly("accrete approve shop.orders drop-column n --and remove-rows --reason \"...\"");
+        assertThat(commands()).containsExactly("accrete approve shop.orders drop-column n --and remove-rows");
     }
 }

@@ -87,8 +87,20 @@ public final class Scenario {
     /** A transaction with a row of this table. */
     public Scenario write() {
         JournalEntry.Tail.Last last = new JournalEntry.Tail.Last(mark().atRow(1), mark().offset());
-        journal = journal.with(List.of(new JournalEntry.Tail(ORDERS.name(), Map.of(0, last))));
+        journal = journal.with(List.of(new JournalEntry.Tail(ORDERS.name(), Map.of(0, last), tail().cascades())));
         return moveMark();
+    }
+
+    /** A transaction on a parent, which may have changed this table's rows. */
+    Scenario cascade() {
+        List<Position> all = new ArrayList<>(facts().cascades());
+        all.add(mark().atRow(1));
+        journal = journal.with(List.of(new JournalEntry.Tail(ORDERS.name(), tail().partitions(), all)));
+        return moveMark();
+    }
+
+    private JournalEntry.Tail tail() {
+        return journal.table(ORDERS.name()).tail();
     }
 
     /** A transaction on some other table. */

@@ -1,5 +1,6 @@
 package dev.accrete.source;
 
+import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
@@ -49,6 +50,14 @@ public interface SourceDatabase extends AutoCloseable {
      * wait for a replica before it shows it. Fails if that takes longer than the limit.
      */
     void awaitCommits(TableName table, Duration limit);
+
+    /**
+     * Has the next read of the table see exactly the state at one place in the log, and returns that place. It is for
+     * rows that the log cannot bring from a read's many moments to one.
+     */
+    default Position pin(TableName table, long epoch) {
+        throw new UnsupportedOperationException("this source cannot be read at one place in its log");
+    }
 
     /** The statements that an administrator has to run before these tables can be read and captured. */
     default List<String> missingSetUp(List<TableName> tables) {

@@ -10,6 +10,9 @@ public interface TableReader {
     /** The server's estimate of the number of rows, which is used only to show progress. */
     long estimatedRows();
 
+    /** The same for what its rows take on the server's disk. */
+    long estimatedBytes();
+
     /** Identifies the key's sort order. If that changes, as with a new collation, earlier boundaries mean nothing. */
     String ordering(List<String> key);
 

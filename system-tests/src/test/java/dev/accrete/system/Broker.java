@@ -48,6 +48,9 @@ final class Broker {
                         .join()
                         .exitValue())
                 .isZero();
+        assertThat(Accrete.execute(folder, List.of("sync", "kafka/bootstrap.checkpoint"))
+                        .exitCode())
+                .isZero();
     }
 
     Process start() {

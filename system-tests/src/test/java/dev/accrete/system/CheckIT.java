@@ -42,7 +42,7 @@ class CheckIT {
                   type: varchar(200) -> varchar(50)
                   Deployed as it is, this holds the lake table app.orders until a person decides.
                   help: accept the change, which rebuilds the table if a value or the Iceberg type is different:
-                        accrete approve app.orders narrow-type 'né' --reason "..."
+                        accrete approve app.orders narrow-type 'né'
                 """).endsWith("Errors: 1. Warnings: 0. Safe or accepted: 0.\n");
         assertThat(result.exitCode()).isEqualTo(1);
 
@@ -74,6 +74,32 @@ class CheckIT {
                 .contains(".github/workflows/accrete.yml");
         assertThat(application.read(".github/workflows/accrete.yml"))
                 .contains("uses: example/accrete@main", "migrations: db/migration");
+    }
+
+    @Test
+    void thePolicyAndThePatternsSayWhatAMigrationWillGet() {
+        Accrete project = Accrete.on(Shared.MYSQL, "policy: {default: mirror, drop-column: keep, remove-rows: hold}\n");
+        try (Source source = new Source(Shared.MYSQL, project)) {
+            String database = source.sql(OnSharedProject.TABLE).table.database();
+            project.succeed("onboard", "--follow", database + ".*", "--except", database + ".tmp_*");
+            project.rewrite("schema.sql", none -> OnSharedProject.TABLE);
+            project.rewrite("change.sql", none -> """
+                    ALTER TABLE t DROP note;
+                    CREATE TABLE lines_ (id INT PRIMARY KEY);
+                    CREATE TABLE tmp_1 (id INT PRIMARY KEY);
+                    CREATE TABLE bare (n INT);
+                    """);
+            assertThat(project.succeed("check", "--schema", "schema.sql", "--change", "change.sql"))
+                    .contains(
+                            "warning[drop-column] " + source.name + ".note",
+                            "It will be onboarded by itself, as the lake table " + database + ".lines_.",
+                            "It will not be copied.",
+                            "warning[no-key] " + database + ".bare");
+
+            project.rewrite("change.sql", old -> "ALTER TABLE t MODIFY n TEXT; TRUNCATE t;");
+            assertThat(rules(project.call("check", "--format=json", "--schema=schema.sql", "--change=change.sql")))
+                    .containsExactly("warning change-type", "error remove-rows");
+        }
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.settings.Endpoint;
@@ -75,7 +76,7 @@ class IncidentsTrial {
 
     private static void insert(Source source, int from, int count) {
         for (int id = from; id < from + count; id++) {
-            source.sql("INSERT INTO t VALUES (" + id + ", 0, 'later')");
+            source.sql("INSERT INTO t (id, n, note) VALUES (" + id + ", 0, 'later')");
         }
     }
 
@@ -252,7 +253,7 @@ class IncidentsTrial {
             String clear = accrete.git("rev-parse", "HEAD").strip();
 
             accrete.git("checkout", "empty");
-            assertThat(accrete.call("sync").error()).contains("has the branch empty checked out");
+            assertThatThrownBy(accrete::sync).hasMessageContaining("has the branch empty checked out");
             insert(source, 100, 1);
             Accrete.eventually()
                     .until(() -> accrete.read(accrete.log.toString()).contains("checked out"));

@@ -90,6 +90,22 @@ class MonitoringIT extends OnSharedProject {
     }
 
     @Test
+    void theWebhookHearsWhatAPolicyDecided() {
+        source.sink("policy: mirror")
+                .onboard(TABLE, ROWS)
+                .sync()
+                .sync("ALTER TABLE t DROP note")
+                .assertCurrent();
+        Accrete.eventually()
+                .untilAsserted(() -> assertThat(Shared.ALERTS)
+                        .filteredOn(alert -> alert.path("table").asText().equals(source.name))
+                        .filteredOn(alert -> alert.get("event").asText().equals("policy"))
+                        .singleElement()
+                        .asString()
+                        .contains("drop-column"));
+    }
+
+    @Test
     void theStatusOfAnIdleTableFollowsItsNextEventsAndItsNextMerge() {
         source.onboard(TABLE, ROWS).sync();
         String url = source.accrete.read(".accrete/status-page").strip() + "api/status";

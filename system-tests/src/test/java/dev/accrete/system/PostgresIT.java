@@ -138,7 +138,7 @@ class PostgresIT {
         String command = "rename-column id --and rename-column note --and drop-column tier";
         assertThat(Mixed.PROJECT.succeed("status", source.name))
                 .contains("ALTER TABLE t\n        RENAME id TO id2", "--> ALTER TABLE t DROP tier")
-                .containsOnlyOnce("accrete approve " + source.name + " " + command + " --reason");
+                .containsOnlyOnce("accrete approve " + source.name + " " + command + "\n");
         source.approve(command.split(" ", -1)).sync().assertCurrent();
         assertThat(Stream.of("id2", "remark")
                         .map(name -> source.base().schema().findField(name).fieldId()))

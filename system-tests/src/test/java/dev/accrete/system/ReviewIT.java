@@ -66,6 +66,18 @@ class ReviewIT {
                     .strip();
             Accrete.git(upstream, "update-ref", "refs/heads/main", squashed);
             source.sync().assertCurrent();
+
+            String database = source.table.database();
+            accrete.succeed("onboard", "--follow", database + ".*");
+            accrete.git("push", "origin", "main");
+            source.sync("CREATE TABLE later (id INT PRIMARY KEY)");
+            accrete.sync();
+            assertThat(Files.readString(requests)).containsOnlyOnce("into main: Onboard " + database + ".later");
+            assertThat(accrete.root.resolve("tables/main/" + database + "/later"))
+                    .doesNotExist();
+            Accrete.git(upstream, "update-ref", "refs/heads/main", "accrete/main/" + database + "/later");
+            accrete.sync();
+            assertThat(accrete.succeed("status", database + ".later")).contains("current");
         }
     }
 

@@ -26,11 +26,27 @@ final class Round {
     private final long seed;
     private final Random random;
     private final Database database;
+    private final Kind kind;
     private final int keys;
     private final int snapshotsBefore;
     private final List<String> statements = new ArrayList<>();
     private Source source;
     private Writer writer;
+
+    /** How the table is copied. */
+    private enum Kind {
+        PLAIN(""),
+        MIRRORED("\npolicy: mirror"),
+        BAG("\nkey: none"),
+        /** A foreign key changes its rows. */
+        CHILD("");
+
+        private final String sink;
+
+        Kind(String sink) {
+            this.sink = sink;
+        }
+    }
 
     /** What a statement must hold its table for. */
     private record Unsafe(String statement, String ruleAndColumn) {}
@@ -44,6 +60,8 @@ final class Round {
         // Random's first values hardly differ for seeds that are close.
         random = new Random(new SplittableRandom(seed).nextLong());
         database = rig.databases.get(databaseOf(seed));
+        kind = List.of(Kind.PLAIN, Kind.MIRRORED, Kind.PLAIN, Kind.BAG, Kind.CHILD, Kind.PLAIN, Kind.MIRRORED)
+                .get(Math.floorMod(seed, 7));
         keys = 300 + random.nextInt(300);
     }
 
@@ -72,7 +90,16 @@ final class Round {
                         .mapToObj(id -> "(" + id + ", 0, 'row " + id + "')")
                         .collect(Collectors.joining(", ", "INSERT INTO t VALUES ", "")));
         // Two buckets are enough to have several. Spark merges a table that is copy-on-write, and no other this small.
-        source.sink("buckets: 2\ncopy-on-write: " + (seed % 3 == 0));
+        source.sink("buckets: 2\ncopy-on-write: " + (seed % 3 == 0) + kind.sink);
+        if (kind == Kind.BAG && database.isPostgres()) {
+            source.sql("ALTER TABLE t REPLICA IDENTITY FULL");
+        } else if (kind == Kind.CHILD) {
+            source.sql(
+                    "CREATE TABLE parent (id INT PRIMARY KEY)",
+                    "INSERT INTO parent VALUES (0), (1)",
+                    "ALTER TABLE t ADD parent INT, ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE SET NULL",
+                    "UPDATE t SET parent = id % 2");
+        }
         writer = new Writer(source, keys, Writer.BUSY);
         Unsafe unsafe = !phase.reads() && !fault.losesEvents() && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();
@@ -90,6 +117,9 @@ final class Round {
                 writer = new Writer(source, keys, Writer.BUSY);
             } else if (random.nextBoolean()) {
                 alterSafely();
+            }
+            if (kind == Kind.CHILD) {
+                alter("DELETE FROM parent WHERE id = 0");
             }
             writer.awaitMore();
             fault.strike(rig, database, source);
@@ -166,7 +196,9 @@ final class Round {
 
     private void judge(Unsafe unsafe, List<String> point) {
         settle();
-        if (unsafe != null) {
+        if (kind == Kind.MIRRORED) {
+            assertThat(source.history()).noneMatch(entry -> entry.kind().equals("hold"));
+        } else if (unsafe != null) {
             String[] words = unsafe.ruleAndColumn.split(" ", -1);
             source.assertHeld(words[0], point).approve(words);
             settle();
@@ -198,6 +230,6 @@ final class Round {
     @Override
     public String toString() {
         return "seed " + seed + ": " + fault + " in " + phase + " on "
-                + database.endpoint().dialect().product() + " " + statements;
+                + database.endpoint().dialect().product() + ", " + kind + " " + statements;
     }
 }

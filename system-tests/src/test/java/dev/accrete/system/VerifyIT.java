@@ -33,7 +33,6 @@ class VerifyIT extends OnSharedProject {
         source.sql(
                 "CREATE TABLE t (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)");
         Assumptions.assumeFalse(new MySqlCatalog((MySqlConnection) source.server).logsCascades());
-        assertThat(source.accrete.call("onboard", source.name).exitCode()).isEqualTo(1);
         source.approve("foreign-key-cascade").onboard().sync("INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
         source.sql(
                 "DELETE FROM parent WHERE id = 1",

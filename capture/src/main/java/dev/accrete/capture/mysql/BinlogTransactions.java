@@ -12,6 +12,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.ddl.LoggedStatement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ final class BinlogTransactions {
     private final ChangeSink stream;
     private final Statements statements;
     private final RowEvents rows;
+    private final Cascades cascades;
     private final GtidTracker gtids;
     private final Map<String, XaBranch> prepared = new HashMap<>();
 
@@ -49,6 +51,7 @@ final class BinlogTransactions {
             ChangeSink stream,
             Statements statements,
             RowEvents rows,
+            Cascades cascades,
             GtidTracker gtids,
             Position from,
             Position marked) {
@@ -56,6 +59,7 @@ final class BinlogTransactions {
         this.stream = stream;
         this.statements = statements;
         this.rows = rows;
+        this.cascades = cascades;
         this.marked = marked;
         Witness known = stream.lastMark().witness();
         needsWitness = known == null || known.at().epoch() != marked.epoch();
@@ -99,6 +103,7 @@ final class BinlogTransactions {
         boundary = new Position(boundary.epoch(), file, offset, 0);
         gtids.end();
         rows.endTransaction();
+        cascades.endTransaction();
         if (!marked.isAfter(boundary)) {
             stream.remember(gtids::text);
             if (last != null) {
@@ -175,9 +180,19 @@ final class BinlogTransactions {
             branch.events.add(event);
         } else if (isNew()) {
             switch (event.getHeader().getEventType()) {
-                case QUERY, EXECUTE_LOAD_QUERY -> statements.apply(event);
-                case TABLE_MAP -> rows.map(event.getData(), statements::resolve);
-                default -> rows.publish(event);
+                case QUERY, EXECUTE_LOAD_QUERY -> {
+                    LoggedStatement statement = statements.read(event);
+                    statements.apply(statement);
+                    cascades.statement(statement.sql());
+                }
+                case TABLE_MAP -> {
+                    rows.map(event.getData(), statements::resolve);
+                    cascades.map(event.getData());
+                }
+                default -> {
+                    rows.publish(event);
+                    cascades.rows(event);
+                }
             }
         }
     }

@@ -63,6 +63,7 @@ public final class MySqlLog implements SourceLog {
                 new Statements(
                         stream, Statements.Server.of(connection, connection.version()), catalog, texts, this::look),
                 new RowEvents(stream, texts),
+                new Cascades(stream, catalog, texts),
                 new GtidTracker(earlier.orElse(readGtids)),
                 start.in(epoch),
                 marked);

@@ -119,8 +119,7 @@ final class RowEvents {
     }
 
     /** Reads the rest of the event's header, and returns whether its row images have every column. */
-    private static boolean hasWholeRows(EventType type, Operation operation, ByteArrayInputStream in)
-            throws IOException {
+    static boolean hasWholeRows(EventType type, Operation operation, ByteArrayInputStream in) throws IOException {
         in.fastSkip(2);
         if (type == EventType.EXT_WRITE_ROWS
                 || type == EventType.EXT_UPDATE_ROWS

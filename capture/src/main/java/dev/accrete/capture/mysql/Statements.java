@@ -68,10 +68,6 @@ public final class Statements implements KnownTables {
         this.look = look;
     }
 
-    void apply(Event event) {
-        apply(read(event));
-    }
-
     public void apply(LoggedStatement statement) {
         DatabaseDefault.after(statement, this)
                 .ifPresent(now -> stream.change(

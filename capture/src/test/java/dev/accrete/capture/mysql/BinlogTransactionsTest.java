@@ -57,6 +57,7 @@ class BinlogTransactionsTest {
                         UNICODE_ONLY,
                         table -> new SourceLog.Sighting(table, at(10_000), inCatalog)),
                 new RowEvents(stream, UNICODE_ONLY),
+                new Cascades(stream, null, UNICODE_ONLY),
                 new GtidTracker(gtids),
                 mark.resume(),
                 mark.position());

@@ -6,6 +6,7 @@ import dev.accrete.control.status.MonitoringSample;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Finding;
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
 import dev.accrete.plan.facts.State;
@@ -22,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells of each hold, failure and missed deadline once, and again with each sample until it is taken. */
+/** Tells of each hold, refusal, failure, missed deadline and step of a policy once, and again with each sample until it is taken. */
 final class Webhook {
     private final HttpClient client =
             HttpClient.newBuilder().connectTimeout(Duration.ofSeconds(5)).build();
@@ -47,12 +48,12 @@ final class Webhook {
                 .ifPresent(trouble ->
                         alerts.add(new Alert(1, "failed", null, "Accrete keeps failing: " + trouble, List.of())));
         for (TableStatus table : sample.tables()) {
-            if (table.state() == State.HELD) {
+            if (table.state() == State.HELD || table.state() == State.REFUSED) {
                 alerts.add(new Alert(
                         1,
-                        "held",
+                        table.state().toString(),
                         table.name(),
-                        table.name() + " is held\n"
+                        table.name() + " is " + table.state() + "\n"
                                 + table.findings().stream()
                                         .map(Finding::toString)
                                         .collect(joining("\n")),
@@ -77,6 +78,16 @@ final class Webhook {
                                 + Span.roughly(sample.convergenceDeadline()),
                         List.of()));
             }
+        }
+        for (AuditEntry step : sample.byPolicy()) {
+            // The audit trail has each name with its source, and the other alerts only where there are several.
+            String table =
+                    sample.tables().stream().anyMatch(other -> other.name().startsWith(other.source() + ":"))
+                            ? step.table()
+                            : step.table().substring(step.table().indexOf(':') + 1);
+            String text = table + ": " + step.outcome() + " at " + step.recordedAt() + ", since " + step.reason();
+            alerts.add(new Alert(
+                    1, "policy", table, step.statement() == null ? text : text + "\n" + step.statement(), List.of()));
         }
         told.retainAll(alerts);
         alerts.stream().filter(alert -> !told.contains(alert)).forEach(this::send);

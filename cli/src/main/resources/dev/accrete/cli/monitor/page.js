@@ -10,7 +10,7 @@
 /** @typedef {Record<string, string | undefined>} Entry */
 
 const MOST_ROWS = 200;
-const URGENCY = ["failed", "held", "in-review", "evolving", "bootstrapping", "pending", "current"];
+const URGENCY = ["failed", "held", "refused", "in-review", "evolving", "bootstrapping", "pending", "current"];
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 
 /** @type {Table[]} */

@@ -20,7 +20,7 @@ final class BaseTableExecutors {
     static Outcome evolve(Action.Evolve action, Step step) {
         BaseTable base = step.base();
         if (action.tagFirst()) {
-            base.keepSnapshot()
+            step.keepSnapshot()
                     .ifPresent(tag -> step.say("applying the approved change; the table before it is tagged " + tag));
         }
         base.evolve(action.next(), action.renames(), action.watermark(), action.empty());

@@ -32,7 +32,7 @@ final class PublishExecutors {
 
     static Outcome passProven(Action.PassProven action, Step step) {
         if (action.tagFirst()) {
-            step.base().keepSnapshot();
+            step.keepSnapshot();
         }
         step.base().evolve(action.next(), Map.of(), null, false);
         step.lake().drop(step.staging(ReadKind.READ));
@@ -41,8 +41,7 @@ final class PublishExecutors {
     }
 
     static Outcome publish(Action.Publish action, Step step) {
-        Optional<String> tag =
-                action.mode() == Action.Publish.Mode.REPLACE ? step.base().keepSnapshot() : Optional.empty();
+        Optional<String> tag = action.mode() == Action.Publish.Mode.REPLACE ? step.keepSnapshot() : Optional.empty();
         Optional<String> badKey = write(action, step);
         if (badKey.isPresent()) {
             return Outcome.found(new Result.KeyRejected(action, badKey.get()));
@@ -58,11 +57,12 @@ final class PublishExecutors {
                 switch (action.mode()) {
                     case FILL -> "backfilled";
                     case PROVEN -> "the table's rows are as they were";
+                    case REREAD -> "read again, " + rows + " rows";
                     case REPLACE ->
                         tag.map(name -> "rebuilt from " + rows + " rows; the table before is tagged " + name)
                                 .orElse("bootstrapped from " + rows + " rows");
                 });
-        return Outcome.DONE;
+        return Outcome.found(new Result.ReadPublished(Instant.now()));
     }
 
     static Outcome publishLoad(Action.PublishLoad action, Step step) {
@@ -88,7 +88,7 @@ final class PublishExecutors {
         MergeRequests.Differences differences = compare(action.rows(), null, step);
         boolean repaired = false;
         if (action.repair() != null && differences.differing() > 0) {
-            step.base().keepSnapshot();
+            step.keepSnapshot();
             repaired = write(action.repair(), step).isEmpty();
         }
         step.base().setVerified(Verified.at(Instant.now(), repaired ? 0 : differences.differing()));

@@ -35,7 +35,7 @@ final class ReadExecutors {
             step.lake().drop(step.staging(action.kind()));
             StagingTable.create(step.lake(), step.staging(action.kind()), action.purpose());
         }
-        return Outcome.DONE;
+        return Outcome.found(new Result.ReadBegun(step.facts().mark().serial(), Instant.now()));
     }
 
     static Outcome readRanges(Action.ReadRanges action, Step step) {

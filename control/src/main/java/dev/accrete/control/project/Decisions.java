@@ -5,15 +5,19 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.Approval;
 import dev.accrete.core.settings.Reonboarding;
+import dev.accrete.core.settings.Sink;
 import dev.accrete.core.text.YamlReader;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Records a person's approvals and requests to rebuild, each as a commit to sink.yaml with its reason. */
@@ -53,6 +57,19 @@ public final class Decisions {
         tables.forEach(table -> files.putAll(
                 Edit.filesOf(project, table.with(table.config().sink().requesting(request)))));
         return workspace.apply(new Edit(files, Onboarding.message("Re-onboard", tables) + "\n\n" + request.reason()));
+    }
+
+    /** Commits a decision about each of several tables. */
+    public static Optional<String> decide(
+            Workspace workspace, Set<TableId> ids, BiFunction<TableId, Sink, Sink> decision, String reason) {
+        Project project = workspace.project();
+        List<ProjectTable> tables = ids.stream()
+                .map(id -> project.table(Project.tableFile(id, Project.CONTRACT)))
+                .toList();
+        Map<String, @Nullable String> files = new TreeMap<>();
+        tables.forEach(table -> files.putAll(Edit.filesOf(
+                project, table.with(decision.apply(table.id(), table.config().sink())))));
+        return workspace.apply(new Edit(files, Onboarding.message("Approve what holds", tables) + "\n\n" + reason));
     }
 
     /** Whether any committed contract of the table has had this column, as before a pull request that drops it. */

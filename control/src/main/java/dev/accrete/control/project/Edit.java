@@ -2,6 +2,7 @@ package dev.accrete.control.project;
 
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.settings.Follow;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.text.YamlEditor;
 import java.util.List;
@@ -28,6 +29,16 @@ public record Edit(
         return files;
     }
 
+    /** accrete.yaml with other tables to follow, or nothing if they are the same. */
+    static Map<String, String> following(Project project, Follow follow) {
+        if (follow.equals(project.settings().follow())) {
+            return Map.of();
+        }
+        YamlEditor editor =
+                new YamlEditor(TextFiles.read(project.root(), Project.SETTINGS).orElseThrow());
+        return Map.of(Project.SETTINGS, editor.set(List.of("follow"), follow).text());
+    }
+
     /** Edits only the parts of sink.yaml that differ, so that its author's comments and layout stay. */
     static Map<String, String> sinkOf(Project project, TableConfig config) {
         Sink now = project.config(config.id(), config.dialect()).sink();
@@ -45,6 +56,9 @@ public record Edit(
                 editor.set(List.of("columns", name), settings);
             }
         });
+        if (!now.kept().equals(next.kept())) {
+            editor.set(List.of("kept"), next.kept());
+        }
         if (!now.key().equals(next.key())) {
             editor.set(List.of("key"), next.key());
         }

@@ -168,6 +168,18 @@ public record Project(Path root, Settings settings) {
         return new TableConfig(table, settings.label(table), dialect, sink, settings.sensitive());
     }
 
+    /** Each column that a sink.yaml of the source masks or excludes, in any letter case, with that file. An offboarded table's counts too. */
+    public Map<String, String> hiddenColumns(String source) {
+        Map<String, String> hidden = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        TextFiles.list(root, "tables/" + source).stream()
+                .filter(file -> file.endsWith("/" + SINK))
+                .forEach(
+                        file -> YamlReader.read(file, TextFiles.read(root, file).orElse(""), Sink.class)
+                                .hidden()
+                                .forEach(column -> hidden.putIfAbsent(column, file)));
+        return hidden;
+    }
+
     /** The paths of all contracts. */
     public List<String> contractFiles() {
         return TextFiles.list(root, "tables").stream()

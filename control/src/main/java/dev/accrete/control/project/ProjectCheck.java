@@ -18,6 +18,7 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shards;
 import dev.accrete.core.schema.TableDefinition;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.settings.Reonboarding;
 import dev.accrete.core.settings.Sink;
 import dev.accrete.core.text.YamlReader;
@@ -138,11 +139,14 @@ public final class ProjectCheck {
                         .toList();
         Approvals approvals = Approvals.since(sinkBefore, config.sink());
         findings.addAll(approvals.check(
-                changes, finding -> CheckFinding.of(finding, change, file, line(finding.column(), "name: ", text))));
+                changes,
+                config.sink().policy(),
+                finding -> CheckFinding.of(finding, change, file, line(finding.column(), "name: ", text))));
         findings.addAll(approvals
                 .spend(changes)
                 .check(
                         edits,
+                        Policy.NONE,
                         finding -> CheckFinding.of(
                                 finding, change, config.sinkFile(), line(finding.column(), "", sinkText))));
         Reonboarding request = config.sink().reonboard();

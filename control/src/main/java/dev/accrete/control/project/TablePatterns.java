@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Follow;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.text.Names;
 import java.util.Collection;
@@ -25,6 +26,26 @@ public final class TablePatterns {
                 .findFirst();
     }
 
+    /** The pattern with its source in front. */
+    static String qualified(Settings settings, String pattern) {
+        if (source(settings, pattern).isPresent()) {
+            return pattern;
+        }
+        if (settings.sources().size() > 1 || pattern.matches(Settings.SOURCE_NAME + ":.*")) {
+            throw noSource(settings, pattern);
+        }
+        // It is checked as it was typed.
+        Follow.NONE.adding(List.of(pattern), List.of());
+        return settings.sources().keySet().iterator().next() + ":" + pattern;
+    }
+
+    private static AccreteException noSource(Settings settings, String pattern) {
+        return AccreteException.usage(
+                "'" + pattern + "' does not say which source it is in",
+                "put one of these in front: "
+                        + String.join(": ", settings.sources().keySet()) + ":");
+    }
+
     /**
      * Fails on a pattern that matches nothing.
      *
@@ -36,10 +57,7 @@ public final class TablePatterns {
         for (String pattern : patterns) {
             Optional<String> source = source(settings, pattern);
             if (source.isEmpty() && settings.sources().size() > 1) {
-                throw AccreteException.usage(
-                        "'" + pattern + "' does not say which source it is in",
-                        "put one of these in front: "
-                                + String.join(": ", settings.sources().keySet()) + ":");
+                throw noSource(settings, pattern);
             }
             String name =
                     pattern.substring(source.map(prefix -> prefix.length() + 1).orElse(0));
@@ -68,6 +86,16 @@ public final class TablePatterns {
             selected.addAll(matches);
         }
         return List.copyOf(selected);
+    }
+
+    public static boolean matches(Settings settings, List<String> patterns, TableId table) {
+        return patterns.stream()
+                .anyMatch(pattern -> Names.glob(pattern, 0)
+                        .matcher(
+                                source(settings, pattern).isPresent()
+                                        ? table.toString()
+                                        : table.name().toString())
+                        .matches());
     }
 
     /** Onboarded tables; all of them if there are no patterns. */

@@ -76,7 +76,7 @@ public final class TextFiles {
     /** Writes atomically, so that a reader sees the old file or the new one, even after a power cut. */
     public static void write(Path path, String text, boolean secret) {
         try {
-            Disk.createFolders(path.getParent());
+            Disk.createParents(path);
             Path draft = path.resolveSibling("." + path.getFileName() + ".new");
             Files.deleteIfExists(draft);
             Files.createFile(
@@ -86,7 +86,7 @@ public final class TextFiles {
             Files.writeString(draft, text);
             Disk.flush(draft);
             Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
-            Disk.flush(path.getParent());
+            Disk.flushName(path);
         } catch (IOException e) {
             throw AccreteException.broken(
                     "cannot write " + path + ": " + e, "check the folder's permissions, and that the disk has room");

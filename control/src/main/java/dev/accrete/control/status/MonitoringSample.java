@@ -1,5 +1,6 @@
 package dev.accrete.control.status;
 
+import dev.accrete.core.state.AuditEntry;
 import dev.accrete.plan.facts.Activity;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.function.ToLongFunction;
  *
  * @param readings by the tables' names
  * @param logRetention by source: how long MySQL keeps its binary log, where it has a limit
+ * @param byPolicy the latest steps that policies have decided
  * @param trouble why the project is not healthy
  */
 public record MonitoringSample(
@@ -23,6 +25,7 @@ public record MonitoringSample(
         List<SourceStatus> sources,
         Map<String, Duration> logRetention,
         Duration convergenceDeadline,
+        List<AuditEntry> byPolicy,
         Optional<String> trouble) {
     /** The same with this trouble, unless it has one, and with these sources' tables {@link Activity#inDoubt in doubt}. */
     public MonitoringSample inDoubt(Predicate<String> some, Activity.Failure why) {
@@ -35,6 +38,7 @@ public record MonitoringSample(
                 sources,
                 logRetention,
                 convergenceDeadline,
+                byPolicy,
                 trouble.or(() -> Optional.of(why.message())));
     }
 

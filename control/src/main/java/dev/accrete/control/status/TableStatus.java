@@ -8,6 +8,7 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.generate.Generator;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.rules.RowFindings;
+import dev.accrete.core.schema.TableName;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Span;
@@ -85,6 +86,28 @@ public record TableStatus(
                         stored.apply(table),
                         Optional.ofNullable(activities.get(table.id().folder()))))
                 .toList();
+    }
+
+    public static TableStatus of(Project project, Newcomers.Newcomer table) {
+        TableName name = table.id().name();
+        return new TableStatus(
+                project.settings().label(table.id()),
+                table.id().source(),
+                table.state(),
+                table.detail(),
+                "generated/" + table.id().folder(),
+                new Location(name.toString(), null),
+                new Location(Generator.cdcName(name).toString(), null),
+                table.findings(),
+                null,
+                null,
+                null,
+                0,
+                null,
+                null,
+                null,
+                null,
+                null);
     }
 
     TableStatus inDoubt(Activity.Failure why) {

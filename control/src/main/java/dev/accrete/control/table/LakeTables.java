@@ -6,6 +6,7 @@ import dev.accrete.core.generate.Generator;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.state.AppliedState;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.lake.FirstLoad;
@@ -34,6 +35,12 @@ public final class LakeTables {
 
     /** Empty unless both exist, and need no more from {@link #createOrRename}. */
     Optional<Pair> find(ProjectTable table) {
+        if (table.config().sink().formerly() != null
+                && lake.find(table.base().name())
+                        .filter(found -> isFormer(table, new BaseTable(found)))
+                        .isPresent()) {
+            return Optional.empty();
+        }
         Optional<BaseTable> base = base(table).filter(found -> !ownership.hasToClaim(found));
         return cdc(table).flatMap(cdc -> base.map(found -> new Pair(found, cdc)));
     }
@@ -42,6 +49,7 @@ public final class LakeTables {
     public void createOrRename(ProjectTable table) {
         TableName name = table.base().name();
         String owner = ownership.project().settings().id();
+        takeOverFormer(table);
         if (base(table).isEmpty()) {
             Optional<TableName> old = earlierName(table.id());
             if (old.isEmpty()) {
@@ -59,6 +67,31 @@ public final class LakeTables {
         if (cdc(table).isEmpty()) {
             CdcTable.create(lake, table.cdc());
         }
+    }
+
+    /** A table that the source has renamed gets the lake table of its earlier name, unless it has one. */
+    private void takeOverFormer(ProjectTable table) {
+        TableName formerly = table.config().sink().formerly();
+        if (formerly == null || earlierName(table.id()).isPresent()) {
+            return;
+        }
+        TableId former = new TableId(table.id().source(), formerly);
+        earlierName(former).ifPresent(name -> {
+            BaseTable base = new BaseTable(lake.load(name));
+            if (isFormer(table, base) && ownership.owns(base)) {
+                base.handOver(table.id());
+                bySource.remove(former);
+                bySource.put(table.id(), name);
+            }
+        });
+    }
+
+    private static boolean isFormer(ProjectTable table, BaseTable base) {
+        return base.applied()
+                .filter(applied -> applied.following() == AppliedState.Following.OFFBOARDED
+                        && applied.source().source().equals(table.id().source())
+                        && applied.source().name().equals(table.config().sink().formerly()))
+                .isPresent();
     }
 
     /** Has the table's next onboarding rebuild it. Returns false for one that was refused as another's, which is left as it is. */

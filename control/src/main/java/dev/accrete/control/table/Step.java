@@ -57,6 +57,11 @@ public record Step(
         return requireNonNull(seen.tables()).base();
     }
 
+    /** Tags the base table as it is, and returns the tag. */
+    public Optional<String> keepSnapshot() {
+        return base().keepSnapshot(facts().config().sink().policy());
+    }
+
     public CdcTable cdc() {
         return requireNonNull(seen.tables()).cdc();
     }
@@ -82,7 +87,8 @@ public record Step(
                 facts().layout(code),
                 access.maskKey(),
                 code.files().read(),
-                facts().settings().read());
+                facts().settings().read(),
+                facts().needsPinnedRead(code) ? facts().mark().position().epoch() : null);
     }
 
     public <R> R spark(Request<R> request) {
@@ -123,7 +129,7 @@ public record Step(
                 range.through(),
                 range.shards(),
                 // Even if it is the source's key now, that may have been dropped and added again within the range.
-                !code.config().sink().key().isEmpty());
+                !code.config().sink().key().isEmpty() && !code.isBag());
     }
 
     public MergeRequests.Staged staged(StagedRows rows) {

@@ -11,6 +11,7 @@ import dev.accrete.core.text.Json;
 import dev.accrete.core.text.StoredFormat;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -90,9 +91,27 @@ public sealed interface JournalEntry
         }
     }
 
-    /** The last row event in each partition of a table's topic. */
-    record Tail(TableName table, Map<Integer, Last> partitions) implements JournalEntry {
+    /**
+     * The last row event in each partition of a table's topic.
+     *
+     * @param cascades where a foreign key may have changed its rows with no event: the last such place between each two
+     *     schema events. Absent if capture has not watched for that
+     */
+    record Tail(
+            TableName table,
+            Map<Integer, Last> partitions,
+            @Nullable List<Position> cascades) implements JournalEntry {
+        public Tail(TableName table, Map<Integer, Last> partitions) {
+            this(table, partitions, null);
+        }
+
         public record Last(Position position, long offset) {}
+
+        /** Whether the table's rows have changed since, or a cascade may have changed them. */
+        public boolean hasChangeAfter(Position position) {
+            return last().isAfter(position)
+                    || (cascades != null && cascades.stream().anyMatch(place -> place.isAfter(position)));
+        }
 
         public Position last() {
             return partitions.values().stream().map(Last::position).reduce(Position.START, Position::max);

@@ -51,7 +51,7 @@ public final class Generator {
                 .map(column -> LakeColumns.of(config, column, key.contains(column.name())))
                 .toList();
         TableDefinition base =
-                base(config, columns, key.stream().map(config.sink()::lakeName).toList());
+                base(config, columns, key.stream().map(config.sink()::lakeName).toList(), kept(config.sink(), shape));
         CaptureSettings capture = capture(config);
         String fingerprint = capture.layout(shape, Map.of(), "").fingerprint();
 
@@ -103,7 +103,17 @@ public final class Generator {
         return new CaptureSettings(1, id.name(), topic, config.sink().key(), treatments, config.sensitive(), approved);
     }
 
-    private static TableDefinition base(TableConfig config, List<LakeColumn> columns, List<String> key) {
+    /** A name that the source uses again, or that is excluded, is not kept. */
+    private static List<LakeColumn> kept(Sink sink, Shape shape) {
+        return sink.kept().entrySet().stream()
+                .filter(column -> !sink.excludes(column.getKey())
+                        && shape.names().stream().map(sink::lakeName).noneMatch(column.getKey()::equalsIgnoreCase))
+                .map(column -> new LakeColumn(column.getKey(), column.getValue(), false, null, null))
+                .toList();
+    }
+
+    private static TableDefinition base(
+            TableConfig config, List<LakeColumn> columns, List<String> key, List<LakeColumn> kept) {
         Sink sink = config.sink();
         TableDefinition.Buckets buckets = key.stream()
                 .filter(name -> columns.stream()
@@ -118,7 +128,7 @@ public final class Generator {
         for (String operation : List.of("delete", "merge", "update")) {
             properties.put("write." + operation + ".mode", sink.copyOnWrite() ? "copy-on-write" : "merge-on-read");
         }
-        return new TableDefinition(1, sink.lakeTable(config.id().name()), key, buckets, properties, columns);
+        return new TableDefinition(1, sink.lakeTable(config.id().name()), key, buckets, properties, columns, kept);
     }
 
     private static TableDefinition cdc(TableDefinition base) {
@@ -136,7 +146,7 @@ public final class Generator {
         // A merge picks its files by these statistics, which Iceberg would leave out for a table with many columns.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");
-        return new TableDefinition(1, cdcName(base.name()), List.of(), null, properties, columns);
+        return new TableDefinition(1, cdcName(base.name()), List.of(), null, properties, columns, List.of());
     }
 
     private static LakeColumn own(String name, Kind kind, boolean required) {

@@ -26,7 +26,7 @@ final class LakeColumns {
                         "correct it in schema.yaml, or exclude the column in " + config.sinkFile()));
         if (settings.mask() != null) {
             LakeType type = settings.mask() == ColumnSettings.Mask.HASH ? LakeType.of(Kind.STRING) : natural;
-            return new LakeColumn(name, type, inKey, column.name(), "mask-" + settings.mask());
+            return new LakeColumn(name, type, inKey, column.name(), LakeColumn.MASK + settings.mask());
         }
         Conversion conversion = settings.convert();
         if (conversion == Conversion.LIST) {

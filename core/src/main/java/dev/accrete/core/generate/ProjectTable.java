@@ -1,11 +1,13 @@
 package dev.accrete.core.generate;
 
+import dev.accrete.core.finding.Rule;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Sink;
 import java.util.List;
@@ -74,6 +76,32 @@ public final class ProjectTable {
         }
         evolved = next;
         return next;
+    }
+
+    /** A later form of this table, with the settings that keep what its policy wants kept of this one. */
+    public ProjectTable keptIn(ProjectTable later, Map<String, String> renames) {
+        Policy policy = config.sink().policy();
+        Sink sink = later.config.sink();
+        Shape shape = later.contract.shape();
+        for (String column : contract.shape().names()) {
+            String now = renames.getOrDefault(column, column);
+            String lakeName = config.sink().lakeName(column);
+            if (config.sink().excludes(column)) {
+                continue;
+            }
+            if (shape.column(now).isEmpty() && policy.of(Rule.DROP_COLUMN) == Policy.Stance.KEEP && !isBag()) {
+                sink = sink.keeping(
+                        lakeName, base().copyOf(column).orElseThrow().type());
+            } else if (!now.equals(column) && policy.of(Rule.RENAME_COLUMN) == Policy.Stance.KEEP) {
+                sink = sink.calling(now, lakeName);
+            }
+        }
+        return sink.equals(later.config.sink()) ? later : later.with(sink);
+    }
+
+    /** Whether it has no key, so that its equal rows are counted. */
+    public boolean isBag() {
+        return config.key(contract.shape()).isEmpty();
     }
 
     public ProjectTable with(Sink sink) {

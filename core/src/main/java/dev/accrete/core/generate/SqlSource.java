@@ -19,8 +19,12 @@ final class SqlSource {
     private SqlSource() {}
 
     static String merge(TableDefinition base) {
+        if (base.key().isEmpty()) {
+            return HEAD + BagSql.merge(base);
+        }
         List<String> names =
-                quoted(base.columns().stream().map(LakeColumn::name).toList());
+                quoted(base.withKept().stream().map(LakeColumn::name).toList());
+        List<String> kept = names.subList(base.columns().size(), names.size());
         return HEAD
                 + """
                 -- `changes` is the CDC table's events after the base table's watermark.
@@ -40,15 +44,23 @@ final class SqlSource {
                 )
                 """.formatted(
                         base.name().quoted(),
-                        latest(base),
+                        latest(base, !kept.isEmpty()),
                         sameKey(base, "base", "latest"),
                         quoted(base.key()).stream().map(name -> "base." + name).collect(joining(", ")),
-                        lines(names, name -> name + " = latest." + name),
+                        lines(
+                                names,
+                                name -> name
+                                        + (kept.contains(name)
+                                                ? " = CASE WHEN latest._accrete_same_row THEN base." + name + " END"
+                                                : " = latest." + name)),
                         lines(names, name -> name),
-                        lines(names, name -> "latest." + name));
+                        lines(names, name -> kept.contains(name) ? "NULL" : "latest." + name));
     }
 
     static String publish(TableDefinition base) {
+        if (base.key().isEmpty()) {
+            return HEAD + BagSql.publish(base);
+        }
         String columns =
                 lines(quoted(base.columns().stream().map(LakeColumn::name).toList()), name -> name);
         return HEAD
@@ -68,7 +80,7 @@ final class SqlSource {
                 """.formatted(
                                 columns,
                                 sameKey(base, "staged", "changes"),
-                                "  " + latest(base).replace("\n  ", "\n    "));
+                                "  " + latest(base, false).replace("\n  ", "\n    "));
     }
 
     static String read(TableConfig config, Shape shape) {
@@ -91,15 +103,17 @@ final class SqlSource {
                         shape.isSharded() ? "shard" : types.quote(table.database()) + "." + types.quote(table.table()));
     }
 
-    /** The SQL that selects the last event of each key. */
-    private static String latest(TableDefinition base) {
+    /** The SQL that selects the last event of each key. For kept columns it also tells whether the key has had updates alone. */
+    private static String latest(TableDefinition base, boolean forKept) {
+        String key = String.join(", ", quoted(base.key()));
+        String sameRow = ",\n      every(_accrete_op = 'update') OVER (PARTITION BY " + key + ") AS _accrete_same_row";
         return """
                   SELECT * FROM (
-                    SELECT *, row_number() OVER (PARTITION BY %s ORDER BY _accrete_position DESC) AS _accrete_rank
+                    SELECT *, row_number() OVER (PARTITION BY %s ORDER BY _accrete_position DESC) AS _accrete_rank%s
                     FROM changes
                   )
                   WHERE _accrete_rank = 1\
-                """.formatted(String.join(", ", quoted(base.key())));
+                """.formatted(key, forKept ? sameRow : "");
     }
 
     private static String sameKey(TableDefinition base, String left, String right) {
@@ -108,11 +122,11 @@ final class SqlSource {
                 .collect(joining(" AND "));
     }
 
-    private static List<String> quoted(List<String> names) {
+    static List<String> quoted(List<String> names) {
         return names.stream().map(Names::backticks).toList();
     }
 
-    private static String lines(List<String> items, UnaryOperator<String> line) {
+    static String lines(List<String> items, UnaryOperator<String> line) {
         return items.stream().map(item -> "  " + line.apply(item)).collect(joining(",\n"));
     }
 }

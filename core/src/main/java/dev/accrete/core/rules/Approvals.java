@@ -3,6 +3,7 @@ package dev.accrete.core.rules;
 import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.settings.Approval;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.settings.Sink;
 import java.util.Collection;
 import java.util.List;
@@ -56,13 +57,13 @@ public record Approvals(List<Approval> available, List<Approval> spent) {
                 Stream.concat(spent.stream(), taken.stream()).toList());
     }
 
-    /** Reports each finding of one change as approved or not. */
-    public List<CheckFinding> check(List<Finding> findings, Function<Finding, CheckFinding> place) {
+    /** Reports each finding of one change as approved, as decided by the policy, or as neither. */
+    public List<CheckFinding> check(List<Finding> findings, Policy policy, Function<Finding, CheckFinding> place) {
         return findings.stream()
                 .map(finding -> covering(finding)
                         .map(approval -> place.apply(finding)
                                 .accept(approval.reason(), "Approved: " + Remedies.consequence(finding.rule())))
-                        .orElseGet(() -> place.apply(finding)))
+                        .orElseGet(() -> place.apply(finding).under(policy, finding)))
                 .toList();
     }
 

@@ -7,6 +7,8 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.settings.Policy;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -89,6 +91,44 @@ public record CheckFinding(
                 after,
                 consequence,
                 reason);
+    }
+
+    /** An unsafe change that the policy decides is a warning, which says what readers will see. */
+    public CheckFinding under(Policy policy, Finding finding) {
+        if (accepted != null || !policy.covers(finding)) {
+            return this;
+        }
+        return new CheckFinding(
+                rule,
+                Verdict.PROVE.severity(),
+                table,
+                column,
+                message,
+                "nothing to do, if its readers are ready for that",
+                file,
+                line,
+                before,
+                after,
+                "By the policy, " + Remedies.consequence(finding.rule(), policy.of(finding.rule())),
+                policy.reasonFor(List.of(finding)));
+    }
+
+    public CheckFinding at(String otherFile, int otherLine) {
+        return new CheckFinding(
+                rule, severity, table, column, message, help, otherFile, otherLine, before, after, effect, accepted);
+    }
+
+    /** About a table that a change creates, and which therefore stops nothing. */
+    public static CheckFinding ofNewTable(
+            String rule,
+            Verdict gravity,
+            String table,
+            @Nullable String column,
+            String message,
+            String help,
+            String effect) {
+        return new CheckFinding(
+                rule, gravity.severity(), table, column, message, help, "", 1, null, null, effect, null);
     }
 
     public CheckFinding withHelp(String other) {

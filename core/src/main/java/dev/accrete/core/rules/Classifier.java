@@ -224,6 +224,7 @@ public final class Classifier {
         // A key that sink.yaml names stays the lake's key, as long as the source's old key is still unique.
         boolean pinned = !config.sink().key().isEmpty()
                 && (old.isEmpty()
+                        || config.isBag(after)
                         || after.usableKeys().stream()
                                 .anyMatch(key -> key.columns().equals(old)));
         if (!pinned && !old.equals(after.key())) {

@@ -34,9 +34,17 @@ public final class Refusals {
     public static List<Finding> of(TableConfig config, Shape shape) {
         List<Finding> findings = new ArrayList<>();
         List<String> key = config.key(shape);
-        List<Finding> unlogged = shape.relation() == null ? List.of() : replicaIdentity(config, shape.relation(), key);
+        boolean bag = config.isBag(shape);
+        List<Finding> unlogged =
+                shape.relation() == null ? List.of() : replicaIdentity(config, shape.relation(), key, bag);
         findings.addAll(unlogged);
-        if (key.isEmpty() && unlogged.isEmpty()) {
+        if (bag && shape.isSharded()) {
+            findings.add(config.finding(
+                            Rule.NO_KEY,
+                            null,
+                            "shards cannot be read at one place in their logs, as a table with no key must be")
+                    .asHold("", "add a primary key"));
+        } else if (key.isEmpty() && !bag && unlogged.isEmpty()) {
             findings.add(config.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
         }
         for (String name : key) {
@@ -46,11 +54,13 @@ public final class Refusals {
                         Rule.NO_KEY, name, "this column of the key is missing, excluded or masked with null"));
             }
         }
-        for (String cascade : shape.cascades()) {
-            findings.add(config.finding(
-                    Rule.FOREIGN_KEY_CASCADE,
-                    null,
-                    "foreign key " + cascade + " changes rows in a way that the server does not log"));
+        for (String cascade : shape.isSharded() ? shape.cascades() : List.<String>of()) {
+            findings.add(
+                    config.finding(
+                            Rule.FOREIGN_KEY_CASCADE,
+                            null,
+                            "foreign key " + cascade
+                                    + " changes rows in a way that the server does not log, and shards cannot be read at one place in their logs to follow that"));
         }
         if (shape.engine() != null) {
             findings.add(config.finding(
@@ -61,7 +71,7 @@ public final class Refusals {
                     .asHold("", "give it the engine InnoDB, or copy the tables that really have its rows"));
         }
         findings.addAll(conflicts(config, shape));
-        if (shape.key().isEmpty() && !key.isEmpty()) {
+        if (shape.key().isEmpty() && (bag || !key.isEmpty())) {
             config.dialect()
                     .profile()
                     .keylessTableRefusal()
@@ -92,10 +102,12 @@ public final class Refusals {
     }
 
     /** Whether PostgreSQL's log would have all that the copy needs, and the application could still write. */
-    private static List<Finding> replicaIdentity(TableConfig config, Relation relation, List<String> key) {
+    private static List<Finding> replicaIdentity(TableConfig config, Relation relation, List<String> key, boolean bag) {
         Rule rule = Rule.UNUSABLE_REPLICA_IDENTITY;
-        if (relation.deferrable().stream()
-                .anyMatch(columns -> key.isEmpty() || Set.copyOf(columns).equals(Set.copyOf(key)))) {
+        if (!bag
+                && relation.deferrable().stream()
+                        .anyMatch(
+                                columns -> key.isEmpty() || Set.copyOf(columns).equals(Set.copyOf(key)))) {
             return List.of(config.finding(
                     rule,
                     null,
@@ -122,6 +134,17 @@ public final class Refusals {
                             "",
                             "give it a primary key with no generated column, and run:\nALTER TABLE " + blocked.name()
                                     + " REPLICA IDENTITY DEFAULT;"));
+        }
+        List<String> partial = relation.leaves().stream()
+                .filter(leaf -> bag && !leaf.full())
+                .map(leaf -> "\nALTER TABLE " + leaf.name() + " REPLICA IDENTITY FULL;")
+                .toList();
+        if (!partial.isEmpty()) {
+            return List.of(config.finding(
+                            rule,
+                            null,
+                            "with no key, only its old values tell which row has changed, and the log lacks them")
+                    .asHold("", "run:" + String.join("", partial)));
         }
         return relation.leaves().stream()
                 .filter(leaf -> !leaf.logged() || !(key.isEmpty() || leaf.identifies(key)))

@@ -1,6 +1,7 @@
 package dev.accrete.core.rules;
 
 import dev.accrete.core.finding.Rule;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Names;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class Remedies {
                         + Names.shell(config.label());
             case NO_KEY ->
                 "add a primary key, or name columns that are unique and never null in " + config.sinkFile()
-                        + ":\nkey: [column]";
+                        + ":\nkey: [column]\nor copy it as a bag of rows, in which equal rows are counted:\nkey: none";
             case UNUSABLE_REPLICA_IDENTITY ->
                 "give the table a primary key that is not deferrable, and use it as the replica identity";
             case FOREIGN_KEY_CASCADE ->
@@ -80,9 +81,23 @@ public final class Remedies {
         };
     }
 
+    /** Tells what a policy will do to the lake table about a change under this rule. */
+    public static String consequence(Rule rule, Policy.Stance stance) {
+        if (stance == Policy.Stance.KEEP) {
+            return rule == Rule.DROP_COLUMN
+                    ? "readers will still see the column, with its old values, and null in new rows."
+                    : "readers will still see the column under its old name.";
+        }
+        return switch (rule) {
+            case DROP_TABLE ->
+                "the table will be offboarded unless one of its name is back, and its lake table will stay.";
+            case RENAME_TABLE -> "the lake table will get the new name too, and be rebuilt under it.";
+            default -> consequence(rule);
+        };
+    }
+
     public static String rebuild(TableConfig config) {
-        return "rebuild the table from the source as it is now:\naccrete reonboard " + Names.shell(config.label())
-                + " --reason \"...\"";
+        return "rebuild the table from the source as it is now:\naccrete reonboard " + Names.shell(config.label());
     }
 
     private static String approve(TableConfig config, Rule rule, @Nullable String column) {
@@ -91,8 +106,7 @@ public final class Remedies {
 
     /** The command that approves several changes, each given by its {@link #words}. */
     static String approve(TableConfig config, List<String> changes) {
-        return "accrete approve " + Names.shell(config.label()) + " " + String.join(" --and ", changes)
-                + " --reason \"...\"";
+        return "accrete approve " + Names.shell(config.label()) + " " + String.join(" --and ", changes);
     }
 
     static String words(Rule rule, @Nullable String column) {

@@ -29,16 +29,22 @@ public final class SinkEdits {
         Map<LakeColumn, LakeColumn> successors = stored.successors(wanted, renames);
         for (LakeColumn old : stored.copied()) {
             LakeColumn next = successors.get(old);
-            if (next == null) {
+            if (next == null && !wanted.keeps(old)) {
                 findings.add(config.finding(
                         Rule.DROP_COLUMN, old.source(), "the column would leave the lake, and its values with it"));
-            } else if (!old.carriesOverTo(next)) {
+            } else if (next != null && !old.carriesOverTo(next)) {
                 findings.add(config.finding(
                         Rule.CHANGE_TYPE,
                         old.source(),
                         "the settings would change its stored values, from " + shown(old) + " to " + shown(next)));
             }
         }
+        stored.kept().stream()
+                .filter(old -> !wanted.keeps(old))
+                .forEach(old -> findings.add(config.finding(
+                        Rule.DROP_COLUMN,
+                        old.name(),
+                        "the values that were kept of this column would leave the lake")));
         List<String> existing = before.shape().names().stream()
                 .map(name -> renames.getOrDefault(name, name))
                 .toList();

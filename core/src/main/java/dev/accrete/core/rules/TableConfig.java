@@ -5,6 +5,7 @@ import dev.accrete.core.finding.Rule;
 import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableId;
+import dev.accrete.core.settings.Keyless;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
 import java.util.List;
@@ -27,6 +28,16 @@ public record TableConfig(TableId id, String label, Dialect dialect, Sink sink, 
     /** The lake table's key columns. A name in sink.yaml that the table lacks is returned as it was typed. */
     public List<String> key(Shape shape) {
         return shape.keyNamed(sink.key());
+    }
+
+    /** Whether a table of this shape is to be copied with no key, as a bag of rows. */
+    public boolean isBag(Shape shape) {
+        return key(shape).isEmpty() && (!sink.key().isEmpty() || sink.keyless() == Keyless.COPY);
+    }
+
+    /** Whether a person has accepted that cascades reach the lake only by repairs. */
+    public boolean ignoresCascades() {
+        return sink.approvals().stream().anyMatch(approval -> approval.rule() == Rule.FOREIGN_KEY_CASCADE);
     }
 
     public Finding finding(Rule rule, @Nullable String column, String message) {

@@ -19,6 +19,9 @@ public record LakeColumn(
         @Nullable String source,
         @Nullable String value)
         implements Serializable {
+    /** Starts the {@code value} of a masked column. */
+    public static final String MASK = "mask-";
+
     /** Whether values stored under this definition are still right under the other. */
     public boolean carriesOverTo(LakeColumn other) {
         return type.promotesTo(other.type) && Objects.equals(value, other.value);

@@ -76,8 +76,13 @@ public record Shape(
                 .orElse(List.of());
     }
 
-    /** The key with these columns, matched in any letter case. The table's own key if none are named. */
+    /** The key with these columns, matched in any letter case. The table's own key if there are no names, and no key for `none`. */
     public List<String> keyNamed(List<String> named) {
+        if (named.size() == 1
+                && named.get(0).equalsIgnoreCase("none")
+                && find("none").isEmpty()) {
+            return List.of();
+        }
         List<String> spelled = named.stream()
                 .map(name -> find(name).map(Column::name).orElse(name))
                 .toList();

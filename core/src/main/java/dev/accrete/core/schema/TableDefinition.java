@@ -1,17 +1,22 @@
 package dev.accrete.core.schema;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg table as base-table.yaml and cdc-table.yaml define it.
  *
- * @param key the lake names of the columns that tell rows apart
+ * @param key the lake names of the columns that tell rows apart; none for a bag of rows
+ * @param kept columns after the others, which the source has dropped. No event has them, and a row keeps its value in them
  */
 public record TableDefinition(
         int version,
@@ -19,7 +24,8 @@ public record TableDefinition(
         List<String> key,
         @Nullable Buckets buckets,
         Map<String, String> properties,
-        List<LakeColumn> columns) {
+        List<LakeColumn> columns,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<LakeColumn> kept) {
     public static final String OPERATION = "_accrete_op";
     public static final String POSITION = "_accrete_position";
     public static final String TIME = "_accrete_time";
@@ -28,8 +34,24 @@ public record TableDefinition(
 
     public record Buckets(String column, int count) {}
 
+    public TableDefinition {
+        kept = List.copyOf(requireNonNullElse(kept, List.of()));
+    }
+
+    /** The Iceberg table's columns. */
+    public List<LakeColumn> withKept() {
+        return Stream.concat(columns.stream(), kept.stream()).toList();
+    }
+
+    /** Whether a column that this one has no copy for stays in it with its values. */
+    public boolean keeps(LakeColumn old) {
+        return kept.stream()
+                .anyMatch(column ->
+                        column.name().equals(old.name()) && column.type().equals(old.type()));
+    }
+
     public TableDefinition named(TableName other) {
-        return new TableDefinition(version, other, key, buckets, properties, columns);
+        return new TableDefinition(version, other, key, buckets, properties, columns, kept);
     }
 
     /** The columns that come from the source, in the order of a transform's values. */

@@ -33,6 +33,9 @@ public record Settings(
         Span commitInterval,
         Span driftScanInterval,
         @Nullable Span verifyInterval,
+        Follow follow,
+        Policy policy,
+        Keyless keyless,
         Rollout rollout,
         Review review,
         Read read,
@@ -237,6 +240,10 @@ public record Settings(
         initialDefaults = requireNonNullElse(initialDefaults, true);
         commitInterval = requireNonNullElse(commitInterval, Span.parse("1m"));
         driftScanInterval = requireNonNullElse(driftScanInterval, Span.parse("1h"));
+        follow = requireNonNullElse(follow, Follow.NONE);
+        follow.requireSources(sources.keySet());
+        policy = requireNonNullElse(policy, Policy.NONE);
+        keyless = requireNonNullElse(keyless, Keyless.REFUSE);
         rollout = requireNonNullElse(rollout, Rollout.AUTO);
         review = requireNonNullElse(review, Review.DEFAULT);
         read = requireNonNullElse(read, new Read(4, 100_000, 0));

@@ -6,6 +6,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlReader;
+import dev.accrete.core.types.LakeType;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +16,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table's sink.yaml: all that a person decides about its copy. */
+/**
+ * A table's sink.yaml: all that a person, or their policy, decides about its copy.
+ *
+ * @param kept the lake columns that stay although the source has dropped them, with their types
+ * @param formerly the table's name in the source before a rename, whose lake table it takes over
+ */
 public record Sink(
         Integer version,
         @Nullable String table,
@@ -28,9 +34,28 @@ public record Sink(
         List<Approval> approvals,
         @Nullable Reonboarding reonboard,
         @Nullable String job,
-        @Nullable Span eraseWithin) {
-    public static final Sink NONE =
-            new Sink(1, null, List.of(), null, false, 2, null, Map.of(), List.of(), null, null, null);
+        @Nullable Span eraseWithin,
+        Policy policy,
+        @Nullable Keyless keyless,
+        Map<String, LakeType> kept,
+        @Nullable TableName formerly) {
+    public static final Sink NONE = new Sink(
+            1,
+            null,
+            List.of(),
+            null,
+            false,
+            2,
+            null,
+            Map.of(),
+            List.of(),
+            null,
+            null,
+            null,
+            Policy.NONE,
+            null,
+            Map.of(),
+            null);
 
     public Sink {
         version = YamlReader.version(version);
@@ -42,6 +67,8 @@ public record Sink(
         anyCase.putAll(requireNonNullElse(columns, Map.of()));
 
         columns = Collections.unmodifiableNavigableMap(anyCase);
+        policy = requireNonNullElse(policy, Policy.NONE);
+        kept = Collections.unmodifiableMap(new TreeMap<>(requireNonNullElse(kept, Map.of())));
         if (job != null) {
             Settings.checkName(job, "job");
         }
@@ -76,22 +103,10 @@ public record Sink(
     }
 
     public Sink named(TableName lakeTable) {
-        return new Sink(
-                version,
-                lakeTable.toString(),
-                key,
-                buckets,
-                copyOnWrite,
-                formatVersion,
-                mergeInterval,
-                columns,
-                approvals,
-                reonboard,
-                job,
-                eraseWithin);
+        return copy(lakeTable.toString(), key, columns, approvals, reonboard, kept);
     }
 
-    /** A copy with the project's buckets and its deadline for erasure, unless the table sets its own. */
+    /** A copy with the project's settings for what the table leaves open. */
     public Sink under(Settings project) {
         return new Sink(
                 version,
@@ -105,25 +120,66 @@ public record Sink(
                 approvals,
                 reonboard,
                 job,
-                eraseWithin == null ? project.upkeep().eraseWithin() : eraseWithin);
+                eraseWithin == null ? project.upkeep().eraseWithin() : eraseWithin,
+                policy.over(project.policy()),
+                requireNonNullElse(keyless, project.keyless()),
+                kept,
+                formerly);
+    }
+
+    private Sink copy(
+            @Nullable String newTable,
+            List<String> newKey,
+            Map<String, ColumnSettings> newColumns,
+            List<Approval> newApprovals,
+            @Nullable Reonboarding request,
+            Map<String, LakeType> newKept) {
+        return new Sink(
+                version,
+                newTable,
+                newKey,
+                buckets,
+                copyOnWrite,
+                formatVersion,
+                mergeInterval,
+                newColumns,
+                newApprovals,
+                request,
+                job,
+                eraseWithin,
+                policy,
+                keyless,
+                newKept,
+                formerly);
+    }
+
+    /** The columns that are masked or excluded. */
+    public List<String> hidden() {
+        return columns.keySet().stream()
+                .filter(name -> column(name).treatment() != Treatment.CLEAR)
+                .toList();
+    }
+
+    /** A copy in which a lake column stays although the source has dropped it. */
+    public Sink keeping(String lakeName, LakeType type) {
+        Map<String, LakeType> more = new TreeMap<>(kept);
+        more.put(lakeName, type);
+        return copy(table, key, columns, approvals, reonboard, more);
+    }
+
+    /** A copy in which a column has this name in the lake. */
+    public Sink calling(String column, String lakeName) {
+        ColumnSettings old = column(column);
+        NavigableMap<String, ColumnSettings> more = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        more.putAll(columns);
+        more.put(column, new ColumnSettings(lakeName, old.exclude(), old.type(), old.convert(), old.mask()));
+        return copy(table, key, more, approvals, reonboard, kept);
     }
 
     public Sink approving(Approval approval) {
         List<Approval> more =
                 Stream.concat(approvals.stream(), Stream.of(approval)).toList();
-        return new Sink(
-                version,
-                table,
-                key,
-                buckets,
-                copyOnWrite,
-                formatVersion,
-                mergeInterval,
-                columns,
-                more,
-                reonboard,
-                job,
-                eraseWithin);
+        return copy(table, key, columns, more, reonboard, kept);
     }
 
     /** A copy in which the approvals with these ids are marked as used. */
@@ -138,35 +194,11 @@ public record Sink(
                         old.at(),
                         old.used() || ids.contains(old.id())))
                 .toList();
-        return new Sink(
-                version,
-                table,
-                key,
-                buckets,
-                copyOnWrite,
-                formatVersion,
-                mergeInterval,
-                columns,
-                noted,
-                reonboard,
-                job,
-                eraseWithin);
+        return copy(table, key, columns, noted, reonboard, kept);
     }
 
     public Sink requesting(Reonboarding request) {
-        return new Sink(
-                version,
-                table,
-                key,
-                buckets,
-                copyOnWrite,
-                formatVersion,
-                mergeInterval,
-                columns,
-                approvals,
-                request,
-                job,
-                eraseWithin);
+        return copy(table, key, columns, approvals, request, kept);
     }
 
     /** A copy in which the settings of each renamed column are under its new name. */
@@ -195,18 +227,6 @@ public record Sink(
                 .toList();
         List<String> newKey =
                 key.stream().map(name -> newNames.getOrDefault(name, name)).toList();
-        return new Sink(
-                version,
-                table,
-                newKey,
-                buckets,
-                copyOnWrite,
-                formatVersion,
-                mergeInterval,
-                moved,
-                standing,
-                reonboard,
-                job,
-                eraseWithin);
+        return copy(table, newKey, moved, standing, reonboard, kept);
     }
 }

@@ -2,6 +2,7 @@ package dev.accrete.core.settings;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.text.Names;
 import java.util.List;
 
@@ -15,6 +16,14 @@ public enum Treatment {
     @JsonCreator
     public static Treatment parse(String label) {
         return Names.constant(Treatment.class, label);
+    }
+
+    /** The mask that a column's values were stored with. */
+    public static Treatment of(LakeColumn stored) {
+        String value = stored.value();
+        return value != null && value.startsWith(LakeColumn.MASK)
+                ? parse(value.substring(LakeColumn.MASK.length()))
+                : CLEAR;
     }
 
     public boolean needsValue() {

@@ -28,7 +28,8 @@ public record AppliedState(
         List<String> usedApprovals,
         String reonboarded,
         Following following,
-        @Nullable Watermark proven) {
+        @Nullable Watermark proven,
+        @Nullable PolicyRebuild byPolicy) {
     public static final String PROPERTY = "accrete.applied";
 
     /** Whether the log can be merged into the table. If not, only a rebuild brings it back. */
@@ -48,11 +49,13 @@ public record AppliedState(
                 List.of(),
                 "",
                 Following.YES,
+                null,
                 null);
     }
 
     public AppliedState provenThrough(Watermark state) {
-        return new AppliedState(version, source, contract, definition, usedApprovals, reonboarded, following, state);
+        return new AppliedState(
+                version, source, contract, definition, usedApprovals, reonboarded, following, state, byPolicy);
     }
 
     public AppliedState with(Contract newContract, TableDefinition newDefinition, List<Approval> used) {
@@ -61,7 +64,8 @@ public record AppliedState(
                         used.stream().filter(approval -> !approval.always()).map(Approval::id))
                 .distinct()
                 .toList();
-        return new AppliedState(version, source, newContract, newDefinition, ids, reonboarded, following, proven);
+        return new AppliedState(
+                version, source, newContract, newDefinition, ids, reonboarded, following, proven, byPolicy);
     }
 
     public AppliedState rebuilt(String request) {
@@ -77,7 +81,18 @@ public record AppliedState(
                         .toList(),
                 request,
                 Following.YES,
-                null);
+                null,
+                byPolicy);
+    }
+
+    public AppliedState decidedBy(PolicyRebuild rebuild) {
+        return new AppliedState(
+                version, source, contract, definition, usedApprovals, reonboarded, following, proven, rebuild);
+    }
+
+    public AppliedState handedTo(TableId other) {
+        return new AppliedState(
+                version, other, contract, definition, usedApprovals, reonboarded, following, proven, byPolicy);
     }
 
     public boolean hasRebuiltFor(Reonboarding request) {
@@ -86,12 +101,20 @@ public record AppliedState(
 
     public AppliedState offboarded() {
         return new AppliedState(
-                version, source, contract, definition, usedApprovals, reonboarded, Following.OFFBOARDED, null);
+                version,
+                source,
+                contract,
+                definition,
+                usedApprovals,
+                reonboarded,
+                Following.OFFBOARDED,
+                null,
+                byPolicy);
     }
 
     public AppliedState restored() {
         return new AppliedState(
-                version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED, null);
+                version, source, contract, definition, usedApprovals, reonboarded, Following.RESTORED, null, byPolicy);
     }
 
     public Map<String, String> asProperties() {

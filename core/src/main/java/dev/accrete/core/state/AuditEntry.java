@@ -1,5 +1,7 @@
 package dev.accrete.core.state;
 
+import dev.accrete.core.schema.TableId;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,4 +33,34 @@ public record AuditEntry(
         @Nullable String triedAt,
         @Nullable String committedAt,
         @Nullable String convergedAt,
-        String recordedAt) {}
+        String recordedAt) {
+    public static AuditEntry decision(
+            TableId table,
+            @Nullable String rules,
+            String outcome,
+            String by,
+            String reason,
+            @Nullable String commit,
+            @Nullable String at,
+            Instant now) {
+        return new AuditEntry(
+                table.toString(),
+                "decision",
+                null,
+                null,
+                null,
+                null,
+                null,
+                rules,
+                outcome,
+                by,
+                reason,
+                commit,
+                at,
+                null,
+                null,
+                null,
+                null,
+                now.toString());
+    }
+}

@@ -14,6 +14,7 @@ import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.Shards;
 import dev.accrete.core.settings.Sensitive;
 import dev.accrete.core.settings.Sink;
 import java.util.List;
@@ -126,9 +127,11 @@ class ClassifierTest {
                 .contains("reserved-name _pos");
         assertThat(rules(Shape.of(TABLE.columns(), List.of()))).contains("no-key");
         Shape cascading = new Shape(TABLE.columns(), TABLE.uniqueKeys(), List.of("fk"), "");
-        assertThat(rules(cascading)).containsExactly("foreign-key-cascade");
-        assertThat(rules(config("approvals: [{rule: foreign-key-cascade, reason: known}]"), cascading))
-                .isEmpty();
+        assertThat(rules(cascading)).isEmpty();
+        Shape shards = Shards.join(Dialect.MYSQL.types(), Map.of("a", cascading));
+        assertThat(rules(shards)).contains("foreign-key-cascade");
+        assertThat(rules(config("approvals: [{rule: foreign-key-cascade, reason: known}]"), shards))
+                .doesNotContain("foreign-key-cascade");
         TableConfig careful = new TableConfig(
                 Samples.ORDERS, "shop.orders", Dialect.MYSQL, Sink.NONE, new Sensitive(List.of("*SSN*"), null));
         assertThat(rules(careful, shape("id int!", "a int", "b varchar(200)!", "my_ssn int")))
@@ -142,7 +145,7 @@ class ClassifierTest {
         assertThat(Classifier.classify(config(""), change).get(0)).hasToString("""
                 error[narrow-type] shop.orders.it's: VARCHAR(200) to VARCHAR(50) can cut or round stored values
                   help: accept the change, which rebuilds the table if a value or the Iceberg type is different:
-                        accrete approve shop.orders narrow-type 'it'\\''s' --reason "..."\
+                        accrete approve shop.orders narrow-type 'it'\\''s'\
                 """);
     }
 

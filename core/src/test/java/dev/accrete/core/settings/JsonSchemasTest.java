@@ -39,6 +39,7 @@ class JsonSchemasTest {
         } else if (type instanceof Class<?> record
                 && record.isRecord()
                 && record != Span.class
+                && record != Policy.class
                 && record != LakeType.class) {
             Map<String, Type> settings = Arrays.stream(record.getRecordComponents())
                     .collect(Collectors.toMap(

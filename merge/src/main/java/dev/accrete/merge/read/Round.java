@@ -28,6 +28,9 @@ public record Round(List<Range> ranges, String ordering, boolean anew, long esti
     public static Round next(MergeRequests.SourceTable request, ReadProgress before, int most) {
         List<String> key = SourceRows.rangeKey(request);
         int rows = rowsPerRange(request.pace());
+        if (request.pinnedIn() != null) {
+            return new Round(List.of(new Range(List.of(), List.of())), "", true, 0);
+        }
         if (before.after().isEmpty()) {
             SourceRows.awaitCommits(request);
         }

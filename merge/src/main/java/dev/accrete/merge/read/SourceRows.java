@@ -3,6 +3,7 @@ package dev.accrete.merge.read;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.ReadProgress;
 import dev.accrete.core.event.Redactor;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class SourceRows implements Iterator<Map<String, @Nullable Object>>
     private final Iterator<Map<String, @Nullable Object>> rows;
     private final Redactor redactor;
     private final long nanosARow;
+    private final ReadProgress.@Nullable Pin pin;
     private long due = System.nanoTime();
     private boolean ended;
 
@@ -41,14 +44,24 @@ public final class SourceRows implements Iterator<Map<String, @Nullable Object>>
         redactor = new Redactor(request.maskKey());
         int rate = request.pace().rowsPerSecond();
         nanosARow = rate == 0 ? 0 : 1_000_000_000L * tasks / rate;
-        source = open(request);
+        Long epoch = request.pinnedIn();
+        boolean pinned = epoch != null && range.through().isEmpty();
+        source = pinned ? open(request, request.servers().primary()) : open(request);
         try {
+            pin = epoch != null && pinned
+                    ? new ReadProgress.Pin(source.pin(request.table(), epoch), System.currentTimeMillis())
+                    : null;
             reader = source.reader(request.table(), request.shape());
             rows = reader.read(request.sql(), rangeKey(request), range.after(), range.through());
         } catch (RuntimeException e) {
             source.close();
             throw e;
         }
+    }
+
+    /** Where in the log these rows are, if they are all of a table that has to be read so. */
+    public Optional<ReadProgress.Pin> pin() {
+        return Optional.ofNullable(pin);
     }
 
     /** Boundaries are stored, so they stop short of any masked column. */
@@ -98,7 +111,7 @@ public final class SourceRows implements Iterator<Map<String, @Nullable Object>>
     public boolean hasNext() {
         if (!ended && !rows.hasNext()) {
             ended = true;
-            if (!reader.ordering(rangeKey(request)).equals(ordering)) {
+            if (pin == null && !reader.ordering(rangeKey(request)).equals(ordering)) {
                 throw AccreteException.broken(
                         "the collation of the key changed during the read", "the read starts again by itself");
             }

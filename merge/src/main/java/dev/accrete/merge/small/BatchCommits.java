@@ -64,16 +64,21 @@ final class BatchCommits {
 
     void commit(Batch batch, Watermark watermark) {
         Partitions changes = new Partitions(table, sortedBy, batch);
-        long snapshot = table.currentSnapshot().snapshotId();
+        RowDelta delta = begin(table, watermark);
         List<FileScanTask> files = ParquetFiles.of(table.newScan().includeColumnStats(List.of(changes.sortedBy())));
         OldRows old = new OldRows(table, files, changes, keyColumns, cache, limits, progress);
         LeftToSpark.unless(!(keyUnenforced && batch.sharesKey(old.keys())), "two rows may have had the same key");
         old.passOnValues(batch, limits, progress);
-        RowDelta delta = table.newRowDelta().validateFromSnapshot(snapshot);
-        // The positions are right for this snapshot alone. Iceberg checks again whenever it retries the commit.
-        delta.validateWith(history -> history.iterator().next().snapshotId() == snapshot);
-        BaseTable.summary(watermark).forEach(delta::set);
         NewFiles.write(table, progress, out -> new DeltaWriter(table, delta, old, cache, out).write(changes, files))
                 .commit();
+    }
+
+    /** A commit that is right for the table's present snapshot alone. Iceberg checks that again whenever it retries. */
+    static RowDelta begin(Table table, Watermark watermark) {
+        long snapshot = table.currentSnapshot().snapshotId();
+        RowDelta delta = table.newRowDelta().validateFromSnapshot(snapshot);
+        delta.validateWith(history -> history.iterator().next().snapshotId() == snapshot);
+        BaseTable.summary(watermark).forEach(delta::set);
+        return delta;
     }
 }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -43,6 +44,9 @@ final class EventReader {
     private final Table cdc;
     private final Changes changes;
     private final List<LakeColumn> columns;
+    /** The indexes of the columns that the source has dropped, in which an update leaves a row as it is. */
+    private final List<Integer> kept;
+
     private final GenericRecord blank;
     private final Supplier<Transform> transform;
     /** Accrete's own columns, then those that the CDC table has values for. */
@@ -61,6 +65,9 @@ final class EventReader {
         this.cdc = cdc.iceberg();
         this.changes = changes;
         columns = changes.definition().columns();
+        kept = IntStream.range(columns.size(), changes.definition().withKept().size())
+                .boxed()
+                .toList();
         blank = GenericRecord.create(base);
         transform = Suppliers.memoize(changes.transform()::load);
         Schema stored = this.cdc.schema();
@@ -178,12 +185,12 @@ final class EventReader {
         for (int i = 0; i < targets.size(); i++) {
             set(row, targets.get(i), stored.get(OWN_COLUMNS.size() + i, Object.class));
         }
-        return new Event(
-                position,
-                stored.get(3, Long.class) / 1000,
-                RowEvent.Operation.parse(stored.get(1, String.class)),
-                row,
-                List.of());
+        RowEvent.Operation operation = RowEvent.Operation.parse(stored.get(1, String.class));
+        return new Event(position, stored.get(3, Long.class) / 1000, operation, row, keptBy(operation));
+    }
+
+    private List<Integer> keptBy(RowEvent.Operation operation) {
+        return operation == RowEvent.Operation.UPDATE ? kept : List.of();
     }
 
     private Event converted(RowEvent event) {
@@ -191,7 +198,7 @@ final class EventReader {
         @Nullable Object[] values = transform.get().convert(source);
         lost += source.lost();
         StructLike row = blank.copy();
-        List<Integer> unchanged = new ArrayList<>();
+        List<Integer> unchanged = new ArrayList<>(keptBy(event.operation()));
         for (int i = 0; i < values.length; i++) {
             set(row, i, InternalValues.of(values[i]));
             if (event.unchanged().contains(columns.get(i).source())) {

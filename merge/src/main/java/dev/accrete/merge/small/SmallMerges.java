@@ -1,5 +1,6 @@
 package dev.accrete.merge.small;
 
+import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.settings.Upkeep;
@@ -7,9 +8,16 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.MergeRequests.Written;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.merge.files.NewFiles;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.DataWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +46,9 @@ public final class SmallMerges {
         return offer(request, () -> {
             LeftToSpark.unless(base.outsideChange().isEmpty(), "the base table was altered from outside");
             Limits most = limitsFor(request);
+            if (request.changes().definition().key().isEmpty()) {
+                return append(base.iceberg(), cdc, request, most, progress);
+            }
             BatchCommits commits = new BatchCommits(base.iceberg(), request.changes(), cache, most, progress);
             EventReader reader =
                     new EventReader(cdc, request.changes(), base.iceberg().schema());
@@ -47,6 +58,29 @@ public final class SmallMerges {
             commits.commit(commits.batch(reader.read(most, progress)), request.watermark());
             return new Written(reader.lost(), null);
         });
+    }
+
+    /** A table with no key is mostly a log, whose rows are only ever inserted. */
+    private static Written append(
+            Table table, CdcTable cdc, MergeRequests.Merge request, Limits limits, Runnable progress) {
+        EventReader reader = new EventReader(cdc, request.changes(), table.schema());
+        List<Event> events = reader.read(limits, progress);
+        LeftToSpark.unless(
+                events.stream().allMatch(event -> event.operation() == RowEvent.Operation.INSERT),
+                "the table has no key, and rows were updated or deleted");
+        RowDelta delta = BatchCommits.begin(table, request.watermark());
+        if (!events.isEmpty()) {
+            delta.addRows(NewFiles.write(table, progress, out -> {
+                DataWriter<StructLike> writer = out.rows(
+                        new PartitionKey(table.spec(), table.schema()), table.schema(), table.sortOrder(), Map.of());
+                try (writer) {
+                    events.forEach(event -> writer.write(event.row()));
+                }
+                return writer.toDataFile();
+            }));
+        }
+        delta.commit();
+        return new Written(reader.lost(), null);
     }
 
     /** Whether each boundary in the request's range has the same watermark but for its position and its time. */

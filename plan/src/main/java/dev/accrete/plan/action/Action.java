@@ -163,7 +163,9 @@ public sealed interface Action {
             /** The read has only the key and the new columns, which are joined to the table's rows. */
             FILL,
             /** The read has every column, and was shown to agree with the table's rows, which lack the new ones. */
-            PROVEN
+            PROVEN,
+            /** The read has every column, and brings what the log could not: a cascade, or a new column's values in a bag of rows. */
+            REREAD
         }
     }
 

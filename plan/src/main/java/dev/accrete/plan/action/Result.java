@@ -38,6 +38,11 @@ public sealed interface Result {
         }
     }
 
+    /** A read began then, when the journal's mark had this serial. */
+    record ReadBegun(long serial, Instant at) implements Result {}
+
+    record ReadPublished(Instant at) implements Result {}
+
     /** How fast the last ranges were read. */
     record RangesRead(long rows, Duration took) implements Result {}
 

@@ -27,7 +27,7 @@ public record Activity(
         return switch (state) {
             case CURRENT, PENDING -> new Activity(State.FAILED, "", findings, why, asOf);
             case BOOTSTRAPPING, EVOLVING -> new Activity(state, why.message, findings, error, asOf);
-            case HELD, IN_REVIEW, FAILED -> this;
+            case HELD, IN_REVIEW, FAILED, REFUSED -> this;
         };
     }
 

@@ -12,7 +12,9 @@ public enum State {
     EVOLVING,
     IN_REVIEW,
     HELD,
-    FAILED;
+    FAILED,
+    /** A table that a pattern wants, and that cannot be onboarded as it is. */
+    REFUSED;
 
     @JsonCreator
     public static State parse(String label) {

@@ -1,10 +1,12 @@
 package dev.accrete.plan.facts;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.event.Journal;
 import dev.accrete.core.event.JournalEntry;
 import dev.accrete.core.event.Layout;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.event.Watermark;
 import dev.accrete.core.finding.Finding;
@@ -120,6 +122,27 @@ public record TableFacts(
     public boolean isProven(SchemaEvent event) {
         Watermark proven = applied().proven();
         return proven != null && proven.hasPassed(event) && !watermark().hasPassed(event);
+    }
+
+    /** Where foreign keys may have changed the table's rows with no event, unless a person has accepted that. */
+    public List<Position> cascades() {
+        return config().ignoresCascades()
+                ? List.of()
+                : requireNonNullElse(log.tail().cascades(), List.of());
+    }
+
+    public boolean hasCascadeAfter(Position position) {
+        return cascades().stream().anyMatch(cascade -> cascade.isAfter(position));
+    }
+
+    /** Whether the code's reads must be made in one snapshot, since the log cannot bring those of many moments to one. */
+    public boolean needsPinnedRead(ProjectTable code) {
+        return code.isBag() || !cascades().isEmpty();
+    }
+
+    /** Whether the log has each row as an update or a delete found it. A table with no key has to have that. */
+    public boolean logsOldRows() {
+        return config().dialect().logsOldRows() || table.isBag();
     }
 
     /** The pending changes. A table that does not follow its log, as before its first load, has none. */

@@ -164,7 +164,7 @@ public record Progress(
         return mark != null
                         && isResting()
                         && activity.state() == State.CURRENT
-                        && !log.tail().last().isAfter(seen.position())
+                        && !log.tail().hasChangeAfter(seen.position())
                         && log.nextNumber() == seen.events()
                 ? new Activity(activity.state(), activity.detail(), activity.findings(), null, mark.time())
                 : activity;

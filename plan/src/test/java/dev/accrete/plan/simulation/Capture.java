@@ -21,6 +21,7 @@ final class Capture {
 
     Journal journal = Journal.EMPTY;
 
+    private final List<Position> cascades = new ArrayList<>();
     private final Source source;
     private final TableName table;
 
@@ -51,6 +52,13 @@ final class Capture {
         for (Source.Transaction transaction :
                 source.between(at, source.end()).stream().limit(transactions).toList()) {
             transaction.changes().forEach(this::send);
+            if (source.isCascade(transaction)) {
+                cascades.removeIf(
+                        place -> place.isAfter(log().latest().orElseThrow().start()));
+                cascades.add(transaction.start().atRow(1));
+                journal = journal.with(
+                        List.of(new JournalEntry.Tail(table, log().tail().partitions(), List.copyOf(cascades))));
+            }
             at = transaction.end();
             if (transaction.ddl() != null) {
                 announce(transaction.ddl().change(), transaction.ddl().text(), transaction.start(), at, settings);
@@ -81,6 +89,8 @@ final class Capture {
         topic.add(new RowChange(change.position(), change.key(), before, change.after(), layout.fingerprint())
                 .editing(row -> row.keySet().removeAll(layout.treatments().keySet())));
         journal = journal.with(List.of(new JournalEntry.Tail(
-                table, Map.of(0, new JournalEntry.Tail.Last(change.position(), topic.size() - 1)))));
+                table,
+                Map.of(0, new JournalEntry.Tail.Last(change.position(), topic.size() - 1)),
+                List.copyOf(cascades))));
     }
 }

@@ -69,7 +69,8 @@ final class Cdc {
                 columns.add(old);
             }
         }
-        definition = new TableDefinition(1, definition.name(), List.of(), null, definition.properties(), columns);
+        definition =
+                new TableDefinition(1, definition.name(), List.of(), null, definition.properties(), columns, List.of());
     }
 
     List<RowChange> in(LogRange range) {

@@ -59,6 +59,10 @@ final class Git {
                 sink.approvals(),
                 sink.reonboard(),
                 sink.job(),
-                sink.eraseWithin());
+                sink.eraseWithin(),
+                sink.policy(),
+                sink.keyless(),
+                sink.kept(),
+                sink.formerly());
     }
 }

@@ -98,6 +98,8 @@ record Invariants(World world) {
         if (!after.reonboarded().equals(before.reonboarded()) && commit.sink().reonboard() != null) {
             return;
         }
+        // The policy decides for the source's changes, and a column that is excluded still needs its approval.
+        boolean mirrors = commit.sink().policy().decidesAnything();
         List<Approval> given = new ArrayList<>(commit.sink().approvals().stream()
                 .filter(approval -> approval.always()
                         || (after.usedApprovals().contains(approval.id())
@@ -108,6 +110,8 @@ record Invariants(World world) {
         for (String column : commit.before().columns()) {
             require(
                     commit.after().columns().contains(column)
+                            || (mirrors
+                                    && statementsPassed(commit).stream().anyMatch(ddl -> column.equals(ddl.column())))
                             || given.stream()
                                     .anyMatch(approval -> isFor(approval, Rule.DROP_COLUMN, column)
                                             || isFor(approval, Rule.RENAME_COLUMN, column)),
@@ -118,7 +122,7 @@ record Invariants(World world) {
             Optional<Approval> consent = given.stream()
                     .filter(approval -> isFor(approval, ddl.risk(), ddl.column()))
                     .findFirst();
-            require(consent.isPresent(), "nothing is lost without consent", ddl::text);
+            require(mirrors || consent.isPresent(), "nothing is lost without consent", ddl::text);
             consent.filter(approval -> !approval.always()).ifPresent(given::remove);
         }
     }
@@ -173,13 +177,20 @@ record Invariants(World world) {
         TableDefinition before = commit.before().applied().definition();
         TableDefinition after = commit.after().applied().definition();
         require(
-                before.equals(after) || isRebuild(commit) || world.lake.tried.contains(List.of(before, after)),
+                before.equals(after)
+                        || isRebuild(commit)
+                        || isReread(commit)
+                        || world.lake.tried.contains(List.of(before, after)),
                 "new code has had its trial",
                 after::columns);
     }
 
     private static boolean isRebuild(Lake.Commit commit) {
         return commit.action() instanceof Action.Publish publish && publish.mode() == Action.Publish.Mode.REPLACE;
+    }
+
+    private static boolean isReread(Lake.Commit commit) {
+        return commit.action() instanceof Action.Publish publish && publish.mode() == Action.Publish.Mode.REREAD;
     }
 
     private void neverGreenWhenBehind() {
@@ -190,7 +201,8 @@ record Invariants(World world) {
             require(
                     missing.stream()
                             .allMatch(transaction -> transaction.ddl() == null
-                                    && transaction.changes().isEmpty()),
+                                    && transaction.changes().isEmpty()
+                                    && !world.source.isCascade(transaction)),
                     "never green when behind",
                     () -> status);
         }

@@ -25,7 +25,7 @@ final class Operator {
             Rule.TIGHTEN_NULL,
             Rule.SWAP_TABLE,
             Rule.REWRITE_VALUES);
-    private static final Pattern APPROVE = Pattern.compile("accrete approve \\S+ (.*) --reason");
+    private static final Pattern APPROVE = Pattern.compile("accrete approve \\S+ (.*)");
     private static final ColumnSettings EXCLUDED = new ColumnSettings(null, true, null, null, null);
 
     private final World world;

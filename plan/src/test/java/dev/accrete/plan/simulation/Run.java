@@ -137,6 +137,9 @@ final class Run {
                 world.note("source: " + ddl.text());
                 world.source.run(ddl);
             });
+        } else if (world.hasCascades && chance.oneIn(6)) {
+            world.note("source: a cascade");
+            world.source.cascade();
         } else {
             world.source.write();
         }

@@ -27,7 +27,7 @@ class SimulationTest {
                 .toList();
         assertThat(actions.keySet())
                 .containsAll(expected)
-                .contains("Publish REPLACE", "Publish FILL", "Publish PROVEN");
+                .contains("Publish REPLACE", "Publish FILL", "Publish PROVEN", "Publish REREAD");
     }
 
     @Test

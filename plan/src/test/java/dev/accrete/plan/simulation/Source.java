@@ -73,6 +73,18 @@ final class Source {
         log.add(new Transaction(end(), List.of(), null, now().shape(), now().rows()));
     }
 
+    /** A foreign key removes a row, and the log has nothing of it. */
+    void cascade() {
+        log.add(new Transaction(
+                end(), List.of(), null, now().shape(), now().rows().with((long) chance.below(KEYS), null)));
+    }
+
+    boolean isCascade(Transaction transaction) {
+        return transaction.ddl() == null
+                && transaction.changes().isEmpty()
+                && !transaction.rows().equals(at(transaction.start()).rows());
+    }
+
     void write() {
         List<RowChange> changes = new ArrayList<>();
         Rows rows = now().rows();

@@ -47,6 +47,16 @@ record Spark(Lake lake, TableFacts facts, Map<String, Integer> generations) {
                 : Long.parseLong(progress.after().get(0));
         NavigableMap<Long, Map<String, Object>> present =
                 source.now().rows().only(columns).byKey();
+        if (facts.needsPinnedRead(action.code())) {
+            ReadProgress.Pin pin =
+                    new ReadProgress.Pin(source.end(), source.end().offset());
+            lake.addRange(
+                    action.kind(),
+                    read.facts().purpose(),
+                    new ReadProgress(List.of(), "", present.size(), 0, true, pin),
+                    new Rows(new TreeMap<>(present)));
+            return;
+        }
         Rows rows = new Rows(new TreeMap<>(read.rows().byKey()));
         long through = after + KEYS_A_RANGE;
         rows.byKey().putAll(present.subMap(after, false, through, true));
@@ -154,7 +164,14 @@ record Spark(Lake lake, TableFacts facts, Map<String, Integer> generations) {
         if (staged.later() != null) {
             read = backward(read, staged.later());
         }
-        return staged.forward() ? forward(read, staged.changes()) : backward(read, staged.changes());
+        LogRange range = staged.changes();
+        ReadProgress.Pin pin = staging(staged.kind()).facts().progress().pin();
+        if (pin != null) {
+            range = staged.forward()
+                    ? new LogRange(range.code(), pin.at(), range.through())
+                    : new LogRange(range.code(), range.after(), pin.at());
+        }
+        return staged.forward() ? forward(read, range) : backward(read, range);
     }
 
     private Lake.Read staging(ReadKind kind) {

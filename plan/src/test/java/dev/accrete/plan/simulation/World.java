@@ -32,6 +32,7 @@ final class World {
     final Source source;
     final Capture capture;
     final Git git;
+    final boolean hasCascades;
     final Lake lake = new Lake();
     final Faults faults;
     final Operator operator = new Operator(this);
@@ -49,10 +50,13 @@ final class World {
             source.write();
         }
         capture = new Capture(source, TABLE.name());
-        git = new Git(onboarding(Sink.NONE));
+        hasCascades = source.dialect == Dialect.MYSQL && chance.oneIn(3);
+        git = new Git(
+                onboarding(chance.oneIn(4) ? YamlReader.read("sink.yaml", "policy: mirror", Sink.class) : Sink.NONE));
         faults = new Faults(chance);
         controller = new SimulatedController(this, Activity.PENDING);
-        note(source.dialect + ", rollout: " + settings.rollout());
+        note(source.dialect + ", rollout: " + settings.rollout() + ", "
+                + git.head.config().sink().policy());
     }
 
     /** What onboarding the table now would give. */

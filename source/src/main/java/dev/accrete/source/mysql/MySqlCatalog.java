@@ -257,13 +257,19 @@ public final class MySqlCatalog {
         if (logsCascades()) {
             return List.of();
         }
-        // information_schema.referential_constraints hides foreign keys from an account that has only SELECT.
-        return Pattern.compile(
-                        "^  CONSTRAINT `((?:[^`]|``)+)` FOREIGN KEY .*\\)[A-Z ]* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)[A-Z ]*,?$",
-                        Pattern.MULTILINE)
-                .matcher(definition(table))
-                .results()
-                .map(found -> found.group(1).replace("``", "`"))
+        return ForeignKey.acting(table, definition(table)).stream()
+                .map(ForeignKey::name)
                 .toList();
+    }
+
+    /** What can cascade to the table without a trace in the log. */
+    public Ancestry ancestry(TableName table) {
+        return Ancestry.of(table, each -> {
+            try {
+                return Optional.of(logsCascades() ? List.of() : ForeignKey.acting(each, definition(each)));
+            } catch (SqlConnection.Refused e) {
+                return Optional.empty();
+            }
+        });
     }
 }

@@ -32,7 +32,7 @@ final class MySqlCommits {
                         "a read would miss a commit that " + server.endpoint() + " has logged and does not show yet",
                         "check its semisynchronous replicas; the read is tried again by itself");
             }
-            server.execute("DO SLEEP(0.01)");
+            server.execute("DO SLEEP(0.001)");
             named.retainAll(owned(server));
             long now = anonymous(server);
             left -= Math.max(0, seen - now);

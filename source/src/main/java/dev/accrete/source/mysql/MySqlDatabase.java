@@ -1,6 +1,7 @@
 package dev.accrete.source.mysql;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
@@ -48,6 +49,11 @@ public final class MySqlDatabase implements SourceDatabase {
     @Override
     public void awaitCommits(TableName table, Duration limit) {
         MySqlCommits.await(connection, limit);
+    }
+
+    @Override
+    public Position pin(TableName table, long epoch) {
+        return new QuietMoment(connection, catalog, table).open().in(epoch);
     }
 
     public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {

@@ -34,9 +34,18 @@ final class MySqlTableReader implements TableReader {
 
     @Override
     public long estimatedRows() {
+        return statistic("table_rows");
+    }
+
+    @Override
+    public long estimatedBytes() {
+        return statistic("data_length");
+    }
+
+    private long statistic(String name) {
         return server
                 .query(
-                        "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        "SELECT " + name + " FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
                         row -> row.getLong(1),
                         table.database(),
                         table.table())

@@ -39,6 +39,14 @@ final class ShardedReader implements TableReader {
     }
 
     @Override
+    public long estimatedBytes() {
+        // Only one shard is asked, since there can be thousands.
+        return parts.isEmpty()
+                ? 0
+                : parts.size() * reader(parts.firstEntry().getValue(), whole).estimatedBytes();
+    }
+
+    @Override
     public String ordering(List<String> key) {
         return Names.digest(
                 parts.values().stream()

@@ -1,6 +1,7 @@
 package dev.accrete.source.postgres;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
@@ -9,6 +10,7 @@ import dev.accrete.source.ReadinessProblem;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.TableReader;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,8 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.replication.LogSequenceNumber;
 
 /** A PostgreSQL source. */
 public final class PostgresDatabase implements SourceDatabase {
@@ -165,6 +170,31 @@ public final class PostgresDatabase implements SourceDatabase {
     @Override
     public void awaitCommits(TableName table, Duration limit) {
         new TableWriters(server, table).awaitCommits(limit);
+    }
+
+    /** A new slot exports a snapshot with its place in the WAL. This one goes when its connection closes. */
+    @Override
+    public Position pin(TableName table, long epoch) {
+        if (replication.triggerState().isEmpty()) {
+            throw AccreteException.usage(
+                    "a table with no key must be read at one place in the log, and without the DDL trigger capture knows too few",
+                    "give it a primary key, or have a superuser run what `accrete init URL --print-sql` prints");
+        }
+        try (PostgresConnection exporter = PostgresConnection.forReplication(server.endpoint(), Map.of())) {
+            String name = "accrete_read_" + UUID.randomUUID().toString().replace("-", "");
+            Map<String, @Nullable Object> slot = exporter.stream(
+                            "CREATE_REPLICATION_SLOT " + name + " TEMPORARY LOGICAL pgoutput EXPORT_SNAPSHOT",
+                            0,
+                            column -> ResultSet::getString)
+                    .next();
+            server.begin();
+            server.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '"
+                    + slot.get("snapshot_name") + "'");
+            return Position.of(
+                    epoch,
+                    LogSequenceNumber.valueOf(String.valueOf(slot.get("consistent_point")))
+                            .asLong());
+        }
     }
 
     public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {

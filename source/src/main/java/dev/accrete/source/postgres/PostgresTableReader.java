@@ -36,8 +36,17 @@ final class PostgresTableReader implements TableReader {
 
     @Override
     public long estimatedRows() {
+        return sum("greatest(reltuples, 0)");
+    }
+
+    @Override
+    public long estimatedBytes() {
+        return sum("pg_table_size(oid)");
+    }
+
+    private long sum(String ofPartition) {
         return Long.parseLong(server.string(
-                "SELECT coalesce(sum(reltuples), 0)::int8 FROM pg_class WHERE relkind = 'r' AND reltuples > 0"
+                "SELECT coalesce(sum(" + ofPartition + "), 0)::int8 FROM pg_class WHERE relkind = 'r'"
                         + " AND (oid = ?::regclass OR oid IN (SELECT relid FROM pg_partition_tree(?::regclass)))",
                 table,
                 table));

@@ -20,7 +20,7 @@ class MySqlCommitsIT {
     void aCommitThatWaitsForAReplicaIsAwaitedWithGtidsAndWithout(@TempDir Path folder) throws Exception {
         try (ScratchMySql server = ScratchMySql.start(
                         folder,
-                        System.err::println,
+                        progress -> {},
                         "--plugin-load-add=semisync_source.so",
                         "--enforce-gtid-consistency=ON",
                         "--rpl-semi-sync-source-timeout=600000");

@@ -183,7 +183,7 @@ class StatementsIT {
             ALTER TABLE t DROP c, ADD c CHAR(3) AFTER b                                                        | replace-column
             ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (ID, b)                                            | change-primary-key
             DROP INDEX `PRIMARY` ON t                                                                          | change-primary-key no-key
-            ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE SET NULL                  | add-column foreign-key-cascade
+            ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE SET NULL                  | add-column
             ALTER TABLE t ADD p INT, ADD FOREIGN KEY (p) REFERENCES t (id) ON DELETE RESTRICT                  | add-column
             ALTER TABLE t DROP g, DROP h, ENGINE BLACKHOLE                                                     | drop-column unknown-change
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4, MODIFY x TINYTEXT, MODIFY c MEDIUMTEXT             | widen-type
