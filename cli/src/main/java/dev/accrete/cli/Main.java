@@ -40,6 +40,8 @@ import picocli.CommandLine.ScopeType;
             SyncCommand.class,
             RunCommand.class,
             StatusCommand.class,
+            WaitCommand.class,
+            TagCommand.class,
             CheckCommand.class,
             HistoryCommand.class,
             QueryCommand.class,

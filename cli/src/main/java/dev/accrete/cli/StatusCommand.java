@@ -168,4 +168,14 @@ final class StatusCommand implements Callable<Integer> {
         }
         return notes.stream().filter(note -> !note.isEmpty()).collect(joining("; "));
     }
+
+    /** That of a command which needs these tables to go on. */
+    static int exitCode(List<TableStatus> tables) {
+        return tables.stream()
+                .mapToInt(table -> table.error() != null
+                        ? table.error().kind().exitCode()
+                        : table.state() == State.HELD ? Main.FINDING : 0)
+                .max()
+                .orElse(0);
+    }
 }

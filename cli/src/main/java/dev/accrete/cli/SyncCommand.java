@@ -8,7 +8,6 @@ import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.core.generate.ProjectTable;
 import dev.accrete.core.schema.TableId;
-import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,11 +44,6 @@ final class SyncCommand implements Callable<Integer> {
                             + " stays, and PostgreSQL keeps all new WAL for it until the next sync."
                             + " Sync regularly, use `accrete run`, or offboard the source's tables."));
         }
-        return tables.stream()
-                .mapToInt(table -> table.error() != null
-                        ? table.error().kind().exitCode()
-                        : table.state() == State.HELD ? Main.FINDING : 0)
-                .max()
-                .orElse(0);
+        return StatusCommand.exitCode(tables);
     }
 }

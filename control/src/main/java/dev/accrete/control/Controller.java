@@ -32,7 +32,6 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.settings.MergeEngine;
 import dev.accrete.core.state.AuditEntry;
-import dev.accrete.engine.CaptureRequests;
 import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.Lake;
@@ -82,6 +81,8 @@ public final class Controller implements AutoCloseable {
     private final StatusWriter status;
     private final Waits waits;
     private final Follower follower;
+    private final Completeness completeness;
+    private final Tagger tagger;
     private final OwnerThread idleEngines = new OwnerThread("idle-engines");
     private volatile boolean closed;
 
@@ -119,12 +120,15 @@ public final class Controller implements AutoCloseable {
                                 .toList())) {
             services.merge().start();
         }
+        Tagger.finishInterrupted(project, lake, this::say);
         BooleanSupplier hasLease = () -> lease.map(SharedLease::isValid).orElse(true);
         watcher = new ProjectWatcher(services, files, hasLease, this::report);
         doubts = new Doubts(watcher, hasLease);
         status = new StatusWriter(watcher, doubts, this::report);
         waits = new Waits(services, watcher, () -> closed);
         follower = new Follower(services, watcher, waits, hasLease, this::report);
+        completeness = new Completeness(watcher, this::report);
+        tagger = new Tagger(services, watcher, waits, this::sync, hasLease, this::report);
         Duration idle = project.settings().engines().idle().duration();
         idleEngines.repeat(
                 Duration.ofSeconds(5),
@@ -170,19 +174,38 @@ public final class Controller implements AutoCloseable {
 
     /** Returns the tables that it has waited for. */
     private Set<TableWorker> sync(List<TableId> tables) {
+        return sync(tables, false).tables;
+    }
+
+    /** @param clocks by source, its time when it was asked */
+    private record Synced(Set<TableWorker> tables, Map<String, String> clocks) {}
+
+    /** Syncs, and has each table note up to when it is complete. Returns the time that each source had. */
+    public Map<String, String> complete(List<TableId> tables) {
+        return sync(tables, true).clocks;
+    }
+
+    /** Returns the tables that are not current, if there are any, and then nothing is tagged. */
+    public List<TableId> tag(ControlRequests.Tag request) {
+        return tagger.tag(request);
+    }
+
+    private Synced sync(List<TableId> tables, boolean exact) {
         watcher.refresh(tables);
         Instant since = Instant.now();
         Map<String, List<TableWorker>> bySource = chosen(tables).stream()
                 .collect(Collectors.groupingBy(table -> table.id().source()));
-        Map<String, CompletableFuture<CaptureRequests.CaughtUp>> catchUps = new TreeMap<>();
-        bySource.forEach((source, its) -> catchUps.put(source, watcher.catchUp(source, its)));
+        Map<String, CompletableFuture<Completeness.CaughtUp>> catchUps = new TreeMap<>();
+        bySource.forEach((source, its) -> catchUps.put(source, completeness.catchUp(source, its, exact)));
         // A source that cannot be read fails the sync, but only once the others have had their turn.
         Map<String, Long> goals = new HashMap<>();
+        Map<String, String> clocks = new HashMap<>();
         List<AccreteException> failures = new ArrayList<>();
         catchUps.forEach((source, caughtUp) -> {
             try {
-                goals.put(
-                        source, waits.forResult(caughtUp, source::equals, since).serial());
+                Completeness.CaughtUp answer = waits.forResult(caughtUp, source::equals, since);
+                goals.put(source, answer.serial());
+                clocks.put(source, answer.clock().toString());
             } catch (AccreteException e) {
                 LOG.error("{}: capture could not catch up", source, e);
                 failures.add(e);
@@ -209,7 +232,7 @@ public final class Controller implements AutoCloseable {
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
-        return wanted;
+        return new Synced(wanted, clocks);
     }
 
     public List<VerifyReport> verify(List<TableId> tables, boolean repair, Consumer<String> progress) {
@@ -360,6 +383,8 @@ public final class Controller implements AutoCloseable {
     public void close() {
         closed = true;
         listeners.clear();
+        tagger.close();
+        completeness.close();
         follower.close();
         status.close();
         watcher.close();

@@ -112,6 +112,10 @@ public final class Lease implements AutoCloseable {
                     started.maintain(maintain.tables(), notes::accept);
                     return new Request.Done();
                 })
+                .on(
+                        ControlRequests.Complete.class,
+                        (complete, notes) -> new ControlRequests.Clocks(started.complete(complete.tables())))
+                .on(ControlRequests.Tag.class, (tag, notes) -> new ControlRequests.Tagged(started.tag(tag)))
                 .on(MergeRequests.Query.class, (query, notes) -> {
                     started.query(query.sql(), notes::accept);
                     return new Request.Done();

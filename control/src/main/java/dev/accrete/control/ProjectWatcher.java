@@ -32,6 +32,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -136,6 +137,11 @@ final class ProjectWatcher implements AutoCloseable {
      * once, and the source's other tables when their merges are due.
      */
     CompletableFuture<CaptureRequests.CaughtUp> catchUp(String source, List<TableWorker> scan) {
+        return catchUp(source, scan, serial -> {});
+    }
+
+    /** The same, and {@code first} gets the mark's serial before any table does. */
+    CompletableFuture<CaptureRequests.CaughtUp> catchUp(String source, List<TableWorker> scan, LongConsumer first) {
         List<TableWorker> tables = tablesOf(source);
         return sources.catchUp(
                         source, scan.stream().map(table -> table.id().name()).toList())
@@ -143,6 +149,7 @@ final class ProjectWatcher implements AutoCloseable {
                         answer -> {
                             failedCatchUps.remove(source);
                             noteUnreadable(source, scan, answer);
+                            first.accept(answer.serial());
                             tables.forEach(table -> table.commands().caughtUp(answer.serial(), false));
                             scan.forEach(table -> table.commands().caughtUp(answer.serial(), true));
                             scheduler.wake();

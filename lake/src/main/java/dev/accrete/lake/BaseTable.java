@@ -27,6 +27,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
@@ -48,6 +49,7 @@ public final class BaseTable {
     private static final String LOST = "accrete.unrepresentable-values";
 
     private static final String MAINTAINED = "accrete.maintained-at";
+    private static final String COMPLETE = "accrete.complete-through";
     private static final String OWNER = "accrete.project";
     private static final String VERIFIED = "accrete.verified";
 
@@ -86,17 +88,20 @@ public final class BaseTable {
             Consumer<Transaction> write) {
         Table table = lake.load(definition.name());
         TableOperations operations = ((HasTableOperations) table).operations();
+        Schema schema = Schemas.schema(definition);
+        FileLayout layout = new FileLayout(definition);
         Transaction change = Transactions.replaceTableTransaction(
                 table.name(),
                 operations,
                 Schemas.renamed(operations.current(), renamed)
                         .buildReplacement(
-                                Schemas.schema(definition),
-                                Schemas.partitioning(definition),
-                                Schemas.order(definition),
+                                schema,
+                                layout.spec(schema),
+                                layout.order(schema),
                                 table.location(),
                                 definition.properties()));
         write.accept(change);
+        change.updateProperties().remove(FileLayout.MISPLACED).commit();
         Schemas.commit(change, properties);
     }
 
@@ -180,6 +185,14 @@ public final class BaseTable {
                 .collect(Collectors.toSet());
         Transaction change = table.newTransaction();
         Schemas.align(change, next.definition(), kept, dropped, defaults);
+        FileLayout layout = new FileLayout(next.definition());
+        boolean repartitioned = layout.alignPartitions(change);
+        if (now.definition().arrangement() != null || next.definition().arrangement() != null) {
+            boolean reordered = layout.alignOrder(change);
+            if (repartitioned || reordered) {
+                change.updateProperties().set(FileLayout.MISPLACED, "true").commit();
+            }
+        }
         if (watermark != null) {
             commit(
                     empty ? change.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()) : change.newFastAppend(),
@@ -266,6 +279,17 @@ public final class BaseTable {
                         .orElse(Instant.now()));
     }
 
+    /** It has every transaction that the source committed before then. The epoch if that was never noted. */
+    public Instant completeThrough() {
+        return Optional.ofNullable(table.properties().get(COMPLETE))
+                .map(Instant::parse)
+                .orElse(Instant.EPOCH);
+    }
+
+    public void setCompleteThrough(Instant time) {
+        table.updateProperties().set(COMPLETE, time.toString()).commit();
+    }
+
     /** Grows by one with each snapshot. */
     public long commits() {
         return table.currentSnapshot() == null ? 0 : table.currentSnapshot().sequenceNumber();
@@ -295,6 +319,7 @@ public final class BaseTable {
                         .setDefaultSortOrder(SortOrder.unsorted())
                         .setBranchSnapshot(snapshot.snapshotId(), SnapshotRef.MAIN_BRANCH)
                         .setProperties(properties)
+                        .removeProperties(Set.of(COMPLETE))
                         .build());
     }
 

@@ -230,8 +230,7 @@ public final class CdcTable {
         table.schema().columns().forEach(field -> dropped.add(field.name()));
         kept.values().retainAll(dropped);
         dropped.removeAll(kept.values());
-        TableDefinition whole = new TableDefinition(
-                wanted.version(), wanted.name(), wanted.key(), null, wanted.properties(), columns, List.of());
+        TableDefinition whole = TableDefinition.plain(wanted.name(), wanted.properties(), columns);
         Transaction change = table.newTransaction();
         Schemas.align(change, whole, kept, dropped, InitialDefaults.NONE);
         Schemas.commit(

@@ -14,23 +14,18 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PropertyUtil;
-import org.jspecify.annotations.Nullable;
 
-/** From a generated table definition to Iceberg's schema, partitioning and properties. */
+/** From a generated table definition to Iceberg's schema and properties. */
 public final class Schemas {
     /** The id of the last schema that Accrete gave a table. Any other is from outside. */
     private static final String SCHEMA_ID = "accrete.schema-id";
@@ -53,28 +48,12 @@ public final class Schemas {
         return new Schema(fields);
     }
 
-    static PartitionSpec partitioning(TableDefinition definition) {
-        TableDefinition.Buckets buckets = definition.buckets();
-        return buckets == null
-                ? PartitionSpec.unpartitioned()
-                : PartitionSpec.builderFor(schema(definition))
-                        .bucket(buckets.column(), buckets.count(), bucketField(buckets))
-                        .build();
-    }
-
-    /** Rows lie in the order of their bucket column, so that a merge of recent keys reads few of them. */
-    static SortOrder order(TableDefinition definition) {
-        return definition.buckets() == null
-                ? SortOrder.unsorted()
-                : SortOrder.builderFor(schema(definition))
-                        .asc(definition.buckets().column())
-                        .build();
-    }
-
     static Transaction create(Lake lake, TableDefinition definition) {
-        return lake.newTable(definition.name(), schema(definition))
-                .withPartitionSpec(partitioning(definition))
-                .withSortOrder(order(definition))
+        Schema schema = schema(definition);
+        FileLayout layout = new FileLayout(definition);
+        return lake.newTable(definition.name(), schema)
+                .withPartitionSpec(layout.spec(schema))
+                .withSortOrder(layout.order(schema))
                 .withProperty(TableProperties.MANIFEST_MIN_MERGE_COUNT, SnapshotHistory.MOST_MANIFESTS)
                 .withProperties(definition.properties())
                 .createTransaction();
@@ -123,7 +102,6 @@ public final class Schemas {
         }
         types.commit();
 
-        alignBuckets(change, definition.buckets());
         UpdateProperties properties = change.updateProperties();
         definition.properties().forEach(properties::set);
         properties.commit();
@@ -148,18 +126,6 @@ public final class Schemas {
                                         : column.name()))
                         .build())
                 .toList()));
-    }
-
-    private static void alignBuckets(Transaction change, TableDefinition.@Nullable Buckets buckets) {
-        List<String> fields = change.table().spec().fields().stream()
-                .map(field -> field.name())
-                .toList();
-        if (buckets != null && !fields.equals(List.of(bucketField(buckets)))) {
-            UpdatePartitionSpec spec = change.updateSpec();
-            fields.forEach(spec::removeField);
-            spec.addField(bucketField(buckets), Expressions.bucket(buckets.column(), buckets.count()))
-                    .commit();
-        }
     }
 
     /** Commits the change with these properties, and notes its schema as Accrete's own. */
@@ -208,9 +174,5 @@ public final class Schemas {
     static Type type(LakeType type, int elementId) {
         Type element = Types.fromPrimitiveString(type.element().toString());
         return type.list() ? Types.ListType.ofOptional(elementId, element) : element;
-    }
-
-    private static String bucketField(TableDefinition.Buckets buckets) {
-        return Refusals.OWN_PREFIX + "_bucket_" + buckets.count();
     }
 }

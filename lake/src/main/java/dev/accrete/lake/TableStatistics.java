@@ -1,22 +1,31 @@
 package dev.accrete.lake;
 
+import dev.accrete.core.schema.TableDefinition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PartitionSet;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** What a table's metadata says of its files. */
 public final class TableStatistics {
     /** Iceberg exposes a transform's number of buckets only in its text. */
     private static final Pattern BUCKETS = Pattern.compile("bucket\\[(\\d+)]");
+
+    /** How many partitions had files when they were last counted, in a table with `partition-by`. */
+    private static final String PARTITIONS = "accrete.partitions";
 
     /** About how many files a bucket has at most while the light upkeep that goes with merges keeps up. */
     private static final int UNJOINED_FILES = 32;
@@ -32,7 +41,7 @@ public final class TableStatistics {
     /** Whether the table has far more files than a rewrite would leave, which slows its readers. */
     public static boolean isFragmented(Table table) {
         return total(table, "total-data-files") + total(table, "total-delete-files")
-                > 2 * freshFiles(table) + UNJOINED_FILES * (buckets(table) + 1L);
+                > 2 * freshFiles(table) + UNJOINED_FILES * (partitions(table) + 1L);
     }
 
     /** Whether the table has deletion vectors, row ids and default values. */
@@ -53,7 +62,32 @@ public final class TableStatistics {
     }
 
     private static long freshFiles(Table table) {
-        return Math.max(buckets(table), total(table, "total-files-size") / (128L << 20));
+        return Math.max(partitions(table), total(table, "total-files-size") / (128L << 20));
+    }
+
+    private static int partitions(Table table) {
+        return PropertyUtil.propertyAsInt(table.properties(), PARTITIONS, buckets(table));
+    }
+
+    /** Notes how many files the table needs at least, where its definition does not tell. */
+    public static void countPartitions(Table table, TableDefinition definition) {
+        if (definition.arrangement() == null) {
+            if (table.properties().containsKey(PARTITIONS)) {
+                table.updateProperties().remove(PARTITIONS).commit();
+            }
+            return;
+        }
+        PartitionSet found = PartitionSet.create(table.specs());
+        try (CloseableIterable<FileScanTask> files = table.newScan().planFiles()) {
+            files.forEach(task -> found.add(task.file().specId(), task.file().partition()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (!found.isEmpty() && found.size() != partitions(table)) {
+            table.updateProperties()
+                    .set(PARTITIONS, String.valueOf(found.size()))
+                    .commit();
+        }
     }
 
     public static int buckets(Table table) {

@@ -172,7 +172,9 @@ final class BaseTableWrites {
     }
 
     private static boolean hasFewBuckets(TableDefinition definition) {
-        return definition.buckets() != null && definition.buckets().count() <= MOST_OPEN_FILES;
+        return definition.arrangement() == null
+                && definition.buckets() != null
+                && definition.buckets().count() <= MOST_OPEN_FILES;
     }
 
     /** A read comes in ranges of the key, and stays so unless a join with other rows shuffles it. */

@@ -9,6 +9,7 @@ import dev.accrete.engine.MergeRequests;
 import dev.accrete.engine.rpc.Request;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.DanglingDeletes;
+import dev.accrete.lake.FileLayout;
 import dev.accrete.lake.SnapshotHistory;
 import dev.accrete.lake.TableStatistics;
 import java.time.Duration;
@@ -34,6 +35,12 @@ final class Maintenance {
         if (watermark.isPresent()
                 && base.outsideChange().isEmpty()
                 && base.applied().orElseThrow().following() == AppliedState.Following.YES) {
+            if (FileLayout.hasMisplacedFiles(base.iceberg())) {
+                rewrite(job, LakeCatalog.writable(base.iceberg()), "rewrite-all", true);
+                FileLayout.noteRewritten(base.iceberg());
+            }
+            TableStatistics.countPartitions(
+                    base.iceberg(), base.applied().orElseThrow().definition());
             compact(job, request.base(), request.thorough());
             base = new BaseTable(job.lake().load(request.base()));
             if (!base.isSettled()) {
@@ -80,7 +87,7 @@ final class Maintenance {
     }
 
     /** Joins the files that the option picks, and those that Iceberg would: among them, any that is 30% deleted. */
-    private static void rewrite(Job job, Table table, String option, long value) {
+    private static void rewrite(Job job, Table table, String option, Object value) {
         SparkActions.get(job.spark())
                 .rewriteDataFiles(table)
                 .option(option, String.valueOf(value))

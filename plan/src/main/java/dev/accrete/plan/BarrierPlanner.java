@@ -66,6 +66,7 @@ final class BarrierPlanner {
                 .anyMatch(edit -> findings.stream().noneMatch(edit::isLike));
         if (settingsChanged
                 || renamesAnExcludedCopy()
+                || facts.dropsArrangedColumn(code, change.renames())
                 || !events.stream().allMatch(taken -> facts.publishedFor(code, taken))
                 || RebuildPlanner.isUnderWay(facts)) {
             return RebuildPlanner.ifApproved(facts);

@@ -18,8 +18,8 @@ final class LoadPlanner {
     private LoadPlanner() {}
 
     /**
-     * Whether the base table is still empty, and can take the code's rows in place. Rows whose key the source does not
-     * enforce have to be sorted to be checked, which a staged read does.
+     * Whether the base table is still empty, and can take the code's rows in place. Only a staged read sorts rows, as
+     * `partition-by`, `sort-by` and the check of a key that the source does not enforce need.
      */
     static boolean suits(TableFacts facts, ProjectTable code) {
         TableDefinition.Buckets buckets = code.base().buckets();
@@ -30,6 +30,7 @@ final class LoadPlanner {
                 && code.isKeyEnforced()
                 && !facts.needsPinnedRead(code)
                 && code.base().kept().isEmpty()
+                && code.base().arrangement() == null
                 && (buckets == null || buckets.count() <= MOST_BUCKETS);
     }
 

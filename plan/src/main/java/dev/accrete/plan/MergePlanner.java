@@ -153,6 +153,7 @@ final class MergePlanner {
                 known.stream().filter(event -> !facts.flows(event)).toList();
         // A backfill keeps no tag, so it must not be what drops a column.
         if (edits.stream().anyMatch(finding -> finding.rule() != Rule.DROP_COLUMN || !filled.isEmpty())
+                || facts.dropsArrangedColumn(code, Map.of())
                 || !Stream.concat(Stream.of(atWatermark), passable.stream())
                         .allMatch(event -> facts.publishedFor(code, event))) {
             return RebuildPlanner.ifApproved(facts);

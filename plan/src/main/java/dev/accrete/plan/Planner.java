@@ -95,6 +95,10 @@ public final class Planner {
         if (rest.state() != State.HELD && facts.base().hold() != null) {
             return Plan.aside(facts, new Action.ReleaseHold(), "ending the hold");
         }
+        Optional<Plan> complete = CompletenessPlanner.beforeRest(facts, rest);
+        if (complete.isPresent()) {
+            return complete.get();
+        }
         Optional<Plan> whenCurrent = rest.state() == State.CURRENT
                 ? RolloutPlanner.noteUsedApprovals(facts)
                         .or(() -> IngestPlanner.fillEvents(facts))

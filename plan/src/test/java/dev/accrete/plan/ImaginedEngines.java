@@ -34,6 +34,8 @@ final class ImaginedEngines {
     Verified verified;
     Instant maintainedAt = Scenario.START;
     long commits;
+    boolean misplacedFiles;
+    Instant completeThrough = Instant.EPOCH;
     TableDefinition cdc;
     boolean cdcComplete = true;
     Position gap = Position.START;
@@ -65,7 +67,16 @@ final class ImaginedEngines {
         return applied == null
                 ? null
                 : new LakeFacts(
-                        new BaseFacts(applied, watermark, hold, outsideChange, verified, maintainedAt, commits),
+                        new BaseFacts(
+                                applied,
+                                watermark,
+                                hold,
+                                outsideChange,
+                                verified,
+                                maintainedAt,
+                                commits,
+                                misplacedFiles,
+                                completeThrough),
                         new CdcFacts(cdc, cdcComplete, gap, retyped, lastRaw, filled),
                         Map.copyOf(reads),
                         files,
@@ -118,6 +129,8 @@ final class ImaginedEngines {
             watermark = fill.watermark();
         } else if (action instanceof Action.SetHold set) {
             hold = set.hold();
+        } else if (action instanceof Action.NoteComplete complete) {
+            completeThrough = complete.through();
         } else if (action instanceof Action.ReleaseHold) {
             hold = null;
         }

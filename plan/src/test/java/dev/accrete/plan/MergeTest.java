@@ -53,13 +53,13 @@ class MergeTest {
 
     @Test
     void nothingIsMergedWhileCaptureCatchesUpAfterAStart() {
-        table.write().requests = new Requests(0, null, 0, false, true);
+        table.write().requests = new Requests(0, null, 0, false, true, null);
         assertThat(table.plan().action()).isEqualTo(new Action.AwaitCapture());
     }
 
     @Test
     void flinkStartsEvenWhileCaptureCatchesUp() {
-        table.requests = new Requests(0, null, 0, false, true);
+        table.requests = new Requests(0, null, 0, false, true, null);
         table.engines.deployment = Deployment.NONE;
         assertThat(table.plan().action()).isEqualTo(new Action.Deploy(table.git, true));
     }

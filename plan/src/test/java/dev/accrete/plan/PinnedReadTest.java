@@ -31,7 +31,7 @@ class PinnedReadTest {
         assertThat(table.reported.state()).isEqualTo(State.EVOLVING);
 
         assertThat(table.later(Duration.ofSeconds(30)).steps()).isEmpty();
-        table.requests = new Requests(table.facts().mark().serial(), null, 0, true, false);
+        table.requests = new Requests(table.facts().mark().serial(), null, 0, true, false, null);
         table.assertSettlesCurrent();
     }
 

@@ -48,7 +48,7 @@ public final class Scenario {
     ProjectTable git;
     String maskKeyId = "first-key";
     Journal journal = Journal.EMPTY;
-    Requests requests = new Requests(0, null, 0, true, false);
+    Requests requests = new Requests(0, null, 0, true, false, null);
     Activity reported = Activity.PENDING;
     TableCache cache = TableCache.EMPTY;
     final ImaginedEngines engines = new ImaginedEngines(this);

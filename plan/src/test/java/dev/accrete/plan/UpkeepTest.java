@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class UpkeepTest {
-    private static final Requests WITH_TURN = new Requests(0, null, 0, true, false);
+    private static final Requests WITH_TURN = new Requests(0, null, 0, true, false, null);
 
     private final Scenario table = Scenario.current();
 
@@ -57,9 +57,9 @@ class UpkeepTest {
 
     @Test
     void upkeepThatIsAskedForWaitsForATurnAndAnswersAllWhoAsked() {
-        table.requests = new Requests(0, null, 2, false, false);
+        table.requests = new Requests(0, null, 2, false, false, null);
         assertThat(table.plan().action()).isEqualTo(new Action.AwaitTurn(false));
-        table.requests = new Requests(0, null, 2, true, false);
+        table.requests = new Requests(0, null, 2, true, false, null);
         assertThat(table.plan().action()).isEqualTo(new Action.Maintain(Upkeep.DEFAULT, true, 2));
     }
 

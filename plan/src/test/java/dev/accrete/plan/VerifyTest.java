@@ -49,7 +49,7 @@ class VerifyTest {
 
     @Test
     void aTableInLineForAVerificationIsCurrentAndKeepsNoSyncWaiting() {
-        table.requests = new Requests(0, new Requests.Verify("asked", false), 0, false, false);
+        table.requests = new Requests(0, new Requests.Verify("asked", false), 0, false, false, null);
         table.upTo(Action.AwaitTurn.class);
         assertThat(table.plan().state()).isEqualTo(State.CURRENT);
         assertThat(table.plan().settled()).isTrue();
@@ -79,6 +79,6 @@ class VerifyTest {
     }
 
     private void ask(boolean repair) {
-        table.requests = new Requests(0, new Requests.Verify("asked", repair), 0, true, false);
+        table.requests = new Requests(0, new Requests.Verify("asked", repair), 0, true, false, null);
     }
 }

@@ -6,6 +6,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +35,9 @@ public interface SourceDatabase extends AutoCloseable {
 
     /** Fails with every server setting and grant that capture needs and does not have. */
     void checkReady();
+
+    /** The time by the server's own clock. Of shards, the earliest. */
+    Instant clock();
 
     /** The tables that the account can see, without the server's own. */
     List<TableName> tables();

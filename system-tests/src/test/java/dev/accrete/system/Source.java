@@ -11,6 +11,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.state.AuditEntry;
 import dev.accrete.core.text.Json;
+import dev.accrete.engine.threads.Threads;
 import dev.accrete.lake.Lake;
 import dev.accrete.plan.facts.State;
 import dev.accrete.source.SqlConnection;
@@ -20,8 +21,13 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 
@@ -165,6 +171,28 @@ final class Source implements AutoCloseable {
     /** Inserts, updates, changes keys and deletes, on a table (id, n, ...), until it is closed. It is slow, since every commit costs the engines that all tests share. */
     Writer writer(int keys) {
         return new Writer(this, keys, Duration.ofMillis(500));
+    }
+
+    /** Runs statements as fast as the server takes them, for as long as the work lasts. */
+    void whileWriting(IntFunction<String> statement, Runnable work) {
+        AtomicBoolean done = new AtomicBoolean();
+        CompletableFuture<?> writer = CompletableFuture.runAsync(
+                () -> {
+                    Random random = new Random(1);
+                    try (SqlConnection session = connect()) {
+                        while (!done.get()) {
+                            session.execute(statement.apply(random.nextInt(1000)));
+                            LockSupport.parkNanos(2_000_000);
+                        }
+                    }
+                },
+                task -> Threads.start("writer", task));
+        try {
+            work.run();
+        } finally {
+            done.set(true);
+            writer.join();
+        }
     }
 
     @Override

@@ -4,18 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.core.text.Json;
-import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.ScratchServer;
-import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.ScratchPostgres;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntFunction;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,28 +138,6 @@ class WholeDatabaseTrial {
         }
     }
 
-    /** Runs statements as fast as the server takes them, for as long as the work lasts. */
-    private static void underWrites(Source source, IntFunction<String> statement, Runnable work) {
-        AtomicBoolean done = new AtomicBoolean();
-        CompletableFuture<?> writer = CompletableFuture.runAsync(
-                () -> {
-                    Random random = new Random(1);
-                    try (SqlConnection session = source.connect()) {
-                        while (!done.get()) {
-                            session.execute(statement.apply(random.nextInt(1000)));
-                            LockSupport.parkNanos(2_000_000);
-                        }
-                    }
-                },
-                task -> Threads.start("writer", task));
-        try {
-            work.run();
-        } finally {
-            done.set(true);
-            writer.join();
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"mysql", "postgres"})
     void aTableWithNoKeyIsLoadedBackfilledAndVerifiedUnderWrites(String kind) throws Exception {
@@ -182,8 +153,7 @@ class WholeDatabaseTrial {
                 source.sql("ALTER TABLE t REPLICA IDENTITY FULL");
             }
             accrete.run();
-            underWrites(
-                    source,
+            source.whileWriting(
                     dice -> switch (dice / 10 % 4) {
                         case 0 -> "DELETE FROM t WHERE " + one.formatted(dice % 5);
                         case 1 -> "UPDATE t SET n = 4 - n WHERE " + one.formatted(dice % 5);
@@ -237,8 +207,7 @@ class WholeDatabaseTrial {
             source.sync("DELETE FROM t WHERE id = 4").assertCurrent();
             source.sync("REPLACE INTO top VALUES ('def', 2)").assertCurrent();
 
-            underWrites(
-                    source,
+            source.whileWriting(
                     dice -> switch (dice / 10 % 5) {
                         case 0 -> "DELETE FROM middle WHERE k = " + dice % 10;
                         case 1 -> "INSERT IGNORE INTO middle VALUES ('ghi', " + dice % 10 + ")";

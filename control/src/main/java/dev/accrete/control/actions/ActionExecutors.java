@@ -47,6 +47,7 @@ public final class ActionExecutors {
             entry(Action.Verify.class, PublishExecutors::verify),
             entry(Action.NoteVerified.class, HousekeepingExecutors::noteVerified),
             entry(Action.RecordAudit.class, HousekeepingExecutors::recordAudit),
+            entry(Action.NoteComplete.class, HousekeepingExecutors::noteComplete),
             entry(Action.Tidy.class, HousekeepingExecutors::tidy),
             entry(Action.Maintain.class, HousekeepingExecutors::maintain));
 

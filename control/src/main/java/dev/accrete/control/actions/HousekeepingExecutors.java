@@ -27,6 +27,11 @@ final class HousekeepingExecutors {
         return Outcome.DONE;
     }
 
+    static Outcome noteComplete(Action.NoteComplete action, Step step) {
+        step.base().setCompleteThrough(action.through());
+        return Outcome.DONE;
+    }
+
     static Outcome recordAudit(Action.RecordAudit action, Step step) {
         step.services()
                 .audit()

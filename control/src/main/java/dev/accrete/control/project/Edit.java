@@ -62,6 +62,12 @@ public record Edit(
         if (!now.key().equals(next.key())) {
             editor.set(List.of("key"), next.key());
         }
+        if (!now.partitionBy().equals(next.partitionBy())) {
+            editor.set(List.of("partition-by"), next.partitionBy());
+        }
+        if (!now.sortBy().equals(next.sortBy())) {
+            editor.set(List.of("sort-by"), next.sortBy());
+        }
         if (!now.approvals().equals(next.approvals())) {
             editor.set(List.of("approvals"), next.approvals());
         }

@@ -105,7 +105,8 @@ public final class TableWorker {
 
     boolean isDue(Instant now) {
         Revision given = current;
-        View present = View.of(given.number, given.inputs.source().journal(), given.inputs.name());
+        View present =
+                View.of(given.number, commands.within(given.inputs.source().journal()), given.inputs.name());
         return progress.isDue(present, commands.asRequests(services.longJobs().hasTurn(id()), false), now);
     }
 
@@ -121,7 +122,7 @@ public final class TableWorker {
         Requests requests = commands.asRequests(
                 services.longJobs().hasTurn(id()),
                 pace.get().waitsForBacklog(started, inputs.source().markedAt()));
-        Journal journal = progress.journal(inputs.source().journal(), requests);
+        Journal journal = progress.journal(commands.within(inputs.source().journal()), requests);
         View view = View.of(given.number, journal, inputs.name());
         Plan plan = null;
         boolean keepsTurn = false;

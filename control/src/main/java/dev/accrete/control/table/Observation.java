@@ -12,6 +12,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
+import dev.accrete.lake.FileLayout;
 import dev.accrete.lake.FirstLoad;
 import dev.accrete.lake.StagingTable;
 import dev.accrete.lake.TableStatistics;
@@ -91,7 +92,9 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
                         base.outsideChange().orElse(null),
                         base.verified().orElse(null),
                         base.maintainedAt(),
-                        base.commits()),
+                        base.commits(),
+                        FileLayout.hasMisplacedFiles(base.iceberg()),
+                        base.completeThrough()),
                 new CdcFacts(
                         cdc.intactDefinition().orElse(null),
                         cdc.hasReceived(log.tail()),
@@ -110,6 +113,7 @@ public record Observation(TableFacts facts, LakeTables.@Nullable Pair tables) {
                                 table -> StreamSupport.stream(table.snapshots().spliterator(), false)
                                                 .count()
                                         <= 1)
+                && !FileLayout.hasMisplacedFiles(base)
                 && TableStatistics.total(cdc, "total-records") == 0) {
             return LakeFacts.Files.BARE;
         }

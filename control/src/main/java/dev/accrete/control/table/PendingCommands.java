@@ -1,6 +1,7 @@
 package dev.accrete.control.table;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.event.Journal;
 import dev.accrete.plan.facts.Requests;
 import java.util.Objects;
 import java.util.Queue;
@@ -9,12 +10,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The commands that wait for one table. Any thread adds to them, and the one that runs the table's step answers them. */
 public final class PendingCommands {
     private final AtomicLong goal = new AtomicLong();
     private final Queue<Verification> verifications = new ConcurrentLinkedQueue<>();
     private final Queue<CompletableFuture<Void>> upkeeps = new ConcurrentLinkedQueue<>();
+
+    private volatile Requests.@Nullable Moment moment;
+    private volatile @Nullable CompletableFuture<Journal> limit;
 
     /** Runs once the table has left the project. */
     private volatile Runnable ifGone = () -> {};
@@ -24,6 +29,21 @@ public final class PendingCommands {
     /** Capture has published up to this mark. If it is {@code urgent}, or the first, the table follows before its merge is due. */
     public void caughtUp(long serial, boolean urgent) {
         goal.updateAndGet(old -> urgent || old == 0 ? Math.max(old, serial) : old);
+    }
+
+    public void reached(Requests.Moment latest) {
+        moment = latest;
+    }
+
+    /** Keeps the table from going past a journal, which the caller supplies at once. Null lifts that. */
+    public void limitTo(@Nullable CompletableFuture<Journal> journal) {
+        limit = journal;
+    }
+
+    /** The journal that the table may follow. {@code newest} must have been read before this is called. */
+    public Journal within(Journal newest) {
+        CompletableFuture<Journal> journal = limit;
+        return journal == null ? newest : journal.join();
     }
 
     public CompletableFuture<VerifyReport> verify(boolean repair) {
@@ -46,7 +66,12 @@ public final class PendingCommands {
     public Requests asRequests(boolean hasTurn, boolean patient) {
         Verification first = verifications.peek();
         return new Requests(
-                goal.get(), first == null ? null : first.request, upkeeps.size(), hasTurn, patient && goal.get() == 0);
+                goal.get(),
+                first == null ? null : first.request,
+                upkeeps.size(),
+                hasTurn,
+                patient && goal.get() == 0,
+                moment);
     }
 
     /** A scheduled verification has no one waiting for it. */

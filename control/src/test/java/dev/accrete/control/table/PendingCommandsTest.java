@@ -19,9 +19,9 @@ class PendingCommandsTest {
     @Test
     void aPatientTableIsStartingUntilCaptureFirstCatchesUp() {
         assertThat(commands.asRequests(false, false)).isEqualTo(Requests.NONE);
-        assertThat(commands.asRequests(true, true)).isEqualTo(new Requests(0, null, 0, true, true));
+        assertThat(commands.asRequests(true, true)).isEqualTo(new Requests(0, null, 0, true, true, null));
         commands.caughtUp(5, false);
-        assertThat(commands.asRequests(false, true)).isEqualTo(new Requests(5, null, 0, false, false));
+        assertThat(commands.asRequests(false, true)).isEqualTo(new Requests(5, null, 0, false, false, null));
     }
 
     @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.accrete.core.event;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.TableName;
 
@@ -9,7 +10,7 @@ import dev.accrete.core.schema.TableName;
  * @param number counts the table's schema events, several of which can share a position
  * @param start the last boundary at which the table was as before
  * @param end the first boundary at which it is as after
- * @param statement the DDL, or words for what capture saw
+ * @param statement the DDL, or words in brackets for what capture saw
  * @param layout how rows are published from here on
  */
 public record SchemaEvent(
@@ -24,6 +25,12 @@ public record SchemaEvent(
         implements JournalEntry {
     public SchemaEvent endingAt(Position boundary) {
         return new SchemaEvent(table, number, start, boundary, time, statement, change, layout);
+    }
+
+    /** Whether it was read from the log, so that {@code time} is when it happened and not when it was found. */
+    @JsonIgnore
+    public boolean isLogged() {
+        return !statement.startsWith("(");
     }
 
     @Override

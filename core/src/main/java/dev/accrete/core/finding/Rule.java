@@ -30,6 +30,7 @@ public enum Rule {
     UNUSABLE_REPLICA_IDENTITY(Verdict.HOLD),
     FOREIGN_KEY_CASCADE(Verdict.HOLD),
     RESERVED_NAME(Verdict.HOLD),
+    UNUSABLE_SETTING(Verdict.HOLD),
     SENSITIVE_COLUMN(Verdict.HOLD),
 
     // These two are about a base table's rows, and stop nothing.
@@ -56,6 +57,7 @@ public enum Rule {
         return verdict.compareTo(Verdict.PROVE) >= 0
                 && this != NO_KEY
                 && this != RESERVED_NAME
+                && this != UNUSABLE_SETTING
                 && this != UNUSABLE_REPLICA_IDENTITY;
     }
 

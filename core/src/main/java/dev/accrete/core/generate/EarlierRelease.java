@@ -65,7 +65,9 @@ public final class EarlierRelease {
                             base.name(),
                             base.key(),
                             base.buckets(),
+                            base.arrangement(),
                             base.columns(),
+                            base.kept(),
                             properties.get("format-version"),
                             properties.get("write.merge.mode")));
         } catch (AccreteException editedByHand) {

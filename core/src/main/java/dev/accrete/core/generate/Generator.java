@@ -3,6 +3,8 @@ package dev.accrete.core.generate;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.finding.Rule;
+import dev.accrete.core.rules.Arranging;
+import dev.accrete.core.rules.LakeColumns;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.LakeColumn;
@@ -51,7 +53,7 @@ public final class Generator {
                 .map(column -> LakeColumns.of(config, column, key.contains(column.name())))
                 .toList();
         TableDefinition base =
-                base(config, columns, key.stream().map(config.sink()::lakeName).toList(), kept(config.sink(), shape));
+                base(config, columns, key.stream().map(config.sink()::lakeName).toList(), shape);
         CaptureSettings capture = capture(config);
         String fingerprint = capture.layout(shape, Map.of(), "").fingerprint();
 
@@ -112,8 +114,7 @@ public final class Generator {
                 .toList();
     }
 
-    private static TableDefinition base(
-            TableConfig config, List<LakeColumn> columns, List<String> key, List<LakeColumn> kept) {
+    private static TableDefinition base(TableConfig config, List<LakeColumn> columns, List<String> key, Shape shape) {
         Sink sink = config.sink();
         TableDefinition.Buckets buckets = key.stream()
                 .filter(name -> columns.stream()
@@ -128,7 +129,15 @@ public final class Generator {
         for (String operation : List.of("delete", "merge", "update")) {
             properties.put("write." + operation + ".mode", sink.copyOnWrite() ? "copy-on-write" : "merge-on-read");
         }
-        return new TableDefinition(1, sink.lakeTable(config.id().name()), key, buckets, properties, columns, kept);
+        return new TableDefinition(
+                1,
+                sink.lakeTable(config.id().name()),
+                key,
+                buckets,
+                properties,
+                columns,
+                kept(sink, shape),
+                new Arranging(config, shape).inLake().orElse(null));
     }
 
     private static TableDefinition cdc(TableDefinition base) {
@@ -146,7 +155,7 @@ public final class Generator {
         // A merge picks its files by these statistics, which Iceberg would leave out for a table with many columns.
         properties.put("write.metadata.metrics.column." + TableDefinition.POSITION, "full");
         properties.put("write.metadata.metrics.column." + TableDefinition.RAW, "counts");
-        return new TableDefinition(1, cdcName(base.name()), List.of(), null, properties, columns, List.of());
+        return TableDefinition.plain(cdcName(base.name()), properties, columns);
     }
 
     private static LakeColumn own(String name, Kind kind, boolean required) {

@@ -71,6 +71,7 @@ public final class Refusals {
                     .asHold("", "give it the engine InnoDB, or copy the tables that really have its rows"));
         }
         findings.addAll(conflicts(config, shape));
+        findings.addAll(new Arranging(config, shape).refusals());
         if (shape.key().isEmpty() && (bag || !key.isEmpty())) {
             config.dialect()
                     .profile()

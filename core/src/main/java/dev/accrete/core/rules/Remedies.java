@@ -46,6 +46,7 @@ public final class Remedies {
             case FOREIGN_KEY_CASCADE ->
                 "make the action RESTRICT, or accept that the copy is wrong between repairs by `accrete verify`:\n"
                         + approve;
+            case UNUSABLE_SETTING -> "change that setting in " + config.sinkFile() + ", then run:\naccrete generate";
             case RESERVED_NAME ->
                 "choose another name for the lake in " + config.sinkFile() + ":\n"
                         + (column == null

@@ -26,7 +26,7 @@ public final class ValueLoss {
     public static boolean spoils(
             Collection<String> supplied, Collection<String> compared, Change change, List<Finding> findings) {
         return atStake(change, findings).stream().anyMatch(finding -> switch (finding.rule()) {
-            case RESERVED_NAME, SENSITIVE_COLUMN, SWAP_TABLE, REWRITE_VALUES -> false;
+            case RESERVED_NAME, UNUSABLE_SETTING, SENSITIVE_COLUMN, SWAP_TABLE, REWRITE_VALUES -> false;
             case TIGHTEN_NULL, NARROW_TYPE -> supplied.contains(finding.column());
             case CHANGE_TYPE, DROP_COLUMN, RENAME_COLUMN, REPLACE_COLUMN ->
                 supplied.contains(finding.column()) || compared.contains(finding.column());

@@ -25,7 +25,8 @@ public record TableDefinition(
         @Nullable Buckets buckets,
         Map<String, String> properties,
         List<LakeColumn> columns,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<LakeColumn> kept) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<LakeColumn> kept,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Arrangement arrangement) {
     public static final String OPERATION = "_accrete_op";
     public static final String POSITION = "_accrete_position";
     public static final String TIME = "_accrete_time";
@@ -36,6 +37,11 @@ public record TableDefinition(
 
     public TableDefinition {
         kept = List.copyOf(requireNonNullElse(kept, List.of()));
+    }
+
+    /** A table with no buckets and no more than these columns. */
+    public static TableDefinition plain(TableName name, Map<String, String> properties, List<LakeColumn> columns) {
+        return new TableDefinition(1, name, List.of(), null, properties, columns, List.of(), null);
     }
 
     /** The Iceberg table's columns. */
@@ -51,7 +57,7 @@ public record TableDefinition(
     }
 
     public TableDefinition named(TableName other) {
-        return new TableDefinition(version, other, key, buckets, properties, columns, kept);
+        return new TableDefinition(version, other, key, buckets, properties, columns, kept, arrangement);
     }
 
     /** The columns that come from the source, in the order of a transform's values. */

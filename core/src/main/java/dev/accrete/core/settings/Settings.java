@@ -36,6 +36,7 @@ public record Settings(
         Follow follow,
         Policy policy,
         Keyless keyless,
+        List<TagSchedule> tags,
         Rollout rollout,
         Review review,
         Read read,
@@ -244,6 +245,7 @@ public record Settings(
         follow.requireSources(sources.keySet());
         policy = requireNonNullElse(policy, Policy.NONE);
         keyless = requireNonNullElse(keyless, Keyless.REFUSE);
+        tags = List.copyOf(requireNonNullElse(tags, List.of()));
         rollout = requireNonNullElse(rollout, Rollout.AUTO);
         review = requireNonNullElse(review, Review.DEFAULT);
         read = requireNonNullElse(read, new Read(4, 100_000, 0));

@@ -1,8 +1,11 @@
 package dev.accrete.core.settings;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.UnaryOperator.identity;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.PartitionBy;
+import dev.accrete.core.schema.SortKey;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.text.YamlReader;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +42,9 @@ public record Sink(
         Policy policy,
         @Nullable Keyless keyless,
         Map<String, LakeType> kept,
-        @Nullable TableName formerly) {
+        @Nullable TableName formerly,
+        PartitionBy partitionBy,
+        List<SortKey> sortBy) {
     public static final Sink NONE = new Sink(
             1,
             null,
@@ -55,7 +61,9 @@ public record Sink(
             Policy.NONE,
             null,
             Map.of(),
-            null);
+            null,
+            PartitionBy.NONE,
+            List.of());
 
     public Sink {
         version = YamlReader.version(version);
@@ -68,6 +76,8 @@ public record Sink(
 
         columns = Collections.unmodifiableNavigableMap(anyCase);
         policy = requireNonNullElse(policy, Policy.NONE);
+        partitionBy = requireNonNullElse(partitionBy, PartitionBy.NONE);
+        sortBy = List.copyOf(requireNonNullElse(sortBy, List.of()));
         kept = Collections.unmodifiableMap(new TreeMap<>(requireNonNullElse(kept, Map.of())));
         if (job != null) {
             Settings.checkName(job, "job");
@@ -103,7 +113,7 @@ public record Sink(
     }
 
     public Sink named(TableName lakeTable) {
-        return copy(lakeTable.toString(), key, columns, approvals, reonboard, kept);
+        return copy(lakeTable.toString(), identity(), columns, approvals, reonboard, kept);
     }
 
     /** A copy with the project's settings for what the table leaves open. */
@@ -112,7 +122,7 @@ public record Sink(
                 version,
                 table,
                 key,
-                requireNonNullElse(buckets, project.buckets()),
+                requireNonNullElse(buckets, partitionBy.fields().isEmpty() ? project.buckets() : 1),
                 copyOnWrite,
                 formatVersion,
                 mergeInterval,
@@ -124,12 +134,15 @@ public record Sink(
                 policy.over(project.policy()),
                 requireNonNullElse(keyless, project.keyless()),
                 kept,
-                formerly);
+                formerly,
+                partitionBy,
+                sortBy);
     }
 
+    /** {@code newName} gives the name now of each column that a list of columns has. */
     private Sink copy(
             @Nullable String newTable,
-            List<String> newKey,
+            UnaryOperator<String> newName,
             Map<String, ColumnSettings> newColumns,
             List<Approval> newApprovals,
             @Nullable Reonboarding request,
@@ -137,7 +150,7 @@ public record Sink(
         return new Sink(
                 version,
                 newTable,
-                newKey,
+                key.stream().map(newName).toList(),
                 buckets,
                 copyOnWrite,
                 formatVersion,
@@ -150,7 +163,9 @@ public record Sink(
                 policy,
                 keyless,
                 newKept,
-                formerly);
+                formerly,
+                partitionBy.renamed(newName),
+                sortBy.stream().map(sorted -> sorted.renamed(newName)).toList());
     }
 
     /** The columns that are masked or excluded. */
@@ -164,7 +179,7 @@ public record Sink(
     public Sink keeping(String lakeName, LakeType type) {
         Map<String, LakeType> more = new TreeMap<>(kept);
         more.put(lakeName, type);
-        return copy(table, key, columns, approvals, reonboard, more);
+        return copy(table, identity(), columns, approvals, reonboard, more);
     }
 
     /** A copy in which a column has this name in the lake. */
@@ -173,13 +188,13 @@ public record Sink(
         NavigableMap<String, ColumnSettings> more = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         more.putAll(columns);
         more.put(column, new ColumnSettings(lakeName, old.exclude(), old.type(), old.convert(), old.mask()));
-        return copy(table, key, more, approvals, reonboard, kept);
+        return copy(table, identity(), more, approvals, reonboard, kept);
     }
 
     public Sink approving(Approval approval) {
         List<Approval> more =
                 Stream.concat(approvals.stream(), Stream.of(approval)).toList();
-        return copy(table, key, columns, more, reonboard, kept);
+        return copy(table, identity(), columns, more, reonboard, kept);
     }
 
     /** A copy in which the approvals with these ids are marked as used. */
@@ -194,11 +209,11 @@ public record Sink(
                         old.at(),
                         old.used() || ids.contains(old.id())))
                 .toList();
-        return copy(table, key, columns, noted, reonboard, kept);
+        return copy(table, identity(), columns, noted, reonboard, kept);
     }
 
     public Sink requesting(Reonboarding request) {
-        return copy(table, key, columns, approvals, request, kept);
+        return copy(table, identity(), columns, approvals, request, kept);
     }
 
     /** A copy in which the settings of each renamed column are under its new name. */
@@ -225,8 +240,6 @@ public record Sink(
                                 old.used())
                         : old)
                 .toList();
-        List<String> newKey =
-                key.stream().map(name -> newNames.getOrDefault(name, name)).toList();
-        return copy(table, newKey, moved, standing, reonboard, kept);
+        return copy(table, name -> newNames.getOrDefault(name, name), moved, standing, reonboard, kept);
     }
 }

@@ -14,6 +14,7 @@ public enum StoredFormat {
     /** Raised with every change to what the generator writes; GeneratorVersionTest fails until it is. */
     GENERATED_FILES("the generated code", 1),
     UNFINISHED_EDIT("the unfinished edit", 1),
+    UNFINISHED_TAG("the unfinished tag", 1),
     JOURNAL_ENTRY("a journal entry", 1),
     ROW_EVENT("a row event", 2),
     BASE_TABLE_STATE("the base table's state", 1),

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.core.schema.Contract;
+import dev.accrete.core.schema.PartitionBy;
+import dev.accrete.core.schema.SortKey;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.Span;
 import dev.accrete.core.types.LakeType;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -38,9 +41,8 @@ class JsonSchemasTest {
                     arguments[arguments.length - 1]);
         } else if (type instanceof Class<?> record
                 && record.isRecord()
-                && record != Span.class
-                && record != Policy.class
-                && record != LakeType.class) {
+                && !Set.of(Span.class, Policy.class, LakeType.class, PartitionBy.class, SortKey.class)
+                        .contains(record)) {
             Map<String, Type> settings = Arrays.stream(record.getRecordComponents())
                     .collect(Collectors.toMap(
                             part -> part.getName().replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT),

@@ -24,6 +24,8 @@ final class BatchCommits {
     private final int[] key;
     private final Schema keyColumns;
     private final int sortedBy;
+    private final boolean partitionedByKey;
+    private final RowWriter rows;
     private final boolean keyUnenforced;
 
     /** Throws {@link LeftToSpark} for a table that is not simple. */
@@ -52,9 +54,9 @@ final class BatchCommits {
                         .noneMatch(
                                 column -> column.type().list() || column.type().isFloating()),
                 "the key has a float or a list");
-        LeftToSpark.unless(
-                table.spec().fields().stream().allMatch(field -> keyColumns.findField(field.sourceId()) != null),
-                "a row's partition does not follow from its key");
+        partitionedByKey =
+                table.spec().fields().stream().allMatch(field -> keyColumns.findField(field.sourceId()) != null);
+        rows = new RowWriter(table, definition);
     }
 
     /** {@code events} are in the order of the log. */
@@ -63,13 +65,17 @@ final class BatchCommits {
     }
 
     void commit(Batch batch, Watermark watermark) {
-        Partitions changes = new Partitions(table, sortedBy, batch);
+        Partitions changes = new Partitions(table, sortedBy, partitionedByKey, batch);
         RowDelta delta = begin(table, watermark);
         List<FileScanTask> files = ParquetFiles.of(table.newScan().includeColumnStats(List.of(changes.sortedBy())));
         OldRows old = new OldRows(table, files, changes, keyColumns, cache, limits, progress);
         LeftToSpark.unless(!(keyUnenforced && batch.sharesKey(old.keys())), "two rows may have had the same key");
         old.passOnValues(batch, limits, progress);
-        NewFiles.write(table, progress, out -> new DeltaWriter(table, delta, old, cache, out).write(changes, files))
+        NewFiles.write(
+                        table,
+                        progress,
+                        out -> new DeltaWriter(table, delta, old, cache, out)
+                                .write(rows.write(out, changes.newRows()), files))
                 .commit();
     }
 

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -17,6 +18,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.SortOrderComparators;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
@@ -33,14 +35,16 @@ final class Compaction {
     private static final int BYTES_A_ROW = 64;
 
     private final Table table;
+    private final boolean sorted;
     private final FileCache cache;
     private final NewFiles out;
     private final Runnable progress;
     private final RewriteFiles rewrite;
     private boolean changed;
 
-    private Compaction(Table table, FileCache cache, NewFiles out, Runnable progress) {
+    private Compaction(Table table, boolean sorted, FileCache cache, NewFiles out, Runnable progress) {
         this.table = table;
+        this.sorted = sorted;
         this.cache = cache;
         this.out = out;
         this.progress = progress;
@@ -50,9 +54,15 @@ final class Compaction {
     }
 
     /** {@code files} are of the current snapshot. If one has deleted rows, all of its partition must be among them. */
-    static void run(Table table, List<FileScanTask> files, Tiers dataFiles, FileCache cache, Runnable progress) {
+    static void run(
+            Table table,
+            List<FileScanTask> files,
+            Tiers dataFiles,
+            boolean sorted,
+            FileCache cache,
+            Runnable progress) {
         Compaction done = NewFiles.write(table, progress, out -> {
-            Compaction compaction = new Compaction(table, cache, out, progress);
+            Compaction compaction = new Compaction(table, sorted, cache, out, progress);
             for (List<FileScanTask> partition : ParquetFiles.byPartition(table, files)) {
                 compaction.compact(partition, dataFiles);
             }
@@ -64,7 +74,7 @@ final class Compaction {
     }
 
     private void compact(List<FileScanTask> partition, Tiers dataFiles) throws IOException {
-        // Files from before a change of the buckets would have to be split, which is Spark's work.
+        // Files from before a change of the partitions would have to be split, which is Spark's work.
         List<FileScanTask> joined =
                 partition.get(0).spec().specId() == table.spec().specId()
                         ? dataFiles.choose(partition, Compaction::weight)
@@ -100,12 +110,17 @@ final class Compaction {
         Schema columns = TableStatistics.isFormat3(table)
                 ? MetadataColumns.schemaWithRowLineage(table.schema())
                 : table.schema();
-        DataWriter<StructLike> writer =
-                out.rows(files.get(0).file().partition(), columns, SortOrder.unsorted(), Map.of());
+        DataWriter<StructLike> writer = out.rows(
+                files.get(0).file().partition(), columns, sorted ? table.sortOrder() : SortOrder.unsorted(), Map.of());
         try (writer) {
+            List<StructLike> rows = new ArrayList<>();
             files.stream()
                     .sorted(Comparator.comparing(task -> task.file().dataSequenceNumber()))
-                    .forEach(task -> copy(task, columns, writer));
+                    .forEach(task -> copy(task, columns, sorted ? rows::add : writer::write));
+            if (sorted) {
+                rows.sort(SortOrderComparators.forSchema(table.schema(), table.sortOrder()));
+                rows.forEach(writer::write);
+            }
         }
         DataFile joined = writer.toDataFile();
         if (joined.recordCount() > 0) {
@@ -115,14 +130,14 @@ final class Compaction {
         changed = true;
     }
 
-    private void copy(FileScanTask task, Schema columns, DataWriter<StructLike> writer) {
+    private void copy(FileScanTask task, Schema columns, Consumer<StructLike> live) {
         progress.run();
         PositionDeleteIndex deleted = cache.deleted(table, task.file(), task.deletes());
         ParquetFiles.read(table, task.file(), columns, PartitionUtil.constantsMap(task), rows -> {
             long position = 0;
             for (StructLike row : rows) {
                 if (!deleted.isDeleted(position++)) {
-                    writer.write(row);
+                    live.accept(row);
                 }
             }
             return position;

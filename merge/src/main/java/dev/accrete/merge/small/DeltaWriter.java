@@ -1,32 +1,25 @@
 package dev.accrete.merge.small;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.accrete.lake.TableStatistics;
 import dev.accrete.merge.files.NewFiles;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteIndexUtil;
-import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.util.ContentFileUtil;
 
-/** Writes a small merge's data files and delete files, and adds them to its commit. */
+/** Writes a small merge's delete files, and adds them to its commit with its new rows. */
 record DeltaWriter(Table table, RowDelta delta, OldRows old, FileCache cache, NewFiles out) {
     /** Up to this many data files of a large partition get a delete file each. */
     private static final int FEW_FILES = 4;
 
     /** {@code files} are all that the table has. */
-    RowDelta write(Partitions changes, List<FileScanTask> files) throws IOException {
-        // The map's entry set would hash every change.
-        for (StructLike partition : changes.byPartition().keySet()) {
-            writeRows(partition, requireNonNull(changes.byPartition().get(partition)));
-        }
+    RowDelta write(List<DataFile> newRows, List<FileScanTask> files) throws IOException {
+        newRows.forEach(delta::addRows);
         if (TableStatistics.isFormat3(table)) {
             writeVectors(touched(files));
         } else {
@@ -35,21 +28,6 @@ record DeltaWriter(Table table, RowDelta delta, OldRows old, FileCache cache, Ne
             }
         }
         return delta;
-    }
-
-    private void writeRows(StructLike partition, List<Batch.Change> changes) throws IOException {
-        if (changes.stream().allMatch(Batch.Change::isDelete)) {
-            return;
-        }
-        DataWriter<StructLike> writer = out.rows(partition, table.schema(), table.sortOrder(), Map.of());
-        try (writer) {
-            for (Batch.Change change : changes) {
-                if (!change.isDelete()) {
-                    writer.write(change.row());
-                }
-            }
-        }
-        delta.addRows(writer.toDataFile());
     }
 
     /** A data file has one deletion vector, so each new one takes in the file's earlier deletes. */

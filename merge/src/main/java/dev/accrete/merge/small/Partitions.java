@@ -21,14 +21,17 @@ final class Partitions {
     private final Table table;
     private final Types.NestedField sortedBy;
     private final int column;
+    private final boolean byKey;
     private final Comparator<Object> order;
     private final List<Batch.Change> all;
     private final Map<StructLike, List<Batch.Change>> byPartition;
 
-    /** {@code column} is the index of a key column. */
-    Partitions(Table table, int column, Batch batch) {
+    /** @param column the index of a key column
+     * @param byKey whether a row's partition follows from its key */
+    Partitions(Table table, int column, boolean byKey, Batch batch) {
         this.table = table;
         this.column = column;
+        this.byKey = byKey;
         sortedBy = table.schema().columns().get(column);
         order = Comparators.forType(sortedBy.type().asPrimitiveType());
         all = batch.changes().stream()
@@ -36,7 +39,7 @@ final class Partitions {
                 .toList();
         byPartition = StructLikeMap.create(table.spec().partitionType());
         PartitionKey partition = new PartitionKey(table.spec(), table.schema());
-        for (Batch.Change change : all) {
+        for (Batch.Change change : byKey ? all : List.<Batch.Change>of()) {
             partition.partition(change.row());
             byPartition
                     .computeIfAbsent(partition.copy(), first -> new ArrayList<>())
@@ -44,8 +47,11 @@ final class Partitions {
         }
     }
 
-    Map<StructLike, List<Batch.Change>> byPartition() {
-        return byPartition;
+    List<? extends StructLike> newRows() {
+        return all.stream()
+                .filter(change -> !change.isDelete())
+                .map(Batch.Change::row)
+                .toList();
     }
 
     /** The column whose bounds {@link #mayBeIn} needs. */
@@ -53,10 +59,11 @@ final class Partitions {
         return sortedBy.name();
     }
 
-    /** The changes whose keys the file may have. A file from before a change of the buckets may have any. */
+    /** The changes whose keys the file may have. Its partition tells only if it is of the present kind, and follows from the key. */
     List<Batch.Change> mayBeIn(DataFile file) {
-        List<Batch.Change> changes =
-                file.specId() == table.spec().specId() ? byPartition.getOrDefault(file.partition(), List.of()) : all;
+        List<Batch.Change> changes = byKey && file.specId() == table.spec().specId()
+                ? byPartition.getOrDefault(file.partition(), List.of())
+                : all;
         Object least = bound(file.lowerBounds());
         Object greatest = bound(file.upperBounds());
         return changes.subList(

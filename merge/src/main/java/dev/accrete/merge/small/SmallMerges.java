@@ -10,14 +10,10 @@ import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
 import dev.accrete.merge.files.NewFiles;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.DataWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,16 +65,12 @@ public final class SmallMerges {
                 events.stream().allMatch(event -> event.operation() == RowEvent.Operation.INSERT),
                 "the table has no key, and rows were updated or deleted");
         RowDelta delta = BatchCommits.begin(table, request.watermark());
-        if (!events.isEmpty()) {
-            delta.addRows(NewFiles.write(table, progress, out -> {
-                DataWriter<StructLike> writer = out.rows(
-                        new PartitionKey(table.spec(), table.schema()), table.schema(), table.sortOrder(), Map.of());
-                try (writer) {
-                    events.forEach(event -> writer.write(event.row()));
-                }
-                return writer.toDataFile();
-            }));
-        }
+        RowWriter rows = new RowWriter(table, request.changes().definition());
+        NewFiles.write(
+                        table,
+                        progress,
+                        out -> rows.write(out, events.stream().map(Event::row).toList()))
+                .forEach(delta::addRows);
         delta.commit();
         return new Written(reader.lost(), null);
     }

@@ -1,6 +1,7 @@
 package dev.accrete.merge.small;
 
 import dev.accrete.core.event.Position;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Upkeep;
 import dev.accrete.lake.BaseTable;
 import dev.accrete.lake.CdcTable;
@@ -20,17 +21,24 @@ record Tidying(FileCache cache, Limits limits, Runnable progress) {
 
     private static final Tiers BASE_FILES = new Tiers(4, 1_000_000);
 
+    /** With `sort-by`, the rows of the files that are joined are sorted in memory. */
+    private static final Tiers SORTED_FILES = new Tiers(4, 100_000);
+
     /** A merge skips a CDC table's old files unread, so more of them may gather. */
     private static final Tiers CDC_FILES = new Tiers(32, 1_000_000);
 
     void run(BaseTable base, CdcTable cdc, Upkeep upkeep) {
+        TableDefinition definition = base.applied().orElseThrow().definition();
+        TableStatistics.countPartitions(base.iceberg(), definition);
         try {
-            compact(base.iceberg(), Set.of(), BASE_FILES);
+            boolean sorted = RowWriter.isSortedBySetting(definition);
+            compact(base.iceberg(), Set.of(), sorted ? SORTED_FILES : BASE_FILES, sorted);
             if (TableStatistics.total(cdc.iceberg(), "total-data-files") >= CDC_FILES.fewestFiles()) {
                 compact(
                         cdc.iceberg(),
                         unmerged(cdc, base.watermark().orElseThrow().position()),
-                        CDC_FILES);
+                        CDC_FILES,
+                        false);
             }
         } catch (LeftToSpark why) {
             LOG.info("{}: only Spark compacts it, because {}", base.iceberg().name(), why.getMessage());
@@ -43,7 +51,7 @@ record Tidying(FileCache cache, Limits limits, Runnable progress) {
         SnapshotHistory.shorten(cdc.iceberg(), upkeep.mostSnapshots());
     }
 
-    private void compact(Table table, Set<String> but, Tiers tiers) {
+    private void compact(Table table, Set<String> but, Tiers tiers, boolean sorted) {
         LeftToSpark.unless(TableStatistics.total(table, "total-data-files") <= limits.files(), "it has many files");
         List<FileScanTask> files = ParquetFiles.of(table.newScan());
         LeftToSpark.unless(
@@ -55,6 +63,7 @@ record Tidying(FileCache cache, Limits limits, Runnable progress) {
                         .filter(task -> !but.contains(task.file().location()))
                         .toList(),
                 tiers,
+                sorted,
                 cache,
                 progress);
     }

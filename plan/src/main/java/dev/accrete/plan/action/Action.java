@@ -100,6 +100,9 @@ public sealed interface Action {
 
     record ReleaseHold() implements Action {}
 
+    /** Has the base table say that it has every transaction from before this time. */
+    record NoteComplete(Instant through) implements Action {}
+
     /** Counts the nulls that an event's NOT NULL replaced. The columns are the source's names, to the lake's. */
     record CountNulls(SchemaEvent event, Map<String, String> columns) implements Action {}
 

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param outsideChange what someone else did to the table, other than compacting it
  * @param maintainedAt its last upkeep, or else its first snapshot
  * @param commits how many snapshots it has had
+ * @param misplacedFiles whether it may have files from before an edit of `partition-by` or `sort-by`
+ * @param completeThrough it has every transaction from before then; the epoch if that was never noted
  */
 public record BaseFacts(
         AppliedState applied,
@@ -22,4 +24,6 @@ public record BaseFacts(
         @Nullable String outsideChange,
         @Nullable Verified verified,
         Instant maintainedAt,
-        long commits) {}
+        long commits,
+        boolean misplacedFiles,
+        Instant completeThrough) {}

@@ -1,5 +1,7 @@
 package dev.accrete.plan.facts;
 
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,9 +12,23 @@ import org.jspecify.annotations.Nullable;
  * @param upkeeps how many `accrete maintain` wait for an answer
  * @param hasTurn whether the table may run a long job
  * @param starting whether capture is still publishing what happened while the controller was stopped
+ * @param moment the latest that the source was asked for
  */
-public record Requests(long goal, @Nullable Verify verify, int upkeeps, boolean hasTurn, boolean starting) {
-    public static final Requests NONE = new Requests(0, null, 0, false, false);
+public record Requests(
+        long goal,
+        @Nullable Verify verify,
+        int upkeeps,
+        boolean hasTurn,
+        boolean starting,
+        @Nullable Moment moment) {
+    public static final Requests NONE = new Requests(0, null, 0, false, false, null);
 
     public record Verify(String id, boolean repair) {}
+
+    /**
+     * The mark with this serial has all that the source committed before {@code time}, by its own clock.
+     *
+     * @param slack how much earlier a time the table may go on showing, which saves a commit
+     */
+    public record Moment(long serial, Instant time, Duration slack) {}
 }

@@ -19,8 +19,11 @@ import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.ShardApprovals;
 import dev.accrete.core.rules.SinkEdits;
 import dev.accrete.core.rules.TableConfig;
+import dev.accrete.core.schema.Arrangement;
 import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.settings.Treatment;
 import dev.accrete.core.state.AppliedState;
@@ -202,5 +205,16 @@ public record TableFacts(
                                 null,
                                 "the mask-key is not the one that the stored hashes were made with")));
         return edits;
+    }
+
+    /** Iceberg cannot drop a column by which some of a table's files are partitioned or sorted, so that takes a rebuild. */
+    public boolean dropsArrangedColumn(ProjectTable code, Map<String, String> renames) {
+        TableDefinition stored = applied().definition();
+        Arrangement arrangement = stored.arrangement();
+        Map<LakeColumn, LakeColumn> successors = stored.successors(code.base(), renames);
+        return stored.withKept().stream()
+                .filter(old -> !successors.containsKey(old) && !code.base().keeps(old))
+                .anyMatch(old -> base().misplacedFiles()
+                        || (arrangement != null && arrangement.columns().contains(old.name())));
     }
 }

@@ -27,7 +27,7 @@ class ProgressTest {
     private static final Instant NOW = Scenario.START;
     private static final Pace PACE = new Pace(NOW, Duration.ofMinutes(15), Duration.ZERO);
     private static final long REVISION = 7;
-    private static final Requests WITH_TURN = new Requests(0, null, 0, true, false);
+    private static final Requests WITH_TURN = new Requests(0, null, 0, true, false, null);
     private static final Action FAILING = new Action.RecordAudit();
 
     private final Scenario table = Scenario.current();
@@ -58,16 +58,17 @@ class ProgressTest {
     @Test
     void aSyncWakesATableOnlyForAMarkThatItHasNotSeen() {
         rest();
-        assertThat(isDue(new Requests(view().serial(), null, 0, false, false))).isFalse();
-        assertThat(isDue(new Requests(view().serial() + 1, null, 0, false, false)))
+        assertThat(isDue(new Requests(view().serial(), null, 0, false, false, null)))
+                .isFalse();
+        assertThat(isDue(new Requests(view().serial() + 1, null, 0, false, false, null)))
                 .isTrue();
     }
 
     static Stream<Requests> commands() {
         return Stream.of(
-                new Requests(99, null, 0, false, false),
-                new Requests(0, new Requests.Verify("asked", false), 0, false, false),
-                new Requests(0, null, 1, false, false));
+                new Requests(99, null, 0, false, false, null),
+                new Requests(0, new Requests.Verify("asked", false), 0, false, false, null),
+                new Requests(0, null, 1, false, false, null));
     }
 
     @ParameterizedTest
@@ -186,7 +187,7 @@ class ProgressTest {
         assertThat(progress.activity().state()).isEqualTo(State.FAILED);
         assertThat(progress.activity().error()).isEqualTo(Activity.Failure.of(broken));
         assertThat(progress.hasReached(99, REVISION)).isTrue();
-        assertThat(isDue(new Requests(99, null, 0, false, false))).isFalse();
+        assertThat(isDue(new Requests(99, null, 0, false, false, null))).isFalse();
         assertThat(progress.isDue(view(), Requests.NONE, NOW.plusSeconds(4))).isTrue();
     }
 

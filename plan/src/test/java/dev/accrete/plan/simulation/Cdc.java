@@ -69,8 +69,7 @@ final class Cdc {
                 columns.add(old);
             }
         }
-        definition =
-                new TableDefinition(1, definition.name(), List.of(), null, definition.properties(), columns, List.of());
+        definition = TableDefinition.plain(definition.name(), definition.properties(), columns);
     }
 
     List<RowChange> in(LogRange range) {

@@ -63,6 +63,8 @@ final class Git {
                 sink.policy(),
                 sink.keyless(),
                 sink.kept(),
-                sink.formerly());
+                sink.formerly(),
+                sink.partitionBy(),
+                sink.sortBy());
     }
 }

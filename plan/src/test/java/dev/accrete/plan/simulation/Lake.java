@@ -70,7 +70,16 @@ final class Lake {
         Map<ReadKind, ReadFacts> staged = new EnumMap<>(ReadKind.class);
         reads.forEach((kind, read) -> staged.put(kind, read.facts));
         return new LakeFacts(
-                new BaseFacts(base.applied, base.watermark, hold, null, verified, maintainedAt, commits),
+                new BaseFacts(
+                        base.applied,
+                        base.watermark,
+                        hold,
+                        null,
+                        verified,
+                        maintainedAt,
+                        commits,
+                        false,
+                        Instant.EPOCH),
                 cdc.facts(tail),
                 staged,
                 LakeFacts.Files.ORDINARY,

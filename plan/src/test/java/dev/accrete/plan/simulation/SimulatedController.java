@@ -102,7 +102,7 @@ final class SimulatedController {
 
     /** Empty unless a step is due. */
     Optional<Intent> plan() {
-        Requests requests = new Requests(goal, verify, upkeeps, hasTurn, false);
+        Requests requests = new Requests(goal, verify, upkeeps, hasTurn, false, null);
         TableName name = table.id().name();
         if (!progress.isDue(View.of(revision, world.capture.journal, name), requests, world.now)) {
             return Optional.empty();

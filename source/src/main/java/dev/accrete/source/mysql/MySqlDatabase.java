@@ -8,6 +8,7 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,6 +45,15 @@ public final class MySqlDatabase implements SourceDatabase {
     @Override
     public TableReader reader(TableName table, Shape shape) {
         return new MySqlTableReader(connection, table, shape);
+    }
+
+    @Override
+    public Instant clock() {
+        return clock(connection);
+    }
+
+    static Instant clock(MySqlConnection server) {
+        return Instant.parse(server.string("SELECT DATE_FORMAT(UTC_TIMESTAMP(6), '%Y-%m-%dT%H:%i:%s.%fZ')"));
     }
 
     @Override

@@ -10,6 +10,8 @@ import dev.accrete.core.settings.Servers;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.TableReader;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +114,15 @@ public final class ShardedDatabase implements SourceDatabase {
     @Override
     public TableReader reader(TableName table, Shape shape) {
         return new ShardedReader(parts(table), shape);
+    }
+
+    @Override
+    public Instant clock() {
+        return servers.all().keySet().stream()
+                .map(this::connection)
+                .map(MySqlDatabase::clock)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     @Override

@@ -168,6 +168,12 @@ public final class PostgresDatabase implements SourceDatabase {
     }
 
     @Override
+    public Instant clock() {
+        return Instant.parse(server.string(
+                "SELECT to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')"));
+    }
+
+    @Override
     public void awaitCommits(TableName table, Duration limit) {
         new TableWriters(server, table).awaitCommits(limit);
     }

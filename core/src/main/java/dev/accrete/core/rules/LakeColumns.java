@@ -1,9 +1,8 @@
-package dev.accrete.core.generate;
+package dev.accrete.core.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.accrete.core.AccreteException;
-import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.settings.ColumnSettings;
@@ -12,10 +11,10 @@ import dev.accrete.core.types.LakeType;
 import dev.accrete.core.types.LakeType.Kind;
 
 /** Maps a source column to its lake column, with the settings in sink.yaml applied. */
-final class LakeColumns {
+public final class LakeColumns {
     private LakeColumns() {}
 
-    static LakeColumn of(TableConfig config, Column column, boolean inKey) {
+    public static LakeColumn of(TableConfig config, Column column, boolean inKey) {
         ColumnSettings settings = config.sink().column(column.name());
         String name = config.sink().lakeName(column.name());
         LakeType natural = config.dialect()
