@@ -22,6 +22,7 @@ class MySqlCommitsIT {
                         folder,
                         progress -> {},
                         "--plugin-load-add=semisync_source.so",
+                        "--gtid-mode=OFF",
                         "--enforce-gtid-consistency=ON",
                         "--rpl-semi-sync-source-timeout=600000");
                 MySqlConnection admin = new MySqlConnection(server.endpoint())) {
