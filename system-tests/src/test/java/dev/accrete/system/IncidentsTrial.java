@@ -263,7 +263,7 @@ class IncidentsTrial {
             source.sink("columns: {note: {mask: 'null'}}")
                     .approve("change-type", "note")
                     .sync();
-            accrete.git("checkout", clear, "--", "tables", "generated");
+            accrete.git("checkout", "--no-overlay", clear, "--", "tables", "generated");
             source.sync().sync("INSERT INTO t VALUES (5, 5, 'secret')");
             assertThat(source.status().state()).isEqualTo(State.HELD);
             assertThat(Rows.ofLake(source.cdc()))
