@@ -39,6 +39,7 @@ record Invariants(World world) {
         }
         world.lake.unchecked.clear();
         neverGreenWhenBehind();
+        nothingIsMissingFromBeforeItsCompleteThrough();
         verifyRaisesNoFalseAlarm();
     }
 
@@ -198,14 +199,23 @@ record Invariants(World world) {
         if (status.state() == State.CURRENT && status.asOf() > 0) {
             List<Source.Transaction> missing =
                     world.source.between(world.lake.base.watermark().reached(), Source.boundary(status.asOf()));
-            require(
-                    missing.stream()
-                            .allMatch(transaction -> transaction.ddl() == null
-                                    && transaction.changes().isEmpty()
-                                    && !world.source.isCascade(transaction)),
-                    "never green when behind",
-                    () -> status);
+            require(missing.stream().allMatch(this::leavesTheTableAlone), "never green when behind", () -> status);
         }
+    }
+
+    private boolean leavesTheTableAlone(Source.Transaction transaction) {
+        return transaction.ddl() == null && transaction.changes().isEmpty() && !world.source.isCascade(transaction);
+    }
+
+    private void nothingIsMissingFromBeforeItsCompleteThrough() {
+        long through = world.lake.completeThrough.toEpochMilli();
+        require(
+                through == 0
+                        || world.source.between(world.lake.base.watermark().reached(), world.source.end()).stream()
+                                .filter(transaction -> transaction.end().offset() < through)
+                                .allMatch(this::leavesTheTableAlone),
+                "nothing is missing from before its complete-through",
+                () -> through);
     }
 
     private void verifyRaisesNoFalseAlarm() {

@@ -43,6 +43,7 @@ final class Lake {
     Hold hold;
     Verified verified;
     Instant maintainedAt = World.START;
+    Instant completeThrough = Instant.EPOCH;
     AuditBookmark audited = AuditBookmark.START;
     private long lastReadId;
     private long commits;
@@ -79,7 +80,7 @@ final class Lake {
                         maintainedAt,
                         commits,
                         false,
-                        Instant.EPOCH),
+                        completeThrough),
                 cdc.facts(tail),
                 staged,
                 LakeFacts.Files.ORDINARY,

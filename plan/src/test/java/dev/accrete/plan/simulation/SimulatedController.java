@@ -19,6 +19,7 @@ import dev.accrete.plan.progress.Pace;
 import dev.accrete.plan.progress.Progress;
 import dev.accrete.plan.progress.View;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -34,6 +35,7 @@ final class SimulatedController {
     private long revision;
     private Progress progress;
     private long goal;
+    private Requests.Moment moment;
     private boolean inLine;
     private boolean hasTurn;
 
@@ -78,7 +80,10 @@ final class SimulatedController {
 
     void sync() {
         reload();
+        // The simulated source's clock shows its position.
+        Instant clock = Instant.ofEpochMilli(world.source.end().offset());
         goal = catchUp();
+        moment = new Requests.Moment(goal, clock, Duration.ZERO);
     }
 
     boolean hasSynced() {
@@ -102,7 +107,7 @@ final class SimulatedController {
 
     /** Empty unless a step is due. */
     Optional<Intent> plan() {
-        Requests requests = new Requests(goal, verify, upkeeps, hasTurn, false, null);
+        Requests requests = new Requests(goal, verify, upkeeps, hasTurn, false, moment);
         TableName name = table.id().name();
         if (!progress.isDue(View.of(revision, world.capture.journal, name), requests, world.now)) {
             return Optional.empty();

@@ -110,6 +110,8 @@ final class SimulatedExecutor {
             write(action, lake.base.applied(), advance.watermark(), lake.base.rows());
         } else if (action instanceof Action.SetHold set) {
             faults.commit(() -> lake.hold = set.hold());
+        } else if (action instanceof Action.NoteComplete complete) {
+            faults.commit(() -> lake.completeThrough = complete.through());
         } else if (action instanceof Action.ReleaseHold) {
             faults.commit(() -> lake.hold = null);
         } else if (action instanceof Action.BeginRead begin) {
