@@ -18,7 +18,6 @@ import dev.accrete.lake.BaseTable;
 import dev.accrete.plan.facts.Activity;
 import dev.accrete.plan.facts.State;
 import dev.accrete.source.SourceDatabase;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -84,7 +83,7 @@ record Departures(Services services, ProjectWatcher watcher, Waits waits) {
         Optional<TableId> successor = newName(gone, inSource)
                 .filter(project.settings().follow().keptOut(id.source()).negate())
                 .map(name -> new TableId(id.source(), name))
-                .filter(other -> !Files.exists(project.root().resolve(Project.tableFile(other, Project.CONTRACT))));
+                .filter(other -> !project.isOnboarded(other));
         boolean unclear = rule(gone) == Rule.RENAME_TABLE
                 && (successor.isPresent() || anyNew)
                 && !masksFit(table, successor.flatMap(other -> source.describe(other.name())));

@@ -19,7 +19,6 @@ import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.source.SourceDatabase;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -134,12 +133,8 @@ final class Follower implements AutoCloseable {
         return inSource.stream()
                 .filter(name -> !running.contains(name))
                 .filter(project.settings().follow().wanted(source))
-                .filter(name -> !isOnboarded(project, new TableId(source, name)))
+                .filter(name -> !project.isOnboarded(new TableId(source, name)))
                 .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    private static boolean isOnboarded(Project project, TableId table) {
-        return Files.exists(project.root().resolve(Project.tableFile(table, Project.CONTRACT)));
     }
 
     private boolean onboard(String source, SourceDatabase database, List<TableName> inSource) {
@@ -189,7 +184,7 @@ final class Follower implements AutoCloseable {
                 .filter(gone -> Departures.isFollowed(table, gone))
                 .flatMap(gone -> Departures.newName(gone, inSource))
                 .filter(name ->
-                        !isOnboarded(watcher.project(), new TableId(table.id().source(), name)))
+                        !watcher.project().isOnboarded(new TableId(table.id().source(), name)))
                 .ifPresent(name -> {
                     if (Departures.masksFit(table.inputs().table(), database.describe(name))) {
                         wanted.remove(name);
@@ -235,7 +230,7 @@ final class Follower implements AutoCloseable {
             Project project = workspace.project();
             // A person may have changed the project since the tables were looked at.
             List<ProjectTable> still = found.stream()
-                    .filter(table -> !isOnboarded(project, table.id())
+                    .filter(table -> !project.isOnboarded(table.id())
                             && project.settings()
                                     .follow()
                                     .wanted(table.id().source())

@@ -180,6 +180,11 @@ public record Project(Path root, Settings settings) {
         return hidden;
     }
 
+    /** Whether the table has a contract, even one that cannot be used. */
+    public boolean isOnboarded(TableId table) {
+        return Files.exists(root.resolve(tableFile(table, CONTRACT)));
+    }
+
     /** The paths of all contracts. */
     public List<String> contractFiles() {
         return TextFiles.list(root, "tables").stream()

@@ -7,7 +7,6 @@ import dev.accrete.core.finding.Finding;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.text.Json;
 import dev.accrete.plan.facts.State;
-import java.nio.file.Files;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +33,7 @@ public record Newcomers(int version, List<Newcomer> tables) {
     public static List<Newcomer> read(Project project) {
         return TextFiles.read(project.root(), FILE, Integer.MAX_VALUE).stream()
                 .flatMap(text -> Json.read(text, Newcomers.class).tables.stream())
-                .filter(table -> !Files.exists(project.root().resolve(Project.tableFile(table.id, Project.CONTRACT))))
+                .filter(table -> !project.isOnboarded(table.id))
                 .toList();
     }
 
