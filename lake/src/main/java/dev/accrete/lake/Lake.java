@@ -1,5 +1,6 @@
 package dev.accrete.lake;
 
+import java.util.function.Supplier;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
@@ -132,12 +133,26 @@ public final class Lake implements AutoCloseable {
     }
 
     private Stream<TableIdentifier> tablesIn(Namespace namespace) {
-        try {
-            return catalog.listTables(namespace).stream();
-        } catch (RuntimeException e) {
-            // Each catalog has its own way to say that a namespace is someone else's.
-            LOG.warn("passing over the namespace {}, which cannot be listed: {}", namespace, e.toString());
-            return Stream.empty();
+        return unlessRefused(namespace, () -> catalog.listTables(namespace)).orElse(List.of()).stream();
+    }
+
+    /**
+     * Empty for a table or namespace that is someone else's. Each catalog has its own way to say so, so a failure counts as a
+     * refusal if it comes twice, while the catalog answers another request.
+     */
+    public <T> Optional<T> unlessRefused(Object name, Supplier<T> read) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return Optional.of(read.get());
+            } catch (AccreteException ofALaterRelease) {
+                throw ofALaterRelease;
+            } catch (RuntimeException e) {
+                ((SupportsNamespaces) catalog).listNamespaces();
+                if (attempt == 2) {
+                    LOG.warn("passing over {}, which cannot be read: {}", name, e.toString());
+                    return Optional.empty();
+                }
+            }
         }
     }
 

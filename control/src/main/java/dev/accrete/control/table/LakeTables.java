@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Finds or creates a table's Iceberg tables, and never takes over one that is not its own. */
 public final class LakeTables {
@@ -67,7 +66,7 @@ public final class LakeTables {
         if (base(table).isEmpty()) {
             Optional<TableName> old = earlierName(table.id());
             if (old.isEmpty()) {
-                BaseTable.create(lake, table.id(), table.contract(), table.base(), owner);
+                create(table, owner);
             } else {
                 ownership.require(new BaseTable(lake.load(old.get())), old.get());
                 if (lake.find(Generator.cdcName(old.get())).isPresent()) {
@@ -83,6 +82,16 @@ public final class LakeTables {
         base(table).filter(ownership::hasToClaim).ifPresent(base -> base.setOwner(owner));
         if (cdc(table).isEmpty()) {
             CdcTable.create(lake, table.cdc());
+        }
+    }
+
+    private void create(ProjectTable table, String owner) {
+        try {
+            BaseTable.create(lake, table.id(), table.contract(), table.base(), owner);
+        } catch (RuntimeException e) {
+            // The same fault may have hidden the table's earlier name from the listing.
+            listed = false;
+            throw e;
         }
     }
 
@@ -166,17 +175,8 @@ public final class LakeTables {
 
     /** Empty for a table that is not Accrete's. One that cannot even be read is taken for someone else's. */
     private Optional<TableId> sourceOf(TableName name) {
-        try {
-            return lake.find(name)
-                    .flatMap(table -> new BaseTable(table).applied())
-                    .map(AppliedState::source);
-        } catch (AccreteException ofALaterRelease) {
-            throw ofALaterRelease;
-        } catch (RuntimeException e) {
-            LoggerFactory.getLogger(LakeTables.class)
-                    .warn("passing over {}, which cannot be read: {}", name, e.toString());
-            return Optional.empty();
-        }
+        return lake.unlessRefused(name, () -> lake.find(name).flatMap(table -> new BaseTable(table).applied()))
+                .flatMap(applied -> applied.map(AppliedState::source));
     }
 
     private Optional<BaseTable> base(ProjectTable table) {
