@@ -65,6 +65,18 @@
       <artifactId>debezium-ddl-parser</artifactId>
       <version>${debezium.version}</version>
     </dependency>
+    <!-- The version that Debezium's connector has. Only capture unpacks transactions, and the engines have their own zstd. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.41.5</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <!-- The server that the demo and the check use on a machine that has none. -->

@@ -30,7 +30,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Option(
             names = "--database",
-            paramLabel = "mysql|postgres",
+            paramLabel = "mysql|postgres|mariadb",
             description = "The default is MySQL if one is installed or can be, and else PostgreSQL.")
     @Nullable
     String database;

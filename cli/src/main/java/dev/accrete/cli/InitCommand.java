@@ -11,6 +11,7 @@ import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.PasswordSource;
 import dev.accrete.core.settings.Settings;
 import dev.accrete.core.source.Trait;
+import dev.accrete.source.SourceConnector;
 import java.io.Console;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -35,7 +36,7 @@ final class InitCommand implements Callable<Integer> {
             paramLabel = "URL",
             arity = "0..1",
             description =
-                    "mysql://user[:password]@host:port, or postgres://user[:password]@host:port/database. For TLS, add ?sslmode=verify-full&sslrootcert=FILE")
+                    "mysql://user[:password]@host:port, the same with mariadb://, or postgres://user[:password]@host:port/database. For TLS, add ?sslmode=verify-full&sslrootcert=FILE")
     @Nullable
     String url;
 
@@ -130,6 +131,8 @@ final class InitCommand implements Callable<Integer> {
             Terminal.data(Initialization.addUnprepared(root, source, endpoint));
             return;
         }
+        endpoint =
+                endpoint.withDialect(SourceConnector.of(endpoint.dialect()).recognise(Project.located(root, endpoint)));
         Settings.Changefeed feed = kafka == null
                 ? null
                 : new Settings.Changefeed(kafka, requireNonNullElse(topic, "ticdc-" + source), "UTC", Map.of());

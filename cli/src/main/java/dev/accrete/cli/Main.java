@@ -20,7 +20,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "accrete",
         description =
-                "Keeps Iceberg copies of MySQL, PostgreSQL and TiDB tables up to date, and right when their schemas change.",
+                "Keeps Iceberg copies of MySQL, MariaDB, PostgreSQL and TiDB tables up to date, and right when their schemas change.",
         mixinStandardHelpOptions = true,
         version = "accrete 0.1.0",
         scope = ScopeType.INHERIT,

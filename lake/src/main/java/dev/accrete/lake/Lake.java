@@ -1,6 +1,5 @@
 package dev.accrete.lake;
 
-import java.util.function.Supplier;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.text.Names;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;

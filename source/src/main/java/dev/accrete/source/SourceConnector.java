@@ -20,6 +20,11 @@ public interface SourceConnector {
 
     SourceDatabase open(Endpoint endpoint);
 
+    /** The kind that the server really is, if its clients' URLs often name another. */
+    default Dialect recognise(Endpoint endpoint) {
+        return endpoint.dialect();
+    }
+
     /** Opens the shards whose names are wanted as one database. Only a kind that can be sharded is asked. */
     default SourceDatabase openShards(Servers servers, Predicate<String> wanted) {
         throw new UnsupportedOperationException(servers.primary() + " cannot be a shard");

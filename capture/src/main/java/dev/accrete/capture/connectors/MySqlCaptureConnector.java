@@ -9,7 +9,7 @@ import dev.accrete.core.settings.Servers;
 import java.util.function.Consumer;
 
 /** Reads MySQL's binary log, or one for each server of a sharded source. */
-public final class MySqlCaptureConnector implements CaptureConnector {
+public class MySqlCaptureConnector implements CaptureConnector {
     @Override
     public SourceLog log(String source, Servers servers, ChangeStream stream, Consumer<String> notices) {
         return servers.areShards()

@@ -14,6 +14,7 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.event.Witness;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.binlog.MariaDbGroup;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,8 @@ final class BinlogTransactions {
 
     /** Whether the transaction began with BEGIN or XA START. Any other ends with its first statement. */
     private boolean explicit;
+
+    private boolean takesEffect = true;
 
     private @Nullable XaBranch branch;
 
@@ -81,7 +84,8 @@ final class BinlogTransactions {
             reachBoundary(Binlog.Place.number(next.getBinlogFilename()));
             return;
         }
-        // An event with position zero is not in the file. Only 32 bits of the position are sent, so they can wrap.
+        // An event with position zero is not in the file, or on MariaDB 11.4 is inside a transaction. Only 32 bits of
+        // the position are sent, so they can wrap.
         if (header.getNextPosition() != 0) {
             offset += (header.getNextPosition() - offset) & 0xFFFF_FFFFL;
             see(offset - header.getEventLength(), header);
@@ -126,15 +130,17 @@ final class BinlogTransactions {
 
     private void read(Event event) {
         switch (event.getHeader().getEventType()) {
-            case GTID, GTID_TAGGED, ANONYMOUS_GTID -> {
-                inTransaction = true;
-                explicit = false;
-                gtids.begin(event);
-                if (isNew()) {
-                    stream.begin(commitTime(event));
+            case GTID, GTID_TAGGED, ANONYMOUS_GTID -> begin(event);
+            case MARIADB_GTID -> {
+                begin(event);
+                MariaDbGroup.Kind kind = event.<MariaDbGroup>getData().kind();
+                explicit = kind == MariaDbGroup.Kind.TRANSACTION;
+                takesEffect = kind != MariaDbGroup.Kind.NO_EFFECT;
+                if (kind == MariaDbGroup.Kind.XA_BRANCH) {
+                    startBranch();
                 }
             }
-            case TRANSACTION_PAYLOAD -> UndecodedEvents.unpack(event, this::read);
+            case TRANSACTION_PAYLOAD -> CompressedTransactions.unpack(event, this::read);
             case QUERY, EXECUTE_LOAD_QUERY -> statement(event);
             case XID -> inTransaction = false;
             case XA_PREPARE -> {
@@ -148,11 +154,33 @@ final class BinlogTransactions {
                 }
             }
             case INCIDENT -> {
-                incomplete(stream.published(), "the server logged that it could not log some changes");
+                incomplete(
+                        stream.published(),
+                        "the server logged that it could not log some changes, or wrote an event of an unknown kind");
                 inTransaction = false;
             }
             default -> process(event);
         }
+    }
+
+    private void begin(Event gtid) {
+        inTransaction = true;
+        explicit = false;
+        gtids.begin(gtid);
+        if (isNew()) {
+            stream.begin(commitTime(gtid));
+        }
+        if (gtids.followsAGap()) {
+            incomplete(
+                    stream.published(),
+                    "the source is another server now, whose log starts after the last transaction that was read");
+        }
+    }
+
+    /** The branch gets its id from XA END, since MariaDB logs no XA START. */
+    private void startBranch() {
+        explicit = true;
+        branch = new XaBranch("", boundary, new ArrayList<>());
     }
 
     private void statement(Event event) {
@@ -166,8 +194,10 @@ final class BinlogTransactions {
             incomplete(branch == null ? stream.touched() : stream.published(), "rows were logged and then rolled back");
             inTransaction = sql.startsWith("ROLLBACK TO");
         } else if (sql.startsWith("XA START ")) {
-            explicit = true;
-            branch = new XaBranch(sql.substring("XA START ".length()), boundary, new ArrayList<>());
+            startBranch();
+        } else if (sql.startsWith("XA END ")) {
+            XaBranch open = requireNonNull(branch);
+            branch = new XaBranch(sql.substring("XA END ".length()), open.start, open.events);
         } else if (sql.startsWith("XA COMMIT ")) {
             XaBranch committed = prepared.remove(sql.substring("XA COMMIT ".length()));
             if (committed != null) {
@@ -180,8 +210,10 @@ final class BinlogTransactions {
         } else if (sql.startsWith("XA ROLLBACK ")) {
             prepared.remove(sql.substring("XA ROLLBACK ".length()));
             inTransaction = false;
-        } else if (!sql.startsWith("XA END ")) {
-            process(event);
+        } else {
+            if (takesEffect) {
+                process(event);
+            }
             inTransaction = explicit;
         }
     }

@@ -11,6 +11,9 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.mysql.Ancestry;
 import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.binlog.MariaDbTableMap;
+import dev.accrete.source.mysql.binlog.TextDecoders;
+import dev.accrete.source.mysql.binlog.UndecodedEvents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
@@ -87,24 +90,27 @@ final class Cascades {
                 return;
             }
             List<Link> reached = links.getOrDefault(key(new TableName(map.getDatabase(), map.getTable())), List.of());
+            // MariaDB logs a delete from a versioned table as an update.
+            boolean mayHideDelete = map instanceof MariaDbTableMap;
             Optional<Set<String>> changed = deletes
                             || reached.stream()
-                                    .allMatch(link -> link.trigger.columns().isEmpty())
+                                    .allMatch(link -> link.trigger.columns().isEmpty() && !mayHideDelete)
                     ? Optional.of(Set.of())
                     : changedColumns(reached.get(0).parent, map, type, in);
             reached.stream()
                     .filter(link -> deletes
                             ? link.trigger.deletes()
-                            : link.trigger.columns().stream()
-                                    .anyMatch(column -> changed.map(some -> some.contains(column))
-                                            .orElse(true)))
+                            : (mayHideDelete && changed.isEmpty())
+                                    || link.trigger.columns().stream()
+                                            .anyMatch(column -> changed.map(some -> some.contains(column))
+                                                    .orElse(true)))
                     .forEach(link -> stream.cascade(link.child));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** The columns that an update has changed in any row. Empty if its rows cannot be read. */
+    /** The columns that an update has changed in any row. Empty if its rows cannot be read, or if it ends a row's version. */
     private Optional<Set<String>> changedColumns(
             TableName parent, TableMapEventData map, EventType type, ByteArrayInputStream in) {
         RowImages images = readers.computeIfAbsent(parent, this::reader).orElse(null);
@@ -120,6 +126,9 @@ final class Cascades {
             while (in.available() > 0) {
                 @Nullable Object[] before = images.read(map, in);
                 @Nullable Object[] after = images.read(map, in);
+                if (before == null || after == null) {
+                    return Optional.empty();
+                }
                 IntStream.range(0, names.size())
                         .filter(i -> !Objects.equals(before[i], after[i]))
                         .forEach(i -> changed.add(names.get(i).toLowerCase(Locale.ROOT)));

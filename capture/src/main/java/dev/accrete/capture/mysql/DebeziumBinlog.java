@@ -2,14 +2,16 @@ package dev.accrete.capture.mysql;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import dev.accrete.capture.SilenceTimer;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.KeyStores;
 import dev.accrete.source.Passwords;
 import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.binlog.TlsBinlogClient;
+import dev.accrete.source.mysql.binlog.UndecodedEvents;
 import io.debezium.config.Configuration;
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.connector.base.DefaultQueueProvider;
@@ -106,6 +108,7 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
         BinaryLogClient client = new TlsBinlogClient(endpoint);
         DebeziumBinlog binlog =
                 new DebeziumBinlog(config, new MySqlTaskContext(settings, config), client, silence, events);
+        client.setEventDeserializer(UndecodedEvents.deserializer(endpoint.dialect() == Dialect.MARIADB));
         MySqlOffsetContext offset = MySqlOffsetContext.initial(config);
         offset.setBinlogStartPoint(from.file(), from.offset());
         binlog.init(offset);
@@ -118,11 +121,6 @@ final class DebeziumBinlog extends MySqlStreamingChangeEventSource {
             }
         });
         binlog.connected.await();
-    }
-
-    @Override
-    protected EventDeserializer createEventDeserializer() {
-        return UndecodedEvents.deserializer();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.accrete.capture.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.capture.ChangeSink;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.capture.SourceLog.Sighting;
@@ -12,11 +14,12 @@ import dev.accrete.engine.EngineProcess;
 import dev.accrete.source.mysql.Binlog;
 import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.binlog.TextDecoders;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** A MySQL server's binary log. */
+/** A MySQL or MariaDB server's binary log. */
 public final class MySqlLog implements SourceLog {
     private final String source;
     private final Endpoint endpoint;
@@ -38,13 +41,14 @@ public final class MySqlLog implements SourceLog {
     @Override
     public void start() throws InterruptedException {
         Mark mark = stream.lastMark();
-        String server = binlog.serverIdentity();
-        Resumption resumption = Resumption.of(mark, server, endpoint, binlog);
+        String server = binlog.gtids().serverIdentity();
+        Resumption resumption = Resumption.of(mark, server, connection, binlog);
         Binlog.Place from = resumption.from();
         boolean atMark = resumption instanceof Resumption.AtMark;
         epoch = atMark ? mark.position().epoch() : mark.nextEpoch(Instant.now());
         Position marked = atMark ? mark.position() : from.in(epoch);
-        String readGtids = resumption instanceof Resumption.AfterGap ? null : mark.state();
+        String readGtids =
+                resumption instanceof Resumption.ByGtids found ? found.gtids() : atMark ? mark.state() : null;
         stream.exclusively(() -> {
             stream.remember(() -> readGtids);
             if (resumption instanceof Resumption.AfterGap gap) {
@@ -55,7 +59,7 @@ public final class MySqlLog implements SourceLog {
         });
         // The server's status may give an offset and a GTID set that disagree, so GTIDs are counted from the file's
         // start.
-        Optional<String> earlier = readGtids == null ? binlog.gtidsBefore(from) : Optional.empty();
+        Optional<String> earlier = readGtids == null ? binlog.gtids().before(from) : Optional.empty();
         Binlog.Place start = earlier.isPresent() || from.offset() > Binlog.LAST_START ? from.fileStart() : from;
         TextDecoders texts = new TextDecoders(connection);
         BinlogTransactions transactions = new BinlogTransactions(
@@ -64,10 +68,16 @@ public final class MySqlLog implements SourceLog {
                         stream, Statements.Server.of(connection, connection.version()), catalog, texts, this::look),
                 new RowEvents(stream, texts),
                 new Cascades(stream, catalog, texts),
-                new GtidTracker(earlier.orElse(readGtids)),
+                connection.isMariaDb()
+                        ? new MariaDbGtidTracker(requireNonNullElse(readGtids, earlier.orElse("")))
+                        : new MySqlGtidTracker(earlier.orElse(readGtids)),
                 start.in(epoch),
                 marked);
-        DebeziumBinlog.start(source, endpoint, start, event -> stream.exclusively(() -> transactions.accept(event)));
+        DebeziumBinlog.start(
+                source,
+                endpoint.withDialect(connection.kind()),
+                start,
+                event -> stream.exclusively(() -> transactions.accept(event)));
     }
 
     public List<TableName> tables() {

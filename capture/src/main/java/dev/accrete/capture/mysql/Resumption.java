@@ -2,8 +2,10 @@ package dev.accrete.capture.mysql;
 
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Witness;
-import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.Gtids;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.binlog.BinlogReader;
 import java.util.Optional;
 
 /** How capture goes on from its last mark, in the log that the server has now. */
@@ -14,16 +16,16 @@ sealed interface Resumption {
     record AtMark(Binlog.Place from) implements Resumption {}
 
     /** The mark's position means nothing here, but GTIDs show that no transaction is missed. */
-    record ByGtids(Binlog.Place from) implements Resumption {}
+    record ByGtids(Binlog.Place from, String gtids) implements Resumption {}
 
     /** Whatever lies between the mark and the log's end is lost. */
     record AfterGap(Binlog.Place from, String why) implements Resumption {}
 
-    static Resumption of(Mark mark, String server, Endpoint endpoint, Binlog binlog) {
+    static Resumption of(Mark mark, String server, MySqlConnection connection, Binlog binlog) {
         Optional<String> gtids = Optional.ofNullable(mark.state());
         if (!server.equals(mark.server())) {
             return byGtids(
-                    gtids.flatMap(binlog::after),
+                    gtids.flatMap(binlog.gtids()::after),
                     binlog,
                     gtids.isEmpty()
                             ? "the source is another server now, and no GTIDs tell where its log goes on"
@@ -31,11 +33,11 @@ sealed interface Resumption {
         }
         String purged = "the server purged a part of its binary log that had not been read";
         if (binlog.hasPurged(mark.position())) {
-            return byGtids(gtids.flatMap(binlog::startAfter), binlog, purged);
+            return byGtids(gtids.flatMap(binlog.gtids()::startAfter), binlog, purged);
         }
         // GTIDs cannot help here: a restored server gives the numbers that it has lost to other transactions.
         if (binlog.find(mark.position()).isEmpty()
-                || (mark.witness() != null && denies(mark.witness(), endpoint, binlog))) {
+                || (mark.witness() != null && denies(mark.witness(), connection, binlog))) {
             return new AfterGap(
                     binlog.end(),
                     "the server's binary log is not the one that was read, as after a restore from a backup");
@@ -45,16 +47,17 @@ sealed interface Resumption {
                 .orElseGet(() -> new AfterGap(binlog.end(), purged));
     }
 
-    private static Resumption byGtids(Optional<Binlog.Place> place, Binlog binlog, String whyNot) {
-        return place.<Resumption>map(ByGtids::new).orElseGet(() -> new AfterGap(binlog.end(), whyNot));
+    private static Resumption byGtids(Optional<Gtids.Resume> resume, Binlog binlog, String whyNot) {
+        return resume.<Resumption>map(found -> new ByGtids(found.from(), found.gtids()))
+                .orElseGet(() -> new AfterGap(binlog.end(), whyNot));
     }
 
     /** Whether the log has something else in the witness's place. */
-    private static boolean denies(Witness witness, Endpoint endpoint, Binlog binlog) {
+    private static boolean denies(Witness witness, MySqlConnection connection, Binlog binlog) {
         return !binlog.hasPurged(witness.at())
                 && binlog.find(witness.at())
                         .filter(binlog::startsAnEvent)
-                        .filter(place -> LoggedTime.of(endpoint, place) == witness.time())
+                        .filter(place -> BinlogReader.timeAt(connection, place) == witness.time())
                         .isEmpty();
     }
 }

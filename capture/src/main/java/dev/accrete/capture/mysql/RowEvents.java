@@ -10,6 +10,8 @@ import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.binlog.TextDecoders;
+import dev.accrete.source.mysql.binlog.UndecodedEvents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
@@ -114,7 +116,9 @@ final class RowEvents {
                         "a row in the log could not be decoded (" + e.getClass().getSimpleName() + ")");
                 return;
             }
-            stream.row(mapped.table, before, after);
+            if (before != null || after != null) {
+                stream.row(mapped.table, before, after);
+            }
         }
     }
 

@@ -7,8 +7,11 @@ import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.source.mysql.MySqlValues;
+import dev.accrete.source.mysql.binlog.Deflated;
+import dev.accrete.source.mysql.binlog.TextDecoders;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -18,6 +21,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the row images of one shape to exactly the values that a SELECT gives. */
 final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
     private static final long ANY_ID = 0;
+    /** The end of a current version: the last TIMESTAMP before MariaDB 11.5 and since, or the last transaction id. */
+    private static final Set<Serializable> NEVER =
+            Set.of("2038-01-19 03:14:07.999999", "2106-02-07 06:28:15.999999", -1L);
 
     private final Map<Long, TableMapEventData> current;
     private final Shape shape;
@@ -34,7 +41,10 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
 
     private final List<MySqlType> types;
     private final List<Function<Serializable, Object>> converters;
+    private final int declaredRowEnd;
     private final BitSet everyColumn = new BitSet();
+    /** The place of the column that says when a version ended, or -1 if the table keeps no versions. */
+    private int rowEnd = -1;
 
     RowImages(Shape shape, TextDecoders texts) {
         this(new HashMap<>(), shape, texts);
@@ -52,7 +62,8 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
                 .map(column -> MySqlTypes.parse(column.type()))
                 .toList();
         converters = types.stream().map(type -> converter(type, texts)).toList();
-        everyColumn.set(0, types.size());
+        declaredRowEnd =
+                logged.columns().stream().map(Column::expression).toList().indexOf("ROW END");
     }
 
     Shape shape() {
@@ -64,13 +75,25 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         return TableMaps.describes(map, logged, types) && TableMaps.hasCharacterSets(map, types, texts);
     }
 
+    /** Null for a past version of a row in one of MariaDB's versioned tables, which a query does not show. */
+    @SuppressWarnings("ReferenceEquality") // All rows of a statement have the same map.
     @Nullable
-    Object[] read(TableMapEventData map, ByteArrayInputStream in) throws IOException {
-        current.put(ANY_ID, map);
+    Object @Nullable [] read(TableMapEventData map, ByteArrayInputStream in) throws IOException {
+        if (current.put(ANY_ID, map) != map) {
+            everyColumn.clear();
+            everyColumn.set(0, map.getColumnTypes().length);
+            rowEnd = TableMaps.hidden(map, types.size()).contains("row_end") ? types.size() + 1 : declaredRowEnd;
+        }
         Serializable[] cells = deserializeRow(ANY_ID, everyColumn, in);
+        if (rowEnd >= 0 && !NEVER.contains(cells[rowEnd])) {
+            return null;
+        }
         @Nullable Object[] values = new Object[copied.length];
         for (int i = 0; i < values.length; i++) {
             Serializable cell = cells[copied[i]];
+            if (cell instanceof byte[] stored && TableMaps.isCompressed(map, copied[i])) {
+                cell = Deflated.value(stored);
+            }
             values[i] = cell == null ? null : converters.get(copied[i]).apply(cell);
         }
         return values;
@@ -129,6 +152,9 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         if (type instanceof MySqlType.Binary binary && binary.fixed()) {
             // The log leaves out the padding.
             return cell -> MySqlValues.bytes(Arrays.copyOf((byte[]) cell, binary.length()));
+        }
+        if (type instanceof MySqlType.Identifier identifier) {
+            return cell -> Identifiers.text(identifier, (byte[]) cell);
         }
         if (type instanceof MySqlType.Document) {
             return cell -> BinaryJson.text((byte[]) cell);

@@ -6,6 +6,8 @@ import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import dev.accrete.core.mysql.CharacterSets;
 import dev.accrete.core.mysql.MySqlType;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.source.mysql.binlog.MariaDbTableMap;
+import dev.accrete.source.mysql.binlog.TextDecoders;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +16,14 @@ final class TableMaps {
     private TableMaps() {}
 
     static boolean describes(TableMapEventData map, Shape shape, List<MySqlType> types) {
-        if (map.getColumnTypes().length != types.size()) {
+        if (map.getColumnTypes().length
+                != types.size() + hidden(map, types.size()).size()) {
             return false;
         }
         TableMapEventMetadata extra = map.getEventMetadata();
         if (extra != null
                 && extra.getColumnNames() != null
-                && !extra.getColumnNames().equals(shape.names())) {
+                && !extra.getColumnNames().subList(0, types.size()).equals(shape.names())) {
             return false;
         }
         for (int i = 0; i < types.size(); i++) {
@@ -33,11 +36,29 @@ final class TableMaps {
                     || map.getColumnNullability().get(i)
                             != shape.columns().get(i).nullable()
                     || !isLoggedAs(
-                            type, ColumnType.byCode(map.getColumnTypes()[i] & 0xFF), map.getColumnMetadata()[i])) {
+                            type,
+                            ColumnType.byCode(map.getColumnTypes()[i]
+                                    & 0xFF), // A compressed VARCHAR has room for one more byte, which says how it is
+                            // compressed.
+                            map.getColumnMetadata()[i]
+                                    - (type instanceof MySqlType.Text
+                                                    || type instanceof MySqlType.Blob
+                                                    || !isCompressed(map, i)
+                                            ? 0
+                                            : 1))) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** The names of the columns at a logged row's end that the catalog does not show. */
+    static List<String> hidden(TableMapEventData map, int shown) {
+        return map instanceof MariaDbTableMap its ? its.hiddenAfter(shown) : List.of();
+    }
+
+    static boolean isCompressed(TableMapEventData map, int column) {
+        return map instanceof MariaDbTableMap its && its.isCompressed(column);
     }
 
     /** Whether each text is in the character set that it will be decoded by. The log numbers the columns that are strings. */
@@ -49,7 +70,9 @@ final class TableMaps {
             if (extra == null || type instanceof MySqlType.Opaque || type instanceof MySqlType.Unsupported) {
                 return true;
             }
-            if (type instanceof MySqlType.Binary || type instanceof MySqlType.Blob) {
+            if (type instanceof MySqlType.Binary
+                    || type instanceof MySqlType.Blob
+                    || type instanceof MySqlType.Identifier) {
                 strings++;
             } else if (type instanceof MySqlType.Textual text && !(type instanceof MySqlType.Labels)) {
                 String logged = texts.characterSetOf(collation(extra, strings++));
@@ -100,6 +123,9 @@ final class TableMaps {
         if (type instanceof MySqlType.Binary binary) {
             return isString(binary.fixed(), binary.length(), logged, meta);
         }
+        if (type instanceof MySqlType.Identifier identifier) {
+            return isString(true, identifier.bytes(), logged, meta);
+        }
         if (type instanceof MySqlType.Labels labels) {
             return logged == ColumnType.STRING
                     && meta >> 8 == (labels.several() ? ColumnType.SET : ColumnType.ENUM).getCode();
@@ -126,7 +152,15 @@ final class TableMaps {
         if (type instanceof MySqlType.Document) {
             return logged == ColumnType.JSON;
         }
-        return type instanceof MySqlType.Unsupported || logged == ColumnType.GEOMETRY || logged == ColumnType.VECTOR;
+        if (type instanceof MySqlType.Unsupported) {
+            // The log does not give the length of a time in MariaDB's old format, so the columns after one cannot be
+            // found.
+            return logged != ColumnType.TIME && logged != ColumnType.DATETIME && logged != ColumnType.TIMESTAMP;
+        }
+        // MariaDB logs a VECTOR as a VARBINARY.
+        return logged == ColumnType.GEOMETRY
+                || logged == ColumnType.VECTOR
+                || (logged == ColumnType.VARCHAR && type.sql().startsWith("vector"));
     }
 
     /** A fixed length above 255 borrows two bits, inverted, from the byte of the type. */

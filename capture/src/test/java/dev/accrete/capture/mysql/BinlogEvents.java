@@ -14,6 +14,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import dev.accrete.capture.InMemoryCapture;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
+import dev.accrete.source.mysql.binlog.TextDecoders;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.BitSet;

@@ -52,13 +52,13 @@ class BinlogTransactionsTest {
                 stream,
                 new Statements(
                         stream,
-                        new Statements.Server(80_400, false, "UTC"),
+                        new Statements.Server(80_400, false, false, "UTC"),
                         null,
                         UNICODE_ONLY,
                         table -> new SourceLog.Sighting(table, at(10_000), inCatalog)),
                 new RowEvents(stream, UNICODE_ONLY),
                 new Cascades(stream, null, UNICODE_ONLY),
-                new GtidTracker(gtids),
+                new MySqlGtidTracker(gtids),
                 mark.resume(),
                 mark.position());
     }

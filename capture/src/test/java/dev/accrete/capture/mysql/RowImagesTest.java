@@ -9,6 +9,7 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventMetadata;
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.accrete.core.mysql.MySqlTypes;
+import dev.accrete.source.mysql.binlog.TextDecoders;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HexFormat;

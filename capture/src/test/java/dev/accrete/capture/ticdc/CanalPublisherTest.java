@@ -20,7 +20,7 @@ class CanalPublisherTest {
 
     private List<Effect.Kind> effectsOf(String... statements) {
         ChangeStream stream = capture.stream();
-        Statements.Server tidb = new Statements.Server(ChangefeedLog.GRAMMAR_VERSION, true, "UTC");
+        Statements.Server tidb = new Statements.Server(ChangefeedLog.GRAMMAR_VERSION, false, true, "UTC");
         CanalPublisher publisher =
                 new CanalPublisher(stream, new Statements(stream, tidb, null, null, null), ZoneOffset.UTC);
         stream.exclusively(() -> {

@@ -47,11 +47,13 @@ public final class Initialization {
         Map<String, Settings.Source> sources = Files.exists(root.resolve(Project.SETTINGS))
                 ? Project.open(root).settings().sources()
                 : Map.of();
-        String url = endpoint.toString();
+        // The scheme in the settings is that of the kind which the server turned out to be.
+        String address = endpoint.toString().replaceFirst("^\\w+", "");
         if (chosen == null) {
             return sources.entrySet().stream()
-                    .filter(source -> url.equals(source.getValue().url())
-                            || (isShard && !source.getValue().servers().isEmpty()))
+                    .filter(source ->
+                            requireNonNullElse(source.getValue().url(), "").endsWith(address)
+                                    || (isShard && !source.getValue().servers().isEmpty()))
                     .map(Map.Entry::getKey)
                     .findFirst()
                     .orElseGet(() -> {

@@ -42,7 +42,15 @@ public final class Upstream {
         String remote = project.settings().review().remote();
         Remote.run(
                 project,
-                List.of("git", "push", "--dry-run", "--no-verify", "--quiet", "--", remote, "HEAD:refs/heads/accrete-doctor"));
+                List.of(
+                        "git",
+                        "push",
+                        "--dry-run",
+                        "--no-verify",
+                        "--quiet",
+                        "--",
+                        remote,
+                        "HEAD:refs/heads/accrete-doctor"));
     }
 
     private static void merge(Project project, Repository repository, String upstream) {

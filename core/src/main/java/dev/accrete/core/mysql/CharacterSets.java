@@ -21,6 +21,11 @@ public final class CharacterSets {
         return lower.equals("utf8") ? "utf8mb3" : lower;
     }
 
+    /** False for a collation that fits several character sets and names none, as MariaDB's uca1400_ai_ci does. */
+    public static boolean isTiedToOne(String collation) {
+        return !collation.matches("(?i)uca\\d+_.*|default");
+    }
+
     public static String ofCollation(String collation) {
         return canonical(collation.replaceFirst("_.*", ""));
     }

@@ -11,6 +11,10 @@ public sealed interface MySqlType {
     /** The spelling in contracts, which MySQL accepts too. */
     String sql();
 
+    default boolean isReadAsText() {
+        return this instanceof Textual || this instanceof Document || this instanceof Identifier;
+    }
+
     /** The four sizes of TEXT and BLOB. */
     enum Size {
         TINY("tiny", 255),
@@ -156,6 +160,22 @@ public sealed interface MySqlType {
         @Override
         public String sql() {
             return "json";
+        }
+    }
+
+    /** MariaDB's types that are stored as a fixed number of bytes, and read as text. */
+    enum Identifier implements MySqlType {
+        UUID,
+        INET4,
+        INET6;
+
+        public int bytes() {
+            return this == INET4 ? 4 : 16;
+        }
+
+        @Override
+        public String sql() {
+            return Names.label(this);
         }
     }
 

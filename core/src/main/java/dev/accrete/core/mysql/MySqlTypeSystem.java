@@ -55,8 +55,7 @@ public final class MySqlTypeSystem implements TypeSystem {
         if (type instanceof MySqlType.Year) {
             return LakeType.of(Kind.INT);
         }
-        return LakeType.of(
-                type instanceof MySqlType.Textual || type instanceof MySqlType.Document ? Kind.STRING : Kind.BINARY);
+        return LakeType.of(type.isReadAsText() ? Kind.STRING : Kind.BINARY);
     }
 
     @Override

@@ -69,7 +69,9 @@ public final class MySqlTypes {
                 new MySqlType.Blob(Size.prefixed(name.replace("blob", "")));
             case "date", "time", "datetime", "timestamp" ->
                 new MySqlType.Temporal(Names.constant(Clock.class, name), length);
-            case "year" -> new MySqlType.Year();
+            case "year" -> length == 2 ? new MySqlType.Unsupported(type) : new MySqlType.Year();
+            case "uuid", "inet4", "inet6" -> Names.constant(MySqlType.Identifier.class, name);
+            case "geometrycollection" -> new MySqlType.Opaque("geomcollection");
             case "json" -> new MySqlType.Document();
             case "vector" -> new MySqlType.Opaque("vector(" + (sized ? length : 2048) + ")");
             default -> GEOMETRIES.contains(name) ? new MySqlType.Opaque(name) : new MySqlType.Unsupported(type);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.accrete.core.connectors.MariaDbProfile;
 import dev.accrete.core.connectors.MySqlProfile;
 import dev.accrete.core.connectors.PostgresProfile;
 import dev.accrete.core.connectors.TiDbProfile;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public enum Dialect {
     MYSQL(new MySqlProfile()),
     POSTGRES(new PostgresProfile()),
-    TIDB(new TiDbProfile(), MYSQL);
+    TIDB(new TiDbProfile(), MYSQL),
+    MARIADB(new MariaDbProfile());
 
     private final Profile profile;
     private final @Nullable Dialect borrowedSql;

@@ -96,10 +96,9 @@ public record Endpoint(
                 .map(kind -> kind + "://")
                 .toList();
         return schemes.get(0) + "user[:password]@host:port" + path
-                + schemes.stream()
-                        .skip(1)
-                        .map(scheme -> ", the same with " + scheme)
-                        .collect(joining());
+                + (schemes.size() == 1
+                        ? ""
+                        : schemes.stream().skip(1).collect(joining(" or ", ", the same with ", "")));
     }
 
     private static String decode(String part) {
@@ -121,6 +120,10 @@ public record Endpoint(
 
     public Endpoint as(String otherUser, String otherPassword) {
         return new Endpoint(dialect, host, port, otherUser, otherPassword, database, tls, slot, null);
+    }
+
+    public Endpoint withDialect(Dialect other) {
+        return new Endpoint(other, host, port, user, password, database, tls, slot, rotating);
     }
 
     public Endpoint withDatabase(String other) {

@@ -28,6 +28,6 @@ class DialectTest {
                         AccreteException.class,
                         refusal -> assertThat(refusal.help())
                                 .startsWith(
-                                        "write it as mysql://user[:password]@host:port, the same with tidb://, or postgres://user[:password]@host:port/database"));
+                                        "write it as mysql://user[:password]@host:port, the same with tidb:// or mariadb://, or postgres://user[:password]@host:port/database"));
     }
 }

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.function.Consumer;
 
 /** Runs the check on a MySQL server. */
-public final class MySqlGateConnector implements GateConnector {
+public class MySqlGateConnector implements GateConnector {
     @Override
     public Scratch startScratch(Consumer<String> progress) throws IOException, InterruptedException {
         return MySqlScratch.start(progress);

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A MySQL server, whose databases the SQL makes itself. */
+/** A MySQL or MariaDB server, whose databases the SQL makes itself. */
 public final class MySqlScratch implements Scratch {
     private static final String DATABASES =
             "SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')";
@@ -41,6 +41,17 @@ public final class MySqlScratch implements Scratch {
                 "--innodb-doublewrite=OFF",
                 "--innodb-flush-method=nosync",
                 "--log-bin-trust-function-creators");
+        return owning(server, folder);
+    }
+
+    public static MySqlScratch startMariaDb() throws IOException, InterruptedException {
+        Path folder = Files.createTempDirectory("accrete-check-");
+        return owning(
+                ScratchMySql.startMariaDb(folder, "--innodb-doublewrite=OFF", "--log-bin-trust-function-creators"),
+                folder);
+    }
+
+    private static MySqlScratch owning(ScratchMySql server, Path folder) {
         return new MySqlScratch(server.endpoint(), () -> {
             server.close();
             Folders.discard(folder);

@@ -27,10 +27,12 @@ public final class MySqlScript extends SqlScript {
         return found;
     }
 
-    /** The server runs a comment that starts with an exclamation mark. */
+    /** The server runs a comment that starts with an exclamation mark, and MariaDB one that has an M before that. */
     @Override
     protected boolean skipBlockComment() {
-        int end = text.startsWith("/*", at) && !text.startsWith("/*!", at) ? text.indexOf("*/", at + 2) : -1;
+        int end = text.startsWith("/*", at) && !text.startsWith("/*!", at) && !text.startsWith("/*M!", at)
+                ? text.indexOf("*/", at + 2)
+                : -1;
         at = end < 0 ? at : end + 2;
         return end >= 0;
     }

@@ -1,5 +1,6 @@
 package dev.accrete.source.connectors;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.source.ScratchServer;
@@ -28,6 +29,13 @@ public class MySqlSourceConnector implements SourceConnector {
     @Override
     public SourceDatabase open(Endpoint endpoint) {
         return new MySqlDatabase(endpoint);
+    }
+
+    @Override
+    public Dialect recognise(Endpoint endpoint) {
+        try (MySqlConnection server = new MySqlConnection(endpoint)) {
+            return server.kind();
+        }
     }
 
     @Override

@@ -1,15 +1,15 @@
 package dev.accrete.source.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.source.SqlConnection;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the server says about its binary log. */
@@ -50,7 +50,7 @@ public final class Binlog {
     }
 
     static String statusStatement(MySqlConnection server) {
-        return server.version() >= 80_200 ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
+        return server.version() >= 80_200 && !server.isMariaDb() ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
     }
 
     public Place end() {
@@ -68,21 +68,31 @@ public final class Binlog {
 
     /** Whether the server's log starts with a later file than this position's. */
     public boolean hasPurged(Position position) {
-        return Place.number(first().file()) > position.file();
+        return Place.number(first(server).file()) > position.file();
     }
 
-    /** The start of the log, if all that has been purged is exactly these transactions. */
-    public Optional<Place> startAfter(String gtids) {
-        Place first = first();
-        return gtidsBefore(first)
-                .filter(purged -> server.string(
-                                "SELECT GTID_SUBSET(?, ?) AND GTID_SUBSET(?, ?)", purged, gtids, gtids, purged)
-                        .equals("1"))
-                .map(same -> first);
-    }
-
-    private Place first() {
+    static Place first(MySqlConnection server) {
         return new Place(server.strings("SHOW BINARY LOGS").get(0), FIRST_OFFSET);
+    }
+
+    /** The start of each file. */
+    static List<Place> newestFirst(MySqlConnection server) {
+        List<Place> files = server.query("SHOW BINARY LOGS", row -> new Place(row.getString(1), FIRST_OFFSET));
+        Collections.reverse(files);
+        return files;
+    }
+
+    /** What the server shows of the event of this type, among those with which it starts a file. */
+    static Optional<String> opening(MySqlConnection server, Place place, String type) {
+        return server
+                .query(
+                        "SHOW BINLOG EVENTS IN ? LIMIT 3",
+                        row -> Map.entry(row.getString(3), requireNonNullElse(row.getString(6), "")),
+                        place.file())
+                .stream()
+                .filter(event -> event.getKey().equals(type))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 
     public boolean startsAnEvent(Place place) {
@@ -97,42 +107,8 @@ public final class Binlog {
         }
     }
 
-    /** The GTIDs of the transactions in all files before this place's file. Empty if the server has no GTIDs. */
-    public Optional<String> gtidsBefore(Place place) {
-        return !server.variable("gtid_mode").equals("ON")
-                ? Optional.empty()
-                : server
-                        .query(
-                                "SHOW BINLOG EVENTS IN ? LIMIT 2",
-                                row -> Map.entry(row.getString(3), row.getString(6)),
-                                place.file())
-                        .stream()
-                        .filter(event -> event.getKey().equals("Previous_gtids"))
-                        .map(Map.Entry::getValue)
-                        .findFirst();
-    }
-
-    /**
-     * Where to resume on a promoted replica: the start of the last file that only the given transactions precede. Empty
-     * if the replica lacks one of them, or has purged any other.
-     */
-    public Optional<Place> after(String gtids) {
-        if (!server.variable("gtid_mode").equals("ON") || !server.awaitGtids(gtids, Duration.ofSeconds(10))) {
-            return Optional.empty();
-        }
-        Predicate<String> isRead =
-                some -> server.string("SELECT GTID_SUBSET(?, ?)", some, gtids).equals("1");
-        List<Place> files = server.query("SHOW BINARY LOGS", row -> new Place(row.getString(1), 0).fileStart());
-        Collections.reverse(files);
-        return !isRead.test(server.string("SELECT @@GLOBAL.gtid_purged"))
-                ? Optional.empty()
-                : files.stream()
-                        .filter(file -> gtidsBefore(file).filter(isRead).isPresent())
-                        .findFirst();
-    }
-
-    public String serverIdentity() {
-        return server.variable("server_uuid");
+    public Gtids gtids() {
+        return Gtids.of(server);
     }
 
     public Sighting sight(TableName table) {

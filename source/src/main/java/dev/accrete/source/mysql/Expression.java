@@ -28,6 +28,13 @@ public final class Expression {
     private static final Set<String> JSON_PATHS = Set.of("->", "->>", "json_extract", "json_unquote", ",", "(", ")");
     private static final Set<String> JOINING = Set.of("concat", "concat_ws", ",", "(", ")");
 
+    /** Functions whose result depends on who asks, or when. MySQL allows only the first in a column, and MariaDB all. */
+    private static final Set<String> OF_THE_SESSION = Set.of(
+            ("from_unixtime now sysdate curdate curtime current_date current_time current_timestamp localtime localtimestamp"
+                            + " utc_date utc_time utc_timestamp rand random_bytes uuid uuid_short uuid_v4 uuid_v7 sys_guid"
+                            + " user current_user current_role session_user system_user connection_id database schema @")
+                    .split(" ", -1));
+
     private final Shape table;
     private final Column column;
     private final List<String> tokens;
@@ -48,7 +55,7 @@ public final class Expression {
     }
 
     /**
-     * The shape without the virtual columns that depend on the time zone. The log has such a column as its writer's zone
+     * The shape without the virtual columns that depend on the session, as on its time zone. The log has such a column as its writer's session
      * gives it, and a read as the reader's does, so it has no one value to copy.
      */
     public static Shape skippingZoned(Shape logged) {
@@ -66,7 +73,9 @@ public final class Expression {
 
     private boolean followsTimeZone() {
         return isTimestamp(column)
-                || tokens.contains("from_unixtime")
+                || IntStream.range(0, tokens.size())
+                        .anyMatch(i ->
+                                OF_THE_SESSION.contains(token(i)) && columnAt(i).isEmpty())
                 || IntStream.range(0, tokens.size())
                         .filter(i -> !isTestedForNull(i))
                         .anyMatch(i -> columnAt(i)

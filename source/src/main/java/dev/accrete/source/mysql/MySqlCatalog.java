@@ -1,5 +1,6 @@
 package dev.accrete.source.mysql;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
@@ -28,6 +29,9 @@ import org.slf4j.LoggerFactory;
 public final class MySqlCatalog {
     private static final Logger LOG = LoggerFactory.getLogger(MySqlCatalog.class);
     private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+    /** Not a view, and not one of MariaDB's sequences. */
+    private static final String IS_TABLE = "table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+
     private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
     private final MySqlConnection server;
@@ -41,7 +45,7 @@ public final class MySqlCatalog {
 
     public List<TableName> tables() {
         return server.query(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE " + IS_TABLE
                         + " AND table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema')",
                 row -> new TableName(row.getString(1), row.getString(2)));
     }
@@ -49,14 +53,17 @@ public final class MySqlCatalog {
     /** The tables of this name, in any database. */
     List<TableName> named(String table) {
         return server.query(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND table_name = ?",
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE " + IS_TABLE
+                        + " AND table_name = ?",
                 row -> new TableName(row.getString(1), row.getString(2)),
                 table);
     }
 
     List<String> columnsWithDefaults(TableName table) {
         return server.strings(
-                "SELECT column_name FROM information_schema.columns" + OF_TABLE + " AND column_default IS NOT NULL",
+                "SELECT column_name FROM information_schema.columns" + OF_TABLE + " AND column_default IS NOT NULL"
+                        // MariaDB shows each default as SQL.
+                        + (isMariaDb() ? " AND column_default <> 'NULL'" : ""),
                 table.database(),
                 table.table());
     }
@@ -80,7 +87,7 @@ public final class MySqlCatalog {
         return server
                 .query(
                         "SELECT table_collation, engine, table_comment FROM information_schema.tables" + OF_TABLE
-                                + " AND table_type = 'BASE TABLE'",
+                                + " AND " + IS_TABLE,
                         row -> new Options(row.getString(1), row.getString(2), row.getString(3)),
                         table.database(),
                         table.table())
@@ -119,9 +126,24 @@ public final class MySqlCatalog {
                 .get(0);
     }
 
-    /** The words that cannot be a name without quotes, in capitals. */
-    public Set<String> reservedWords() {
-        return Set.copyOf(server.strings("SELECT UPPER(word) FROM information_schema.keywords WHERE reserved"));
+    public boolean isMariaDb() {
+        return server.isMariaDb();
+    }
+
+    /** Whether a word, which has only letters, digits and underscores, cannot be a name without quotes. */
+    public boolean isReserved(String word) {
+        if (!isMariaDb()) {
+            return !server.strings(
+                            "SELECT 1 FROM information_schema.keywords WHERE reserved AND UPPER(word) = UPPER(?)", word)
+                    .isEmpty();
+        }
+        // MariaDB's list of keywords does not say which are reserved.
+        try {
+            server.execute("SELECT 1 AS " + word);
+            return false;
+        } catch (SqlConnection.Refused e) {
+            return true;
+        }
     }
 
     /** The text that these bytes, in hexadecimal, are in a character set. */
@@ -169,7 +191,7 @@ public final class MySqlCatalog {
                         + Pattern.quote(Names.backticks(table.database())) + ")\\.\\* TO .*"));
         return !seesTriggers
                 || server.strings(
-                                "SELECT 1 FROM information_schema.tables" + OF_TABLE + " AND table_type = 'BASE TABLE'",
+                                "SELECT 1 FROM information_schema.tables" + OF_TABLE + " AND " + IS_TABLE,
                                 table.database(),
                                 table.table())
                         .isEmpty()
@@ -185,12 +207,14 @@ public final class MySqlCatalog {
                 "SELECT column_name, column_type, character_set_name, is_nullable, extra, generation_expression, column_comment"
                         + " FROM information_schema.columns" + OF_TABLE + " ORDER BY ordinal_position",
                 row -> {
-                    String type = row.getString(2);
+                    // MariaDB's compression of a column changes no value, and its log says which columns have it.
+                    String type = row.getString(2).replaceFirst(" /\\*M?!\\d+ COMPRESSED\\*/$", "");
                     String characterSet = row.getString(3);
                     if (characterSet == null && type.matches("(?s)(enum|set)\\(.*")) {
                         characterSet = CharacterSets.BINARY;
                     }
-                    String expression = row.getString(6).replaceAll("\\\\(['\\\\])", "$1");
+                    String shown = requireNonNullElse(row.getString(6), "");
+                    String expression = isMariaDb() ? shown : shown.replaceAll("\\\\(['\\\\])", "$1");
                     String comment = row.getString(7);
                     return new Column(
                             row.getString(1),

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.jdbc.Driver;
 import com.mysql.cj.protocol.StandardSocketFactory;
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.KeyStores;
 import dev.accrete.source.Passwords;
@@ -16,7 +17,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -25,33 +26,36 @@ import java.util.regex.Pattern;
 
 /** A connection to MySQL, whose reads do not depend on the server's defaults. */
 public final class MySqlConnection extends WatchedConnection {
-    private static final long SECONDS_PER_WAIT = 10;
     private static final int ACCESS_DENIED = 1045;
     private static final Set<Integer> NOT_GRANTED = Set.of(1044, 1142, 1143, 1227);
 
     private static final String UNLIMITED = Long.toUnsignedString(-1);
 
     /** Set at the login, since they could cut any query short. DEFAULT would not do, as it means the server's own value. */
-    private static final String LIMITS =
-            "sql_select_limit=" + UNLIMITED + ",max_join_size=" + UNLIMITED + ",max_execution_time=0";
+    private static final String LIMITS = "sql_select_limit=" + UNLIMITED + ",max_join_size=" + UNLIMITED;
 
     /** Every other setting that Accrete depends on. */
     private static final Map<String, String> SETTINGS = Map.ofEntries(
             // How values and definitions print.
             entry("sql_mode", "''"),
             entry("time_zone", "'+00:00'"),
+            entry("old_mode", "'UTF8_IS_UTF8MB3'"),
             entry("sql_quote_show_create", "ON"),
             entry("show_gipk_in_create_table_and_information_schema", "ON"),
             entry("group_concat_max_len", "1073741824"),
             // Which rows a query gives.
             entry("sql_auto_is_null", "OFF"),
             entry("transaction_isolation", "'REPEATABLE-READ'"),
+            entry("tx_isolation", "'REPEATABLE-READ'"),
+            entry("system_versioning_asof", "DEFAULT"),
             entry("use_secondary_engine", "OFF"),
             // What a read costs the server.
             entry("sql_buffer_result", "OFF"),
             entry("lock_wait_timeout", "10"),
             // How long the server waits for Accrete.
             entry("net_write_timeout", "3600"),
+            entry("idle_transaction_timeout", "0"),
+            entry("idle_readonly_transaction_timeout", "0"),
             entry("wait_timeout", "2147483"));
 
     /** Adapts {@link SourceSocketFactory} to the driver's own kind of factory. */
@@ -64,7 +68,7 @@ public final class MySqlConnection extends WatchedConnection {
 
     public MySqlConnection(Endpoint endpoint) {
         super(endpoint, connect(endpoint));
-        // Older versions and TiDB lack some of the settings, so the server is asked which it has.
+        // Each kind and version of server lacks some of the settings, so the server is asked which it has.
         executeShort(strings(SETTINGS.keySet().stream()
                         .collect(joining("', '", "SHOW SESSION VARIABLES WHERE Variable_name IN ('", "')")))
                 .stream()
@@ -128,8 +132,30 @@ public final class MySqlConnection extends WatchedConnection {
         options.put("sslMode", endpoint.tls().mode().mySqlName());
         KeyStores.authorities(endpoint.tls()).ifPresent(store -> options.putAll(keyStore("trust", store)));
         KeyStores.identity(endpoint.tls()).ifPresent(store -> options.putAll(keyStore("client", store)));
-        return requireNonNull(
+        Connection connection = requireNonNull(
                 new Driver().connect("jdbc:mysql://" + endpoint.host() + ":" + endpoint.port() + "/", options));
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(isMariaDb(connection) ? "SET max_statement_time = 0" : "SET max_execution_time = 0");
+        }
+        return connection;
+    }
+
+    private static boolean isMariaDb(Connection connection) throws SQLException {
+        return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+    }
+
+    /** By what the server says of itself, whatever the URL's scheme is. It asks the server nothing. */
+    public boolean isMariaDb() {
+        try {
+            return isMariaDb(jdbc());
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** The kind that the server is. Only its URL tells that TiDB is meant, since that needs a changefeed too. */
+    public Dialect kind() {
+        return isMariaDb() ? Dialect.MARIADB : endpoint().dialect() == Dialect.TIDB ? Dialect.TIDB : Dialect.MYSQL;
     }
 
     @Override
@@ -145,18 +171,6 @@ public final class MySqlConnection extends WatchedConnection {
                         + Integer.parseInt(parts.group(2)) * 100
                         + Integer.parseInt(parts.group(3))
                 : 0;
-    }
-
-    /** Whether the server has these transactions, or gets them in time. */
-    boolean awaitGtids(String gtids, Duration limit) {
-        // The wait is cut into parts, each of which is answered well within the limit for a query.
-        for (long left = limit.toSeconds(); left > 0; left -= SECONDS_PER_WAIT) {
-            if (string("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, ?)", gtids, Math.min(left, SECONDS_PER_WAIT))
-                    .equals("0")) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Empty if this server has no such variable. */

@@ -1,6 +1,5 @@
 package dev.accrete.source.mysql;
 
-import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -12,7 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** A MySQL or TiDB source. */
+/** A MySQL, MariaDB or TiDB source. */
 public final class MySqlDatabase implements SourceDatabase {
     private final MySqlConnection connection;
     private final MySqlCatalog catalog;
@@ -69,12 +68,7 @@ public final class MySqlDatabase implements SourceDatabase {
     public static boolean awaitReplica(Endpoint primary, Endpoint replica, Duration limit) {
         try (MySqlConnection ahead = new MySqlConnection(primary);
                 MySqlConnection behind = new MySqlConnection(replica)) {
-            if (!ahead.variable("gtid_mode").equals("ON")) {
-                throw AccreteException.usage(
-                        primary + " has no GTIDs, so nothing tells whether its replica has caught up",
-                        "turn gtid_mode on, or remove `replica` from accrete.yaml");
-            }
-            return behind.awaitGtids(ahead.string("SELECT @@GLOBAL.gtid_executed"), limit);
+            return Gtids.of(ahead).awaitOn(behind, limit);
         }
     }
 

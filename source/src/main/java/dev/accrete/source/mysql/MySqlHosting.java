@@ -2,6 +2,7 @@ package dev.accrete.source.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.text.Span;
 import dev.accrete.source.SqlConnection;
 import java.time.Duration;
@@ -55,9 +56,13 @@ public enum MySqlHosting {
         return version.contains("-azure") || variables.containsKey("aad_auth_only") ? AZURE : OWN;
     }
 
-    String howToSet(String name, String value) {
+    String howToSet(Dialect kind, String name, String value) {
+        String assignment = name + " = " + (value.matches("\\d+") ? value : "'" + value + "'") + ";";
+        if (this == OWN && kind == Dialect.MARIADB) {
+            return "SET GLOBAL " + assignment + " -- and in the server's option file, to outlast a restart";
+        }
         return this == OWN
-                ? "SET PERSIST " + name + " = " + (value.matches("\\d+") ? value : "'" + value + "'") + ";"
+                ? "SET PERSIST " + assignment
                 : "set " + name + " to " + (value.isEmpty() ? "nothing" : value) + " in " + settings
                         + (this == AURORA ? ", and reboot the writer" : "");
     }
@@ -66,7 +71,7 @@ public enum MySqlHosting {
         return switch (this) {
             case OWN -> "restart the server with --log-bin, and without --skip-log-bin";
             case RDS -> "turn on automated backups, with a retention period of a day or more";
-            case AURORA -> howToSet("binlog_format", "ROW");
+            case AURORA -> howToSet(Dialect.MYSQL, "binlog_format", "ROW");
             case CLOUD_SQL -> "turn on point-in-time recovery: gcloud sql instances patch INSTANCE --enable-bin-log";
             case AZURE -> "use a flexible server, whose binary log is always on";
         };
@@ -102,11 +107,11 @@ public enum MySqlHosting {
         }
     }
 
-    Optional<String> warningOf(Optional<Duration> retention) {
+    Optional<String> warningOf(Dialect kind, Optional<Duration> retention) {
         String week = "For a week: "
                 + (isAmazon()
                         ? "CALL mysql.rds_set_configuration('binlog retention hours', 168);"
-                        : howToSet("binlog_expire_logs_seconds", "604800"));
+                        : howToSet(kind, "binlog_expire_logs_seconds", "604800"));
         if (retention.isEmpty() && isAmazon()) {
             return Optional.of(
                     "the account may not ask how long the binary log is kept, and by default it is not kept at all."

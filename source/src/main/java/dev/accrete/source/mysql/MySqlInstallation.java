@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Finds a MySQL server program, or installs conda-forge's in the user's cache. */
 final class MySqlInstallation {
-    private static final List<String> USUAL_PLACES =
+    static final List<String> USUAL_PLACES =
             List.of("/usr/sbin", "/usr/local/mysql/bin", "/opt/homebrew/bin", "/usr/local/bin");
 
     private MySqlInstallation() {}

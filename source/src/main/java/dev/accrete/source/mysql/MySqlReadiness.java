@@ -37,9 +37,14 @@ final class MySqlReadiness {
                     server.endpoint() + " is TiDB",
                     "write its URL with tidb://, and name TiCDC's brokers with --kafka");
         }
-        if (server.version() < 80_000 || version.contains("MariaDB")) {
+        if (server.kind() != server.endpoint().dialect()) {
             throw AccreteException.usage(
-                    server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or later");
+                    server.endpoint() + " is " + server.kind().product(),
+                    "write its URL with " + server.kind() + "://");
+        }
+        if (server.version() < (server.isMariaDb() ? 100_600 : 80_000)) {
+            throw AccreteException.usage(
+                    server.endpoint() + " is version " + version, "Accrete needs MySQL 8.0 or MariaDB 10.6, or later");
         }
         List<ReadinessProblem> problems = new ArrayList<>();
         MySqlHosting hosting = MySqlHosting.of(server);
@@ -51,11 +56,24 @@ final class MySqlReadiness {
         setting(server, hosting, "binlog_format", "ROW", problems);
         setting(server, hosting, "binlog_row_image", "FULL", problems);
         setting(server, hosting, "binlog_row_value_options", "", problems);
+        if (server.isMariaDb()) {
+            // Only the columns' names tell the hidden ones, of versioned tables and long keys, from DDL that was not
+            // logged.
+            setting(server, hosting, "binlog_row_metadata", "FULL", problems);
+            if (!server.variable("binlog_storage_engine").isEmpty()) {
+                problems.add(new ReadinessProblem(
+                        "the binary log is kept inside InnoDB, which has no files and offsets to resume from",
+                        "restart the server without --binlog-storage-engine"));
+            }
+        }
         if (List.of(server.variable("log_replica_updates"), server.variable("log_slave_updates"))
                         .contains("OFF")
-                && (server.variable("read_only").equals("ON") || hasSource(server))) {
+                && (server.variable("read_only").startsWith("ON")
+                        || server.variable("wsrep_on").equals("ON")
+                        || hasSource(server))) {
             problems.add(new ReadinessProblem(
-                    "it is a replica that does not log what it applies", "restart it with --log-replica-updates"));
+                    "it is a replica that does not log what it applies",
+                    "restart it with " + (server.isMariaDb() ? "--log-slave-updates" : "--log-replica-updates")));
         }
         grants(server, problems);
         ReadinessProblem.failIfAny(server.endpoint(), problems);
@@ -67,8 +85,8 @@ final class MySqlReadiness {
         }
         List<String> warnings = new ArrayList<>();
         MySqlHosting hosting = MySqlHosting.of(server);
-        hosting.warningOf(hosting.retention(server)).ifPresent(warnings::add);
-        if (!server.variable("gtid_mode").equals("ON")) {
+        hosting.warningOf(server.kind(), hosting.retention(server)).ifPresent(warnings::add);
+        if (!server.isMariaDb() && !server.variable("gtid_mode").equals("ON")) {
             warnings.add(
                     "gtid_mode is not ON, so a failover to a replica would hold every table until it is re-onboarded");
         }
@@ -78,7 +96,10 @@ final class MySqlReadiness {
     /** Whether the server is set up to replicate from another, even if that is stopped now. */
     private static boolean hasSource(MySqlConnection server) {
         try {
-            return !server.strings(server.version() < 80_022 ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS")
+            return !server.strings(
+                            server.isMariaDb()
+                                    ? "SHOW ALL REPLICAS STATUS"
+                                    : server.version() < 80_022 ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS")
                     .isEmpty();
         } catch (SqlConnection.Refused e) {
             if (!e.lacksGrant()) {
@@ -95,7 +116,7 @@ final class MySqlReadiness {
         if (!value.equals(needed) && !value.isEmpty()) {
             problems.add(new ReadinessProblem(
                     name + " is " + value + ", not " + (needed.isEmpty() ? "empty" : needed),
-                    hosting.howToSet(name, needed)));
+                    hosting.howToSet(server.kind(), name, needed)));
         }
     }
 
@@ -126,7 +147,8 @@ final class MySqlReadiness {
         String account = Arrays.stream(server.string("SELECT CURRENT_USER()").split("@(?=[^@]*$)", 2))
                 .map(Names::backticks)
                 .collect(joining("@"));
-        for (String privilege : List.of("REPLICATION SLAVE", "REPLICATION CLIENT")) {
+        for (String privilege :
+                List.of("REPLICATION SLAVE", server.isMariaDb() ? "BINLOG MONITOR" : "REPLICATION CLIENT")) {
             if (grants.stream()
                     .noneMatch(grant ->
                             grant.matches("GRANT .*(ALL PRIVILEGES|" + privilege + ")\\b.* ON \\*\\.\\* TO .*"))) {

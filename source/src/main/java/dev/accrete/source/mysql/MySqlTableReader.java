@@ -110,7 +110,9 @@ final class MySqlTableReader implements TableReader {
         if (type instanceof MySqlType.Binary) {
             return "CONCAT('x''', HEX(" + name + "), '''')";
         }
-        return type instanceof MySqlType.Temporal ? "QUOTE(CAST(" + name + " AS CHAR))" : null;
+        return type instanceof MySqlType.Temporal || type instanceof MySqlType.Identifier
+                ? "QUOTE(CAST(" + name + " AS CHAR))"
+                : null;
     }
 
     private static String range(List<String> key, List<String> after, List<String> through) {

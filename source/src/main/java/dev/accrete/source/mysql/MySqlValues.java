@@ -74,9 +74,7 @@ public final class MySqlValues {
         if (value == null) {
             return null;
         }
-        if (type instanceof MySqlType.Textual
-                || type instanceof MySqlType.Document
-                || type instanceof MySqlType.Temporal) {
+        if (type.isReadAsText() || type instanceof MySqlType.Temporal) {
             // The connection asks for UTF-8, and the driver's own getString takes twice as long.
             String text = new String(value, UTF_8);
             return type instanceof MySqlType.Temporal ? time(text) : text;

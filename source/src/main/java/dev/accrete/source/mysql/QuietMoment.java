@@ -9,11 +9,12 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * Opens a snapshot whose place in the binary log is known, and takes no lock for that. MySQL does not tell the place, but
+ * Opens a snapshot whose place in the binary log is known, and takes no lock for that. MariaDB tells the place. MySQL does not, but
  * it lies between the log's end just before and just after. If nothing between those concerns the table, either will do.
  */
 final class QuietMoment {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final String SNAPSHOT = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
     private static final int MOST_EVENTS = 2_000;
 
     private final MySqlConnection server;
@@ -42,10 +43,15 @@ final class QuietMoment {
                     "give it a primary key, or the engine InnoDB");
         }
         server.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        if (server.isMariaDb()) {
+            MySqlCommits.await(server, PATIENCE);
+            server.execute(SNAPSHOT);
+            return MariaDbSnapshots.place(server);
+        }
         for (Instant deadline = Instant.now().plus(PATIENCE); Instant.now().isBefore(deadline); ) {
             Binlog.Place before = binlog.end();
             MySqlCommits.await(server, PATIENCE);
-            server.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            server.execute(SNAPSHOT);
             if (isQuiet(before, binlog.end())) {
                 return before;
             }

@@ -3,6 +3,7 @@ package dev.accrete.source.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.PasswordSource;
 import dev.accrete.core.settings.Tls;
@@ -52,7 +53,7 @@ class ManagedMySqlIT {
         admin.execute("CREATE USER curious IDENTIFIED BY 'curious'");
         try (MySqlConnection curious = new MySqlConnection(admin.endpoint().as("curious", "curious"))) {
             assertThat(MySqlHosting.RDS
-                            .warningOf(MySqlHosting.RDS.retention(curious))
+                            .warningOf(Dialect.MYSQL, MySqlHosting.RDS.retention(curious))
                             .orElseThrow())
                     .contains("Grant it EXECUTE");
         }

@@ -2,6 +2,7 @@ package dev.accrete.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.core.schema.Dialect;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +31,12 @@ class MySqlHostingTest {
     void noServiceIsToldToRunWhatItForbids() {
         for (MySqlHosting hosting : MySqlHosting.values()) {
             String advice = hosting.howToLog()
-                    + hosting.howToSet("binlog_format", "ROW")
-                    + hosting.warningOf(Optional.of(Duration.ofHours(1))).orElseThrow();
+                    + hosting.howToSet(Dialect.MYSQL, "binlog_format", "ROW")
+                    + hosting.warningOf(Dialect.MYSQL, Optional.of(Duration.ofHours(1)))
+                            .orElseThrow();
             assertThat(advice.contains("SET PERSIST")).as(advice).isEqualTo(hosting == MySqlHosting.OWN);
-            assertThat(hosting.warningOf(Optional.of(Duration.ofDays(7)))).isEmpty();
+            assertThat(hosting.warningOf(Dialect.MYSQL, Optional.of(Duration.ofDays(7))))
+                    .isEmpty();
         }
     }
 }

@@ -41,7 +41,9 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
                                 field.columnAttribute().stream().map(ColumnAttributeContext::collate))
                         .filter(Objects::nonNull)
                         .findFirst()
-                        .map(collate -> CharacterSets.ofCollation(syntax.name(collate.collationName()))));
+                        .map(collate -> syntax.name(collate.collationName()))
+                        .filter(CharacterSets::isTiedToOne)
+                        .map(CharacterSets::ofCollation));
         String characterSet = own.filter(named -> converted == null || named.equals(CharacterSets.BINARY))
                 .orElse(requireNonNullElse(converted, tableCharacterSet));
         MySqlType type = TypeDeclarations.of(syntax, field.dataType(), characterSet);

@@ -1,5 +1,7 @@
 package dev.accrete.source.mysql.ddl;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shape.UniqueKey;
@@ -38,7 +40,7 @@ final class Constraints {
         if (declared.unique()) {
             addKey(null, columns);
         }
-        // Older servers read a REFERENCES on a column and ignore it.
+        // MySQL before 9 reads a REFERENCES on a column and ignores it.
         if (references != null
                 && references.references() != null
                 && syntax.known().serverVersion() >= 90_000) {
@@ -49,16 +51,50 @@ final class Constraints {
     void add(MySqlParser.TableConstraintDefContext constraint) {
         String constraintName = firstName(constraint.constraintName());
         if (constraint.PRIMARY_SYMBOL() != null) {
-            addKey(Shape.PRIMARY, constraint.keyListWithExpression());
+            if (!has(Shape.PRIMARY)) {
+                addKey(Shape.PRIMARY, constraint.keyListWithExpression());
+            }
         } else if (constraint.UNIQUE_SYMBOL() != null) {
             String indexName = firstName(constraint.indexNameAndType());
-            addKey(indexName != null ? indexName : constraintName, constraint.keyListWithExpression());
+            addUnique(indexName != null ? indexName : constraintName, constraint.keyListWithExpression(), constraint);
         } else if (constraint.references() != null) {
-            addForeignKey(constraintName, constraint.references());
+            // MariaDB names a foreign key after its index, if it has no name of its own.
+            addForeignKey(
+                    constraintName == null && syntax.known().isMariaDb()
+                            ? firstName(constraint.indexName())
+                            : constraintName,
+                    constraint.references());
         }
     }
 
-    void addKey(@Nullable String name, MySqlParser.KeyListWithExpressionContext parts) {
+    void create(MySqlParser.CreateIndexContext index) {
+        String name = syntax.name(index.indexName());
+        if (syntax.replaces()) {
+            dropKey(name);
+        }
+        if (index.UNIQUE_SYMBOL() != null) {
+            addUnique(name, index.createIndexTarget().keyListWithExpression(), index);
+        }
+    }
+
+    /** IF NOT EXISTS also gives way to a plain index of that name, and those are not tracked. It matters only without a primary key. */
+    private void addUnique(@Nullable String name, MySqlParser.KeyListWithExpressionContext parts, ParseTree clause) {
+        if (syntax.isConditional(clause)) {
+            if (has(name != null ? name : requireNonNullElse(firstName(parts), ""))) {
+                return;
+            }
+            if (!has(Shape.PRIMARY)) {
+                throw new IllegalArgumentException("whether the table had an index of that name is not known");
+            }
+        }
+        addKey(name, parts);
+    }
+
+    private boolean has(String name) {
+        return keys.stream().anyMatch(key -> key.name().equalsIgnoreCase(name));
+    }
+
+    private void addKey(@Nullable String name, MySqlParser.KeyListWithExpressionContext parts) {
         addKey(
                 name,
                 parts.keyPartOrExpression().stream()
@@ -77,7 +113,7 @@ final class Constraints {
     private void addForeignKey(@Nullable String name, MySqlParser.ReferencesContext references) {
         boolean acts = references.deleteOption().stream()
                 .anyMatch(action -> action.CASCADE_SYMBOL() != null || action.nullLiteral() != null);
-        if (acts && !syntax.known().catalog().logsCascades()) {
+        if (acts && !cascades.contains(name) && !syntax.known().catalog().logsCascades()) {
             cascades.add(name != null ? name : unused(number -> table.table() + "_ibfk_" + number));
         }
     }

@@ -45,7 +45,8 @@ public record DatabaseDefault(String database, @Nullable String characterSet) {
     private static Optional<String> named(List<String> options) {
         List<String> words = options.stream().filter(word -> !word.equals("=")).toList();
         for (int i = 1; i < words.size(); i++) {
-            if (Set.of("SET", "CHARSET", "COLLATE").contains(words.get(i - 1))) {
+            if (Set.of("SET", "CHARSET", "COLLATE").contains(words.get(i - 1))
+                    && CharacterSets.isTiedToOne(StatementSyntax.unquote(words.get(i)))) {
                 // A character set's name is what comes before the first underscore of a collation's.
                 return Optional.of(CharacterSets.ofCollation(StatementSyntax.unquote(words.get(i))));
             }

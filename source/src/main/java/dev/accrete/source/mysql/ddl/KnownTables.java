@@ -40,4 +40,8 @@ public interface KnownTables {
     }
 
     int serverVersion();
+
+    default boolean isMariaDb() {
+        return catalog().isMariaDb();
+    }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param database the session's current one; may be empty
  * @param sqlMode the bits of the server's sql_mode
- * @param databases those that the statement used, through triggers and functions too; null if too many to list
+ * @param databases those that the statement used, through triggers and functions too; null if the log does not list them
  * @param timeZone the session's, if it is known and the statement may have used it
  * @param connectionCharacterSet what its strings are converted to before anything else, if that is known
  * @param serverCharacterSet what a new database gets by default, if it is known
@@ -36,6 +36,8 @@ public record LoggedStatement(
         PIPES_AS_CONCAT(1),
         ANSI_QUOTES(2),
         IGNORE_SPACE(3),
+        ORACLE(9),
+        MAXDB(12),
         NO_BACKSLASH_ESCAPES(20),
         STRICT_TRANS_TABLES(21),
         STRICT_ALL_TABLES(22),

@@ -53,7 +53,7 @@ final class LoggedWrites {
     /** Tests whether the statement may write to a table. Throws if its targets cannot be worked out. */
     private static Predicate<TableName> written(StatementSyntax syntax) {
         LoggedStatement logged = syntax.statement();
-        if (logged.sql().length() > LONGEST_PARSED || logged.databases() == null) {
+        if (logged.sql().length() > LONGEST_PARSED) {
             throw new IllegalArgumentException("too large to follow");
         }
         MySqlParser.SimpleStatementContext statement = syntax.parse();
@@ -72,6 +72,9 @@ final class LoggedWrites {
                 .filter(syntax.known().catalog()::mayWriteElsewhere)
                 .toList();
         if (!indirect.isEmpty()) {
+            if (logged.databases() == null) {
+                throw new IllegalArgumentException("a trigger may write to any database");
+            }
             reached.addAll(logged.databases());
             named.forEach(table -> reached.remove(table.database()));
             indirect.forEach(table -> reached.add(table.database()));

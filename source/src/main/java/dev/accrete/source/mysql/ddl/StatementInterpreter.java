@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class StatementInterpreter {
     private static final Logger LOG = LoggerFactory.getLogger(StatementInterpreter.class);
     private static final Pattern TABLE_DDL = Pattern.compile(
-            "(ALTER (ONLINE |OFFLINE )?TABLE|CREATE TABLE|CREATE UNIQUE|DROP (TABLES?|INDEX|DATABASE|SCHEMA)|RENAME TABLES?|TRUNCATE) .*");
+            "(ALTER (ONLINE |OFFLINE )?(TABLE|IGNORE)|CREATE TABLE|CREATE UNIQUE|DROP (TABLES?|INDEX|DATABASE|SCHEMA)|RENAME TABLES?|TRUNCATE) .*");
 
     /** These keep a table's shape, but may copy its rows. */
     private static final Pattern COPYING = Pattern.compile(
@@ -53,7 +53,10 @@ public final class StatementInterpreter {
         StatementSyntax syntax = new StatementSyntax(statement, known);
         String opening = syntax.opening();
         StatementInterpreter interpreter = new StatementInterpreter(syntax);
-        if (TABLE_DDL.matcher(opening).matches()) {
+        if (syntax.replaces() && opening.matches("CREATE (DATABASE|SCHEMA) .*")) {
+            interpreter.dropDatabase(
+                    StatementSyntax.unquote(syntax.tokens().toList().get(2).getText()));
+        } else if (TABLE_DDL.matcher(opening).matches() || (syntax.replaces() && opening.startsWith("CREATE INDEX "))) {
             interpreter.follow();
         } else if (COPYING.matcher(opening).matches()) {
             NamedTables.in(syntax).forEach(table -> interpreter.changeConstraints(table, keys -> {}));
@@ -159,11 +162,7 @@ public final class StatementInterpreter {
     private void create(MySqlParser.CreateStatementContext statement) {
         MySqlParser.CreateIndexContext index = statement.createIndex();
         if (index != null) {
-            changeConstraints(
-                    syntax.table(index.createIndexTarget().tableRef()),
-                    keys -> keys.addKey(
-                            syntax.name(index.indexName()),
-                            index.createIndexTarget().keyListWithExpression()));
+            changeConstraints(syntax.table(index.createIndexTarget().tableRef()), keys -> keys.create(index));
             return;
         }
         MySqlParser.CreateTableContext create = statement.createTable();
@@ -188,7 +187,15 @@ public final class StatementInterpreter {
             alteration.add(create.tableElementList());
             shape = alteration.result(List.of()).after();
         }
-        changes.put(table, new Change(null, shape, List.of()));
+        Shape replaced = syntax.replaces() ? known.shapeOf(table) : null;
+        changes.put(
+                table,
+                new Change(
+                        replaced,
+                        shape,
+                        replaced == null
+                                ? List.of()
+                                : List.of(Effect.onTable(Kind.ROWS_REMOVED, "CREATE OR REPLACE"))));
         noteMergedTables(create);
     }
 
@@ -201,12 +208,15 @@ public final class StatementInterpreter {
                     syntax.table(statement.dropIndex().tableRef()),
                     keys -> keys.dropKey(syntax.name(statement.dropIndex().indexRef())));
         } else {
-            String database = syntax.name(statement.dropDatabase().schemaRef());
-            known.followed().stream()
-                    .filter(table -> known.resolve(new TableName(database, table.table()))
-                            .equals(table))
-                    .forEach(table -> lose(table, gone));
+            dropDatabase(syntax.name(statement.dropDatabase().schemaRef()));
         }
+    }
+
+    private void dropDatabase(String database) {
+        known.followed().stream()
+                .filter(table ->
+                        known.resolve(new TableName(database, table.table())).equals(table))
+                .forEach(table -> lose(table, Effect.onTable(Kind.TABLE_DROPPED, "")));
     }
 
     /** Applies the renames of one statement by where each table ends up, since a swap goes through a third name. */

@@ -15,6 +15,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,11 +44,19 @@ final class StatementSyntax {
             .collect(Collectors.toUnmodifiableSet());
 
     private static final int MOST_DOUBTFUL_WORDS = 6;
+    /** The version of MySQL whose grammar has most of MariaDB's. */
+    private static final int GRAMMAR_FOR_MARIADB = 80_040;
+    /** The first words of those statements of MariaDB's that may have syntax of its own which matters. */
+    private static final Pattern RESPELLED = Pattern.compile("(?i)ALTER|CREATE|DROP|RENAME|TRUNCATE|OPTIMIZE|SET");
+
     private static final Logger LOG = LoggerFactory.getLogger(StatementSyntax.class);
 
     private final LoggedStatement statement;
     private final KnownTables known;
     private final Set<SqlMode> modes = EnumSet.noneOf(SqlMode.class);
+    private final String sql;
+    private final int grammarVersion;
+    private final @Nullable MariaDbSyntax respelled;
 
     StatementSyntax(LoggedStatement statement, KnownTables known) {
         this.statement = statement;
@@ -61,6 +71,18 @@ final class StatementSyntax {
                         modes.add(theirs);
                     }
                 });
+        boolean mariaDb = known.isMariaDb();
+        sql = mariaDb
+                ? MariaDbSyntax.withPlainComments(statement.sql(), !statement.has(Mode.NO_BACKSLASH_ESCAPES))
+                : statement.sql();
+        grammarVersion = mariaDb ? GRAMMAR_FOR_MARIADB : known.serverVersion();
+        respelled = mariaDb
+                        && written()
+                                .limit(1)
+                                .anyMatch(first ->
+                                        RESPELLED.matcher(first.getText()).matches())
+                ? new MariaDbSyntax(written().toList())
+                : null;
     }
 
     LoggedStatement statement() {
@@ -73,7 +95,22 @@ final class StatementSyntax {
 
     /** The statement's tokens, read lazily so that a look at the first words of a huge statement is cheap. */
     Stream<Token> tokens() {
-        MySqlLexer lexer = lexer(statement.sql());
+        return respelled != null ? respelled.tokens().stream() : written();
+    }
+
+    /** Whether it is MariaDB's CREATE OR REPLACE, whose tokens are those of a plain CREATE. */
+    boolean replaces() {
+        return respelled != null && respelled.replaces();
+    }
+
+    /** Whether the clause has MariaDB's IF EXISTS or IF NOT EXISTS, which its tokens lack. */
+    boolean isConditional(ParseTree clause) {
+        MariaDbSyntax marks = respelled;
+        return marks != null && all(clause, TerminalNode.class).anyMatch(word -> marks.isConditional(word.getSymbol()));
+    }
+
+    private Stream<Token> written() {
+        MySqlLexer lexer = lexer();
         return Stream.generate(lexer::nextToken)
                 .takeWhile(token -> token.getType() != Token.EOF)
                 .filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL);
@@ -81,6 +118,9 @@ final class StatementSyntax {
 
     /** Throws if the grammar does not take the whole text as one statement. */
     MySqlParser.SimpleStatementContext parse() {
+        if (known.isMariaDb() && (statement.has(Mode.ORACLE) || statement.has(Mode.MAXDB))) {
+            throw new IllegalArgumentException("its sql_mode gives the names of types another meaning");
+        }
         try {
             return parse(tokens().toList());
         } catch (ParseCancellationException refused) {
@@ -94,11 +134,13 @@ final class StatementSyntax {
      */
     private Optional<MySqlParser.SimpleStatementContext> parseWithKeywordsAsNames() {
         List<Token> tokens = tokens().toList();
-        Set<String> reserved = known.catalog().reservedWords();
+        Map<String, Boolean> isDoubtful = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         List<Token> doubtful = tokens.stream()
                 .filter(token -> token.getText().matches("[A-Za-z]\\w*")
-                        && !reserved.contains(token.getText().toUpperCase(Locale.ROOT))
-                        && !isTakenAsName(token))
+                        && isDoubtful.computeIfAbsent(
+                                token.getText(),
+                                word -> !isTakenAsName(token)
+                                        && !known.catalog().isReserved(word)))
                 .toList();
         for (int keywords = 0;
                 !doubtful.isEmpty() && keywords < 1 << Math.min(doubtful.size(), MOST_DOUBTFUL_WORDS);
@@ -137,12 +179,19 @@ final class StatementSyntax {
         if (queries.size() != 1) {
             throw new IllegalArgumentException("not one statement");
         }
+        // The grammar takes any two names for a table option, and could read an unknown clause of MariaDB's as some.
+        if (known.isMariaDb()
+                && all(queries.get(0), MySqlParser.CreateTableOptionContext.class)
+                        .anyMatch(option -> option.getChild(0) instanceof MySqlParser.IdentifierContext
+                                && option.EQUAL_OPERATOR() == null)) {
+            throw new ParseCancellationException();
+        }
         return queries.get(0).simpleStatement();
     }
 
     private MySqlParser parser(List<Token> tokens) {
         MySqlParser parser = new MySqlParser(new CommonTokenStream(new ListTokenSource(tokens)));
-        parser.serverVersion = known.serverVersion();
+        parser.serverVersion = grammarVersion;
         parser.sqlModes = modes;
         parser.removeErrorListeners();
         parser.setErrorHandler(new BailErrorStrategy());
@@ -171,12 +220,12 @@ final class StatementSyntax {
         int last = words.lastIndexOf("ALGORITHM");
         return last < 0
                 || last + 1 == words.size()
-                || !Set.of("INSTANT", "INPLACE").contains(words.get(last + 1));
+                || !Set.of("INSTANT", "INPLACE", "NOCOPY").contains(words.get(last + 1));
     }
 
-    private MySqlLexer lexer(String sql) {
+    private MySqlLexer lexer() {
         MySqlLexer lexer = new MySqlLexer(CharStreams.fromString(sql));
-        lexer.serverVersion = known.serverVersion();
+        lexer.serverVersion = grammarVersion;
         lexer.sqlModes = modes;
         lexer.charSets = INTRODUCERS;
         lexer.removeErrorListeners();

@@ -84,7 +84,9 @@ final class TableAlteration {
                         StatementSyntax.all(statement, MySqlParser.DefaultCharsetContext.class)
                                 .map(option -> CharacterSets.canonical(syntax.name(option.charsetName()))),
                         StatementSyntax.all(statement, MySqlParser.DefaultCollationContext.class)
-                                .map(option -> CharacterSets.ofCollation(syntax.name(option.collationName()))))
+                                .map(option -> syntax.name(option.collationName()))
+                                .filter(CharacterSets::isTiedToOne)
+                                .map(CharacterSets::ofCollation))
                 .findFirst()
                 .orElse(requireNonNullElse(converted, before.characterSet()));
     }
@@ -104,6 +106,9 @@ final class TableAlteration {
     }
 
     void apply(AlterListItemContext item) {
+        if (syntax.isConditional(item) && doesNothing(item)) {
+            return;
+        }
         switch (item.getStart().getType()) {
             case MySqlParser.ADD_SYMBOL -> {
                 if (item.tableElementList() != null) {
@@ -157,6 +162,28 @@ final class TableAlteration {
                     MySqlParser.DISABLE_SYMBOL -> {}
             default -> throw new IllegalArgumentException("an unknown clause");
         }
+    }
+
+    /** MariaDB's IF EXISTS and IF NOT EXISTS go by the columns before the statement, and by those that it has added. */
+    private boolean doesNothing(AlterListItemContext item) {
+        if (item.tableElementList() != null) {
+            throw new IllegalArgumentException("it adds a list of columns under IF NOT EXISTS");
+        }
+        if (item.ADD_SYMBOL() == null || item.fieldDefinition() == null) {
+            return item.columnInternalRef() != null
+                    && item.FOREIGN_SYMBOL() == null
+                    && before.find(syntax.name(item.columnInternalRef())).isEmpty();
+        }
+        String name = syntax.name(item.identifier());
+        boolean exists = before.find(name).isPresent()
+                || Stream.concat(placements.stream().map(Placement::column), redefined.values().stream())
+                        .anyMatch(column -> column.name().equalsIgnoreCase(name));
+        ColumnDeclaration declared =
+                ColumnDeclaration.of(syntax, name, item.fieldDefinition(), characterSet, converted);
+        if (exists && (declared.primary() || declared.unique() || item.checkOrReferences() != null)) {
+            throw new IllegalArgumentException("the key of a column that was there already may have been added");
+        }
+        return exists;
     }
 
     private void drop(AlterListItemContext item) {

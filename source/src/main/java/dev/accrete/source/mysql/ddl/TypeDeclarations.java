@@ -55,6 +55,8 @@ final class TypeDeclarations {
                 .map(number -> new BigDecimal(number).longValue())
                 .toList();
         long length = numbers.isEmpty() ? -1 : numbers.get(0);
+        // MariaDB takes TEXT(0) for TEXT, and MySQL for the smallest that holds nothing.
+        boolean sized = length >= (syntax.known().isMariaDb() ? 1 : 0);
         String arguments =
                 numbers.isEmpty() ? "" : numbers.stream().map(String::valueOf).collect(joining(",", "(", ")"));
         boolean unsigned = type.fieldOptions() != null
@@ -79,11 +81,9 @@ final class TypeDeclarations {
             case "char", "varchar", "national", "nvarchar", "nchar" ->
                 characters(name.equals("char") && type.VARYING_SYMBOL() == null, length < 0 ? 1 : length, characterSet);
             case "varbinary" -> characters(false, length, CharacterSets.BINARY);
-            case "blob" -> text(length >= 0 ? Size.holding(length) : Size.PLAIN, CharacterSets.BINARY);
+            case "blob" -> text(sized ? Size.holding(length) : Size.PLAIN, CharacterSets.BINARY);
             case "text" ->
-                text(
-                        length >= 0 ? Size.holding(length * CharacterSets.mostBytes(characterSet)) : Size.PLAIN,
-                        characterSet);
+                text(sized ? Size.holding(length * CharacterSets.mostBytes(characterSet)) : Size.PLAIN, characterSet);
             case "tinytext" -> text(Size.TINY, characterSet);
             case "mediumtext" -> text(Size.MEDIUM, characterSet);
             case "longtext" -> text(Size.LONG, characterSet);
@@ -95,7 +95,10 @@ final class TypeDeclarations {
                                 .map(label -> label(syntax, label, characterSet))
                                 .toList(),
                         characterSet);
-            case "geometrycollection" -> MySqlTypes.parse("geomcollection");
+            case "json" ->
+                syntax.known().isMariaDb() && type.getText().equalsIgnoreCase("json")
+                        ? text(Size.LONG, CharacterSets.USUAL)
+                        : MySqlTypes.parse(type.getText());
             default -> MySqlTypes.parse(name + arguments + sign);
         };
     }

@@ -1,4 +1,4 @@
-package dev.accrete.capture.mysql;
+package dev.accrete.source.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
@@ -10,14 +10,23 @@ import dev.accrete.source.Passwords;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** A binlog client that checks the certificate against the URL's host. The library's would use a reverse look-up. */
-final class TlsBinlogClient extends BinaryLogClient {
+public final class TlsBinlogClient extends BinaryLogClient {
+    /** The library logs each connection, which a command would print. A logger forgets its level unless it is held. */
+    private static final Logger LOG = Logger.getLogger(TlsBinlogClient.class.getName());
+
+    static {
+        LOG.setLevel(Level.WARNING);
+    }
+
     private final Endpoint endpoint;
 
-    TlsBinlogClient(Endpoint endpoint) {
+    public TlsBinlogClient(Endpoint endpoint) {
         super(endpoint.host(), endpoint.port(), endpoint.user(), Passwords.current(endpoint));
         this.endpoint = endpoint;
     }

@@ -1,4 +1,4 @@
-package dev.accrete.capture.mysql;
+package dev.accrete.source.mysql.binlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.accrete.capture.mysql;
+package dev.accrete.source.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -28,14 +28,18 @@ public final class TextDecoders {
     public TextDecoders(MySqlConnection server) {
         this(
                 server.query(
-                        "SELECT id, character_set_name FROM information_schema.collations",
+                        // From 10.10, MariaDB has collations that fit several character sets, with an id for each.
+                        "SELECT id, character_set_name FROM information_schema."
+                                + (server.isMariaDb() && server.version() >= 101_000
+                                        ? "collation_character_set_applicability"
+                                        : "collations"),
                         row -> Map.entry(row.getInt(1), row.getString(2))),
                 (characterSet, character) ->
                         new MySqlCatalog(server).decoded(HexFormat.of().formatHex(character), characterSet));
     }
 
     /** {@code askServer} decodes one character of the named character set. */
-    TextDecoders(
+    public TextDecoders(
             List<Map.Entry<Integer, String>> characterSetsByCollation, BiFunction<String, byte[], String> askServer) {
         this.askServer = askServer;
         characterSetsByCollation.forEach(
@@ -63,8 +67,7 @@ public final class TextDecoders {
     }
 
     /** Null for a collation that the server does not list. */
-    @Nullable
-    String characterSetOf(int collation) {
+    public @Nullable String characterSetOf(int collation) {
         return collations.get(collation);
     }
 
@@ -72,7 +75,7 @@ public final class TextDecoders {
         return of(collations.getOrDefault(id, CharacterSets.USUAL));
     }
 
-    Function<byte[], String> of(String characterSet) {
+    public Function<byte[], String> of(String characterSet) {
         return decoders.computeIfAbsent(characterSet, name -> {
             Map<Integer, String> cache = new HashMap<>();
             return bytes -> decode(name, bytes, cache);
