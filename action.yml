@@ -2,7 +2,13 @@ name: Accrete check
 description: Tells in a pull request what a schema change will do to the lake.
 inputs:
   migrations:
-    description: A folder of migrations. With neither this nor declared, the repository is checked as an Accrete project.
+    description: A folder of migrations. With none of this, run and declared, the repository is checked as an Accrete project.
+    default: ''
+  run:
+    description: A shell command by which any tool migrates the database in DATABASE_URL or JDBC_URL.
+    default: ''
+  timeout:
+    description: The time limit for each of the command's two runs, such as 10m.
     default: ''
   declared:
     description: A folder of CREATE TABLE files.
@@ -20,7 +26,7 @@ inputs:
     description: Where SQL that names no database runs.
     default: ''
   dialect:
-    description: mysql or postgres. Needed where no project or scratch URL says.
+    description: mysql, mariadb or postgres. Needed where no project or scratch URL says.
     default: ''
   scratch:
     description: The URL of an empty server to run the SQL on. Its password can be in ACCRETE_CHECK_PASSWORD.
@@ -47,6 +53,8 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         MIGRATIONS: ${{ inputs.migrations }}
+        ACCRETE_RUN: ${{ inputs.run }}
+        ACCRETE_TIMEOUT: ${{ inputs.timeout }}
         DECLARED: ${{ inputs.declared }}
         PROJECT: ${{ inputs.project }}
         SOURCE: ${{ inputs.source }}
@@ -61,5 +69,6 @@ runs:
         while IFS= read -r line; do more+=(${line:+"--ignore=$line"}); done <<< "$IGNORE"
         "$GITHUB_ACTION_PATH/accrete" check --format github ${DIALECT:+"--dialect=$DIALECT"} \
           ${BASE:+"--base=$BASE"} ${MIGRATIONS:+"--migrations=$MIGRATIONS"} ${DECLARED:+"--declared=$DECLARED"} \
+          ${ACCRETE_RUN:+"--run=$ACCRETE_RUN"} ${ACCRETE_TIMEOUT:+"--timeout=$ACCRETE_TIMEOUT"} \
           ${PROJECT:+"--project=$PROJECT"} ${DEFAULT_DATABASE:+"--default-database=$DEFAULT_DATABASE"} \
           ${SOURCE:+"--source=$SOURCE"} ${SCRATCH:+"--scratch=$SCRATCH"} "${more[@]}"

@@ -37,10 +37,11 @@ import picocli.CommandLine.Option;
         name = "check",
         description = {
             "Tells what a change will do to the lake, before it is merged. It needs no Kafka, Flink or Spark.",
-            "With no input named, it checks the project's own files. SQL is run on a scratch server. Exits 1 on an error, and 2 if the SQL does not run."
+            "With no input named, it checks the project's own files. SQL is run on a scratch server. Exits 1 on an error, and 2 if the SQL or the command does not run."
         },
         footer = {
             "  accrete check --migrations db/migration --base origin/main --dialect mysql",
+            "  accrete check --run 'bin/rails db:migrate' --base origin/main --dialect postgres",
             "  accrete check --base origin/main"
         })
 final class CheckCommand implements Callable<Integer> {
@@ -62,7 +63,10 @@ final class CheckCommand implements Callable<Integer> {
     @Nullable
     String source;
 
-    @Option(names = "--dialect", paramLabel = "mysql|postgres", description = "Needed where no project or URL says.")
+    @Option(
+            names = "--dialect",
+            paramLabel = "mysql|postgres|mariadb",
+            description = "Needed where no project or URL says.")
     @Nullable
     String dialect;
 
@@ -174,9 +178,10 @@ final class CheckCommand implements Callable<Integer> {
                 .or(() ->
                         databases.stream().filter(only -> databases.size() == 1).findFirst());
         if (inputs.database == null) {
-            CheckInputs.Check check = inputs.read(database.orElse(kind.profile().defaultNamespace()), scope);
-            try (Scratch server =
-                    scratch == null ? Scratch.start(kind, Terminal::progress) : Scratch.at(endpoint(scratch))) {
+            try (CheckInputs.Check check =
+                            inputs.read(database.orElse(kind.profile().defaultNamespace()), scope);
+                    Scratch server =
+                            scratch == null ? Scratch.start(kind, Terminal::progress) : Scratch.at(endpoint(scratch))) {
                 return check.on(server);
             }
         }

@@ -1,12 +1,17 @@
 package dev.accrete.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.accrete.control.project.BaseCheckout;
 import dev.accrete.control.project.Repository;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.text.Names;
+import dev.accrete.core.text.Span;
+import dev.accrete.gate.ChangedFile;
 import dev.accrete.gate.CheckResult;
+import dev.accrete.gate.MigrationCommand;
 import dev.accrete.gate.Migrations;
 import dev.accrete.gate.Placeholders;
 import dev.accrete.gate.Replay;
@@ -14,7 +19,9 @@ import dev.accrete.gate.SchemaComparison;
 import dev.accrete.gate.Scope;
 import dev.accrete.gate.Scratch;
 import dev.accrete.gate.SqlFile;
+import dev.accrete.gate.ToolRun;
 import dev.accrete.gate.UnreadFiles;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,9 +45,25 @@ final class CheckInputs {
     @Option(
             names = "--migrations",
             paramLabel = "DIR",
-            description = "Flyway, golang-migrate, Diesel or numbered files. Those that --base lacks are the change.")
+            description =
+                    "Flyway, golang-migrate, Diesel or numbered files. Those that --base lacks are the change. For other kinds, see --run.")
     @Nullable
     Path migrations;
+
+    @Option(
+            names = "--run",
+            paramLabel = "COMMAND",
+            description =
+                    "A shell command by which any tool migrates the database in DATABASE_URL or JDBC_URL. It runs in a checkout of --base, and then here.")
+    @Nullable
+    String run;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "For each of the two runs of --run. The default is 10m.")
+    @Nullable
+    String timeout;
 
     @Option(
             names = "--declared",
@@ -83,29 +106,39 @@ final class CheckInputs {
             description = "The value of one of Flyway's placeholders.")
     Map<String, String> placeholders = new LinkedHashMap<>();
 
-    interface Check {
-        CheckResult on(Scratch server);
+    interface Check extends AutoCloseable {
+        CheckResult on(Scratch server) throws IOException, InterruptedException;
+
+        @Override
+        default void close() {}
     }
 
     boolean hasSql() {
-        return migrations != null || declared != null || !change.isEmpty();
+        return migrations != null || declared != null || run != null || !change.isEmpty();
     }
 
     void validate() {
         String help = "see `accrete check --help`";
-        if (Stream.of(migrations, declared, database, change.isEmpty() ? null : change)
+        if (Stream.of(migrations, run, declared, database, change.isEmpty() ? null : change)
                         .filter(Objects::nonNull)
                         .count()
                 > 1) {
-            throw AccreteException.usage("give only one of --migrations, --declared, --change and --database", help);
+            throw AccreteException.usage(
+                    "give only one of --migrations, --run, --declared, --change and --database", help);
         }
         if (!schema.isEmpty() && change.isEmpty()) {
             throw AccreteException.usage("--schema needs --change", help);
         }
-        if (base == null ? migrations != null || declared != null : database != null || !change.isEmpty()) {
+        if (run == null ? timeout != null : run.isBlank() || !placeholders.isEmpty()) {
+            throw AccreteException.usage(
+                    run == null ? "--timeout needs --run" : "--run needs a command, and takes no --placeholder", help);
+        }
+        if (base == null
+                ? migrations != null || run != null || declared != null
+                : database != null || !change.isEmpty()) {
             throw AccreteException.usage(
                     base == null
-                            ? "--migrations and --declared need --base"
+                            ? "--migrations, --run and --declared need --base"
                             : "--base does not go with --change or --database",
                     help);
         }
@@ -113,6 +146,10 @@ final class CheckInputs {
 
     /** Reads every file before a server is started for them. */
     Check read(String defaultDatabase, Scope scope) {
+        if (run != null) {
+            return running(
+                    new MigrationCommand(run, Span.parse(requireNonNullElse(timeout, "10m"))), defaultDatabase, scope);
+        }
         Placeholders values = new Placeholders(placeholders, defaultDatabase);
         UnaryOperator<List<SqlFile>> filled =
                 files -> files.stream().map(values::fill).toList();
@@ -136,7 +173,7 @@ final class CheckInputs {
         if (now.keySet().stream().noneMatch(UnreadFiles::isSql)) {
             throw AccreteException.usage(
                     folder + " has no .sql files",
-                    "name the folder that has them, or let your tool migrate a database and check that with --database");
+                    "name the folder that has them, or let your tool run its migrations with --run");
         }
         Map<String, String> before;
         try (Repository repository = Repository.existing(Main.folder().resolve(folder))) {
@@ -161,15 +198,39 @@ final class CheckInputs {
         };
     }
 
+    private Check running(MigrationCommand command, String defaultDatabase, Scope scope) {
+        BaseCheckout checkout = BaseCheckout.of(Main.folder(), requireNonNull(base));
+        List<ChangedFile> changed = checkout.differences().stream()
+                .filter(file -> !isIgnored(file.name()))
+                .map(file -> ChangedFile.of(file.name(), file.before(), file.now()))
+                .toList();
+        return new Check() {
+            @Override
+            public CheckResult on(Scratch server) throws IOException, InterruptedException {
+                return new ToolRun(command, checkout.folder(), Main.folder(), changed)
+                        .on(server, defaultDatabase, scope);
+            }
+
+            @Override
+            public void close() {
+                checkout.close();
+            }
+        };
+    }
+
     private boolean counts(String file) {
         return (migrations != null ? UnreadFiles.mayBeMigration(file) : UnreadFiles.isSql(file))
                 // A hidden folder, such as .git, has files of every kind.
                 && (UnreadFiles.isSql(file) || !("/" + file).contains("/."))
-                && ignored.stream()
-                        .map(pattern -> Names.glob(pattern, 0))
-                        .noneMatch(pattern -> pattern.matcher(file).matches()
-                                || pattern.matcher(file.substring(file.lastIndexOf('/') + 1))
-                                        .matches());
+                && !isIgnored(file);
+    }
+
+    private boolean isIgnored(String file) {
+        return ignored.stream()
+                .map(pattern -> Names.glob(pattern, 0))
+                .anyMatch(pattern -> pattern.matcher(file).matches()
+                        || pattern.matcher(file.substring(file.lastIndexOf('/') + 1))
+                                .matches());
     }
 
     private static SqlFile file(String name) {

@@ -117,7 +117,7 @@ public record Migrations(List<SqlFile> history, List<SqlFile> change, List<Check
         return REPEATABLE.matcher(file).matches();
     }
 
-    private static int compare(String one, String other) {
+    static int compare(String one, String other) {
         int kinds = Boolean.compare(isRepeatable(one), isRepeatable(other));
         return kinds != 0 ? kinds : sortKey(one).compareTo(sortKey(other));
     }

@@ -72,6 +72,10 @@ public final class Scope {
                         .toList();
     }
 
+    boolean isOnboarded(TableName table) {
+        return onboarded != null && onboarded.containsKey(table);
+    }
+
     boolean hasProject() {
         return onboarded != null;
     }

@@ -4,6 +4,7 @@ import dev.accrete.core.AccreteException;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.SqlConnection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -25,6 +26,25 @@ public interface Session extends AutoCloseable {
 
     /** Starts to watch for schema changes. */
     Observer observe();
+
+    /** The same for changes that other sessions make, with settings of their own. */
+    default Observer observeOthers() {
+        return observe();
+    }
+
+    /** Makes the session's database or schema ready for a migration tool, and returns the variables that lead there. */
+    Map<String, String> openToTools();
+
+    /** Waits until the server has counted all other sessions that have ended. */
+    Activity activity();
+
+    /**
+     * What all sessions have done so far.
+     *
+     * @param logins counts the sessions that the server has had
+     * @param written changes with every write
+     */
+    record Activity(long logins, String written) {}
 
     @Override
     void close();

@@ -38,8 +38,8 @@ public final class UnreadFiles {
         if (!isSql(file)) {
             return Optional.of(fault(
                     "this may be a migration, and the check runs only .sql files",
-                    "if it is SQL, end its name with .sql. Otherwise let your tool migrate a database, and check that with"
-                            + " `accrete check --database URL`.\nIf it changes no table, leave it out with --ignore",
+                    "if it is SQL, end its name with .sql. Otherwise let your tool run it:"
+                            + " `accrete check --run COMMAND`.\nIf it changes no table, leave it out with --ignore",
                     folder + file));
         }
         return CALLBACK.matcher(file).matches()

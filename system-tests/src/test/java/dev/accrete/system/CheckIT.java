@@ -77,6 +77,37 @@ class CheckIT {
     }
 
     @Test
+    void aCommandRunsInACheckoutOfTheBaseAndThenInTheWorkingTree() {
+        Accrete application = new Accrete();
+        application.git("init", "--initial-branch=main");
+        application.rewrite("app/bin/migrate", none -> """
+                #!/bin/sh
+                git ls-files | grep -q migrations/1.sql && for file in migrations/*; do psql -v ON_ERROR_STOP=1 -f "$file" || exit; done
+                """);
+        assertThat(application.root.resolve("app/bin/migrate").toFile().setExecutable(true))
+                .isTrue();
+        application.rewrite(
+                "app/migrations/1.sql", none -> "CREATE TABLE IF NOT EXISTS orders (id INT PRIMARY KEY, note TEXT)");
+        application.git("add", ".");
+        application.git("commit", "--message", "First");
+        application.rewrite("app/migrations/2.sql", none -> "\uFEFF\r\nALTER TABLE orders RENAME note TO remark;\r\n");
+        List<String> check =
+                List.of(Accrete.COMMAND.toString(), "check", "--run=bin/migrate", "--base=main", "--dialect=postgres");
+
+        Accrete.Result result = Accrete.execute(application.root.resolve("app"), check);
+
+        assertThat(result.out()).contains("error[rename-column] public.orders.note", "--> migrations/2.sql:2");
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(application.git("status", "--short")).isEqualTo("?? app/migrations/2.sql\n");
+
+        application.rewrite("app/migrations/2.sql", old -> "ALTER TABLE absent DROP note");
+        result = Accrete.execute(application.root.resolve("app"), check);
+
+        assertThat(result.error()).contains("in the working tree:", "relation \"absent\" does not exist");
+        assertThat(result.exitCode()).isEqualTo(2);
+    }
+
+    @Test
     void thePolicyAndThePatternsSayWhatAMigrationWillGet() {
         Accrete project = Accrete.on(Shared.MYSQL, "policy: {default: mirror, drop-column: keep, remove-rows: hold}\n");
         try (Source source = new Source(Shared.MYSQL, project)) {

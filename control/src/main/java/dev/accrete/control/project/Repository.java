@@ -55,10 +55,10 @@ public final class Repository implements AutoCloseable {
         QuietGit.install();
     }
 
-    private final org.eclipse.jgit.lib.Repository git;
+    final org.eclipse.jgit.lib.Repository git;
 
     /** Where the project is in the work tree: empty, or a path that ends with a slash. */
-    private final String prefix;
+    final String prefix;
 
     private Repository(org.eclipse.jgit.lib.Repository git, Path root) throws IOException {
         this.git = git;
@@ -132,7 +132,7 @@ public final class Repository implements AutoCloseable {
      * The commit where a revision and HEAD parted, so that what the revision has gained since does not look removed. It is
      * the revision itself in a shallow clone that does not reach that far.
      */
-    private RevCommit mergeBase(String revision) throws IOException {
+    RevCommit mergeBase(String revision) throws IOException {
         ObjectId base;
         try {
             base = git.resolve(revision + "^{commit}");
@@ -375,11 +375,11 @@ public final class Repository implements AutoCloseable {
         }
     }
 
-    private interface GitWork<T> {
+    interface GitWork<T> {
         T run() throws IOException, GitAPIException;
     }
 
-    private static <T> T attempt(GitWork<T> work) {
+    static <T> T attempt(GitWork<T> work) {
         try {
             return work.run();
         } catch (IOException | GitAPIException e) {

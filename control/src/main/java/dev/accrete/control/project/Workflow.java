@@ -23,8 +23,8 @@ public final class Workflow {
             """;
     private static final String FOR_MIGRATIONS = """
                     with:
-                      migrations: db/migration # where the migrations are
-                      dialect: mysql # or postgres
+                      migrations: db/migration # where the SQL files are; for any other tool, run: COMMAND
+                      dialect: mysql # or mariadb, or postgres
             """;
 
     private Workflow() {}

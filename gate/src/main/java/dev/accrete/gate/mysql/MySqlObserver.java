@@ -1,7 +1,5 @@
 package dev.accrete.gate.mysql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.accrete.core.rules.Drift;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
@@ -19,9 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +27,10 @@ import org.jspecify.annotations.Nullable;
  * against the catalog.
  */
 final class MySqlObserver implements Observer, KnownTables {
-    private static final Pattern QUERY = Pattern.compile("(?s)(?:use `((?:[^`]|``)*)`; )?(.*)");
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
-    private final MySqlConnection server;
-    private final Supplier<MySqlSession.Settings> ofLastStatement;
+    private final Function<Binlog.Place, List<LoggedStatement>> statementsSince;
+    private final BooleanSupplier wasLogged;
     private final MySqlCatalog catalog;
     private final Binlog binlog;
     private final int version;
@@ -42,9 +38,13 @@ final class MySqlObserver implements Observer, KnownTables {
     private final Map<TableName, Shape> shapes = new TreeMap<>();
     private Binlog.Place reached;
 
-    MySqlObserver(MySqlConnection server, Supplier<MySqlSession.Settings> ofLastStatement) {
-        this.ofLastStatement = ofLastStatement;
-        this.server = server;
+    /** {@code wasLogged} is false if the last statement is known to have run with the log off. */
+    MySqlObserver(
+            MySqlConnection server,
+            Function<Binlog.Place, List<LoggedStatement>> statementsSince,
+            BooleanSupplier wasLogged) {
+        this.statementsSince = statementsSince;
+        this.wasLogged = wasLogged;
         server.execute("SET lock_wait_timeout = 1");
         catalog = new MySqlCatalog(server);
         binlog = new Binlog(server, catalog);
@@ -61,22 +61,9 @@ final class MySqlObserver implements Observer, KnownTables {
 
     @Override
     public List<TableChange> changes() {
-        MySqlSession.Settings settings = ofLastStatement.get();
         List<TableChange> seen = new ArrayList<>();
-        for (String logged : newStatements()) {
-            Matcher query = QUERY.matcher(logged);
-            if (query.matches() && !query.group(2).matches("(?s)(BEGIN|COMMIT|ROLLBACK|XA) ?.*")) {
-                String database = requireNonNullElse(query.group(1), "").replace("``", "`");
-                // The zone SYSTEM tells nothing, since production's is not this machine's.
-                LoggedStatement statement = new LoggedStatement(
-                        query.group(2),
-                        database,
-                        settings.sqlMode(),
-                        settings.explicitTimestampDefaults(),
-                        null,
-                        settings.timeZone().equals("SYSTEM") ? null : settings.timeZone(),
-                        settings.characterSet(),
-                        null);
+        for (LoggedStatement statement : newStatements()) {
+            if (!statement.sql().matches("(?s)(BEGIN|COMMIT|ROLLBACK|XA) ?.*")) {
                 StatementInterpreter.interpret(statement, this).forEach((table, change) -> {
                     // How the scratch server logs writes says nothing about production, so an incomplete log is not
                     // reported.
@@ -88,7 +75,7 @@ final class MySqlObserver implements Observer, KnownTables {
             }
         }
         seen.addAll(
-                settings.logged()
+                wasLogged.getAsBoolean()
                         ? compare(
                                 seen.stream().map(TableChange::table).distinct().toList())
                         : scan());
@@ -122,25 +109,9 @@ final class MySqlObserver implements Observer, KnownTables {
         return drifted;
     }
 
-    private List<String> newStatements() {
+    private List<LoggedStatement> newStatements() {
         Binlog.Place end = binlog.end();
-        List<String> files = end.equals(reached)
-                ? List.of()
-                : end.file().equals(reached.file()) ? List.of(end.file()) : server.strings("SHOW BINARY LOGS");
-        List<String> statements = new ArrayList<>();
-        for (String file : files) {
-            if (Binlog.Place.number(file) >= Binlog.Place.number(reached.file())) {
-                server
-                        .query(
-                                "SHOW BINLOG EVENTS IN ? FROM ?",
-                                row -> row.getString(3).equals("Query") ? row.getString(6) : "",
-                                file,
-                                file.equals(reached.file()) ? reached.offset() : 4)
-                        .stream()
-                        .filter(sql -> !sql.isEmpty())
-                        .forEach(statements::add);
-            }
-        }
+        List<LoggedStatement> statements = end.equals(reached) ? List.of() : statementsSince.apply(reached);
         reached = end;
         return statements;
     }

@@ -6,11 +6,16 @@ import dev.accrete.gate.Observer;
 import dev.accrete.gate.Session;
 import dev.accrete.gate.SqlFile;
 import dev.accrete.gate.SqlScript;
+import dev.accrete.gate.ToolVariables;
 import dev.accrete.source.SqlConnection;
+import dev.accrete.source.mysql.Binlog;
+import dev.accrete.source.mysql.MySqlCatalog;
 import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.binlog.QueryEvents;
 import dev.accrete.source.mysql.ddl.LoggedStatement.Mode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -20,8 +25,8 @@ import java.util.regex.Pattern;
 final class MySqlSession implements Session {
     private static final int SYNTAX_ERROR = 1064;
     private static final int DATABASE_EXISTS = 1007;
-    private static final Pattern PROGRAM =
-            Pattern.compile("(?is)CREATE\\s+(DEFINER\\s*=\\s*\\S+\\s+)?(PROCEDURE|FUNCTION|TRIGGER|EVENT)\\b.*");
+    private static final Pattern PROGRAM = Pattern.compile(
+            "(?is)CREATE\\s+(OR\\s+REPLACE\\s+)?(DEFINER\\s*=\\s*\\S+\\s+)?(PROCEDURE|FUNCTION|TRIGGER|EVENT)\\b.*");
 
     /** What mysqldump writes for a server's replication, which a scratch server neither needs nor takes. */
     private static final Pattern REPLICATION =
@@ -83,7 +88,37 @@ final class MySqlSession implements Session {
 
     @Override
     public Observer observe() {
-        return new MySqlObserver(admin, () -> ofLastStatement);
+        return new MySqlObserver(
+                admin, from -> ShownStatements.since(admin, from, ofLastStatement), () -> ofLastStatement.logged);
+    }
+
+    @Override
+    public Observer observeOthers() {
+        return new MySqlObserver(admin, from -> QueryEvents.since(admin, from), () -> true);
+    }
+
+    @Override
+    public Map<String, String> openToTools() {
+        Endpoint server = endpoint().withDatabase(database);
+        // Tools know MariaDB's own scheme only in JDBC.
+        Map<String, String> variables =
+                ToolVariables.of(server, "mysql", admin.kind().toString());
+        variables.putAll(Map.of(
+                "MYSQL_HOST",
+                server.host(),
+                "MYSQL_TCP_PORT",
+                String.valueOf(server.port()),
+                "MYSQL_PWD",
+                server.password()));
+        return variables;
+    }
+
+    @Override
+    public Activity activity() {
+        return new Activity(
+                admin.query("SHOW GLOBAL STATUS LIKE 'Connections'", row -> row.getLong(2))
+                        .get(0),
+                new Binlog(admin, new MySqlCatalog(admin)).end().toString());
     }
 
     private Optional<SqlScript.Statement> next(SqlScript script) {

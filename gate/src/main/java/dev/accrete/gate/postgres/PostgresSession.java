@@ -7,6 +7,7 @@ import dev.accrete.gate.Observer;
 import dev.accrete.gate.Session;
 import dev.accrete.gate.SqlFile;
 import dev.accrete.gate.SqlScript;
+import dev.accrete.gate.ToolVariables;
 import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.PostgresConnection;
 import java.util.ArrayList;
@@ -178,6 +179,32 @@ final class PostgresSession implements Session {
     public Observer observe() {
         observer = new PostgresObserver(admin);
         return observer;
+    }
+
+    @Override
+    public Map<String, String> openToTools() {
+        Endpoint server = endpoint();
+        admin.execute("ALTER DATABASE " + Names.doubleQuotes(server.database()) + " SET search_path = "
+                + Names.doubleQuotes(schema) + ", public");
+        Map<String, String> variables = ToolVariables.of(server, "postgresql", "postgresql");
+        variables.putAll(Map.of(
+                "PGHOST", server.host(),
+                "PGPORT", String.valueOf(server.port()),
+                "PGUSER", server.user(),
+                "PGPASSWORD", server.password(),
+                "PGDATABASE", server.database()));
+        return variables;
+    }
+
+    /** A session is counted when it first falls idle or ends, and PostgreSQL 14 takes half a second more to show that. */
+    @Override
+    public Activity activity() {
+        admin.execute(
+                "SELECT pg_sleep(CASE WHEN current_setting('server_version_num')::int < 150000 THEN 1 ELSE 0.1 END)");
+        return admin.query(
+                        "SELECT sessions, pg_snapshot_xmax(pg_current_snapshot()) FROM pg_stat_database WHERE datname = current_database()",
+                        row -> new Activity(row.getLong(1), row.getString(2)))
+                .get(0);
     }
 
     @Override
