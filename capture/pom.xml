@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>accrete-capture</artifactId>
-  <description>Debezium: from a source's log to Kafka.</description>
+  <description>From a source's log to Kafka.</description>
 
   <dependencies>
     <dependency>
@@ -22,16 +22,6 @@
       <groupId>dev.accrete</groupId>
       <artifactId>accrete-source</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>connect-runtime</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mysql</artifactId>
-      <version>${debezium.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -65,7 +65,7 @@
       <artifactId>debezium-ddl-parser</artifactId>
       <version>${debezium.version}</version>
     </dependency>
-    <!-- The version that Debezium's connector has. Only capture unpacks transactions, and the engines have their own zstd. -->
+    <!-- Only capture unpacks compressed transactions, and the engines have their own zstd. -->
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>mysql-binlog-connector-java</artifactId>

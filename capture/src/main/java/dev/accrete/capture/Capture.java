@@ -51,8 +51,7 @@ final class Capture {
         ChangeStream stream = new ChangeStream(publisher, journal, request.tables(), request.maskKey());
         Queue<String> notices = new ConcurrentLinkedQueue<>();
         Servers servers = request.servers();
-        SourceLog log =
-                CaptureConnector.of(servers.primary().dialect()).log(request.source(), servers, stream, notices::add);
+        SourceLog log = CaptureConnector.of(servers.primary().dialect()).log(servers, stream, notices::add);
         log.start();
         repeat(TICK, () -> stream.exclusively(stream::settle));
         repeat(BETWEEN_ATTEMPTS, () -> log.tend(stream.unknownTables()));

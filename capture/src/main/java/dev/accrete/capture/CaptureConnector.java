@@ -15,5 +15,5 @@ public interface CaptureConnector {
      *
      * @param notices is told of each thing that capture creates or removes in the source
      */
-    SourceLog log(String source, Servers servers, ChangeStream stream, Consumer<String> notices);
+    SourceLog log(Servers servers, ChangeStream stream, Consumer<String> notices);
 }

@@ -11,9 +11,7 @@ import java.util.function.Consumer;
 /** Reads MySQL's binary log, or one for each server of a sharded source. */
 public class MySqlCaptureConnector implements CaptureConnector {
     @Override
-    public SourceLog log(String source, Servers servers, ChangeStream stream, Consumer<String> notices) {
-        return servers.areShards()
-                ? new ShardedLog(source, servers, stream)
-                : new MySqlLog(source, servers.primary(), stream);
+    public SourceLog log(Servers servers, ChangeStream stream, Consumer<String> notices) {
+        return servers.areShards() ? new ShardedLog(servers, stream) : new MySqlLog(servers.primary(), stream);
     }
 }

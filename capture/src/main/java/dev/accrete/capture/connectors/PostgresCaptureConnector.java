@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /** Reads PostgreSQL's WAL through a replication slot. */
 public final class PostgresCaptureConnector implements CaptureConnector {
     @Override
-    public SourceLog log(String source, Servers servers, ChangeStream stream, Consumer<String> notices) {
+    public SourceLog log(Servers servers, ChangeStream stream, Consumer<String> notices) {
         return new PostgresLog(servers.primary(), stream, notices);
     }
 }

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 /** Reads the topic that TiCDC's changefeed writes. */
 public final class TiDbCaptureConnector implements CaptureConnector {
     @Override
-    public SourceLog log(String source, Servers servers, ChangeStream stream, Consumer<String> notices) {
+    public SourceLog log(Servers servers, ChangeStream stream, Consumer<String> notices) {
         return new ChangefeedLog(servers.primary(), requireNonNull(servers.changefeed()), stream);
     }
 }

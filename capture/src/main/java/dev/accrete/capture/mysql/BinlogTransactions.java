@@ -79,6 +79,12 @@ final class BinlogTransactions {
             return;
         }
         if (header.getEventType() == EventType.ROTATE) {
+            if (inTransaction) {
+                // MariaDB leaves such a beginning in the old file, and rolls it back.
+                incomplete(List.copyOf(stream.touched()), "the server crashed while it logged a transaction");
+                branch = null;
+                inTransaction = false;
+            }
             RotateEventData next = event.getData();
             offset = next.getBinlogPosition();
             reachBoundary(Binlog.Place.number(next.getBinlogFilename()));

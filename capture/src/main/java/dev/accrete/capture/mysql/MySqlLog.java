@@ -21,18 +21,14 @@ import java.util.Optional;
 
 /** A MySQL or MariaDB server's binary log. */
 public final class MySqlLog implements SourceLog {
-    private final String source;
-    private final Endpoint endpoint;
     private final ChangeSink stream;
     private final MySqlConnection connection;
     private final MySqlCatalog catalog;
     private final Binlog binlog;
     private long epoch;
 
-    public MySqlLog(String source, Endpoint endpoint, ChangeSink stream) {
+    public MySqlLog(Endpoint endpoint, ChangeSink stream) {
         this.stream = stream;
-        this.source = source;
-        this.endpoint = endpoint;
         connection = new MySqlConnection(endpoint);
         catalog = new MySqlCatalog(connection);
         binlog = new Binlog(connection, catalog);
@@ -73,11 +69,7 @@ public final class MySqlLog implements SourceLog {
                         : new MySqlGtidTracker(earlier.orElse(readGtids)),
                 start.in(epoch),
                 marked);
-        DebeziumBinlog.start(
-                source,
-                endpoint.withDialect(connection.kind()),
-                start,
-                event -> stream.exclusively(() -> transactions.accept(event)));
+        BinlogFollower.start(connection, start, event -> stream.exclusively(() -> transactions.accept(event)));
     }
 
     public List<TableName> tables() {

@@ -24,13 +24,13 @@ public final class ShardedLog implements SourceLog {
     private final ShardTurns turns;
     private final Map<ShardSink, MySqlLog> logs = new LinkedHashMap<>();
 
-    public ShardedLog(String source, Servers servers, ChangeStream stream) {
+    public ShardedLog(Servers servers, ChangeStream stream) {
         this.stream = stream;
         tables = new ShardedTables(servers, stream);
         turns = new ShardTurns(stream, servers.all().keySet());
         servers.all().forEach((name, endpoint) -> {
             ShardSink sink = new ShardSink(name, stream, tables, turns);
-            logs.put(sink, new MySqlLog(source + "_" + name, endpoint, sink));
+            logs.put(sink, new MySqlLog(endpoint, sink));
         });
     }
 

@@ -21,6 +21,7 @@ import dev.accrete.capture.SourceLog;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
@@ -101,6 +102,19 @@ class BinlogTransactionsTest {
     private Mark mark() {
         capture.mark();
         return capture.stream().lastMark();
+    }
+
+    @Test
+    void aFileThatEndsInsideATransactionHoldsItsTables() {
+        RotateEventData next = new RotateEventData();
+        next.setBinlogFilename("binlog.000002");
+        next.setBinlogPosition(4);
+        begin(6);
+
+        log(insert(TABLE_ID, 6), event(EventType.ROTATE, next));
+
+        assertThat(capture.effects()).containsExactly(Effect.Kind.LOG_INCOMPLETE);
+        assertThat(mark().position()).isEqualTo(new Position(1, 2, 4, 0));
     }
 
     @Test

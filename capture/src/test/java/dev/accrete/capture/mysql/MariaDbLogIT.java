@@ -103,7 +103,7 @@ class MariaDbLogIT {
                 from.in(1),
                 from.in(1));
         List<Event> events = new ArrayList<>();
-        BinlogReader.read(server, from, events::add);
+        new BinlogReader(server, from).readWhile(events::add);
         events.forEach(edit.andThen(event -> stream.exclusively(() -> transactions.accept(event))));
         assertThat(stream.position()).isEqualTo(binlog.end().in(1));
     }

@@ -29,7 +29,7 @@ public record QueryEvents(
     /** The statements from a place to the log's end, as they were sent. */
     public static List<LoggedStatement> since(MySqlConnection server, Binlog.Place from) {
         List<Event> events = new ArrayList<>();
-        BinlogReader.read(server, from, event -> {
+        new BinlogReader(server, from).readWhile(event -> {
             if (event.getHeader().getEventType() == EventType.QUERY || event.getData() instanceof MariaDbGroup) {
                 events.add(event);
             }

@@ -2,7 +2,6 @@ package dev.accrete.source.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
-import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Tls;
 import dev.accrete.source.KeyStores;
@@ -16,7 +15,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /** A binlog client that checks the certificate against the URL's host. The library's would use a reverse look-up. */
-public final class TlsBinlogClient extends BinaryLogClient {
+final class TlsBinlogClient extends BinaryLogClient {
     /** The library logs each connection, which a command would print. A logger forgets its level unless it is held. */
     private static final Logger LOG = Logger.getLogger(TlsBinlogClient.class.getName());
 
@@ -26,28 +25,14 @@ public final class TlsBinlogClient extends BinaryLogClient {
 
     private final Endpoint endpoint;
 
-    public TlsBinlogClient(Endpoint endpoint) {
+    TlsBinlogClient(Endpoint endpoint) {
         super(endpoint.host(), endpoint.port(), endpoint.user(), Passwords.current(endpoint));
         this.endpoint = endpoint;
-    }
-
-    @Override
-    public void setSSLMode(SSLMode mode) {
-        super.setSSLMode(mode == SSLMode.VERIFY_IDENTITY ? SSLMode.VERIFY_CA : mode);
-        if (securesItself()) {
-            super.setSslSocketFactory(this::secure);
+        SSLMode mode = SSLMode.valueOf(endpoint.tls().mode().mySqlName());
+        setSSLMode(mode == SSLMode.VERIFY_IDENTITY ? SSLMode.VERIFY_CA : mode);
+        if (endpoint.tls().verifies() || !endpoint.tls().certificate().isEmpty()) {
+            setSslSocketFactory(this::secure);
         }
-    }
-
-    @Override
-    public void setSslSocketFactory(SSLSocketFactory debeziumFactory) {
-        if (!securesItself()) {
-            super.setSslSocketFactory(debeziumFactory);
-        }
-    }
-
-    private boolean securesItself() {
-        return endpoint.tls().verifies() || !endpoint.tls().certificate().isEmpty();
     }
 
     private SSLSocket secure(Socket plain) {
