@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class FuzzIT {
     @ParameterizedTest
-    @EnumSource(names = {"MYSQL", "POSTGRES"})
+    @EnumSource(names = {"MYSQL", "POSTGRES", "MARIADB"})
     void noValueChangesUnderAVerdictThatLetsTheTableThrough(Dialect dialect) throws IOException, InterruptedException {
         List<String> faults = new ArrayList<>();
         try (Scratch server = Scratch.start(dialect, progress -> {});

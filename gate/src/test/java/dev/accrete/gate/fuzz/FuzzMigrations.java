@@ -20,7 +20,7 @@ final class FuzzMigrations implements Callable<Integer> {
     @CommandLine.Option(names = "--runs", description = "Migrations for each database (default: ${DEFAULT-VALUE}).")
     private int runs = 1_000;
 
-    @CommandLine.Option(names = "--dialect", description = "mysql or postgres. The default is both.")
+    @CommandLine.Option(names = "--dialect", description = "mysql, postgres or mariadb. The default is all three.")
     private List<String> dialects = new ArrayList<>();
 
     public static void main(String[] arguments) {
@@ -31,7 +31,7 @@ final class FuzzMigrations implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         List<String> faults = new ArrayList<>();
         Consumer<String> progress = System.err::println;
-        for (String name : dialects.isEmpty() ? List.of("mysql", "postgres") : dialects) {
+        for (String name : dialects.isEmpty() ? List.of("mysql", "postgres", "mariadb") : dialects) {
             Dialect dialect = Dialect.parse(name);
             try (Scratch server = Scratch.start(dialect, progress);
                     Fuzzer fuzzer = new Fuzzer(dialect, server)) {

@@ -58,7 +58,7 @@ final class Fuzzer implements AutoCloseable {
         this.dialect = dialect;
         config = new TableConfig(new TableId("main", TABLE), TABLE.toString(), dialect, Sink.NONE, Sensitive.NONE);
         session = server.session(TABLE.database());
-        if (dialect == Dialect.MYSQL) {
+        if (dialect != Dialect.POSTGRES) {
             run(MySqlGenerator.ZONE);
         }
         observer = session.observe();
@@ -73,7 +73,10 @@ final class Fuzzer implements AutoCloseable {
             String heading = "seed " + seed + ": ";
             Dice dice = new Dice(seed);
             try {
-                migrateOneTable(dialect == Dialect.MYSQL ? new MySqlGenerator(dice) : new PostgresGenerator(dice))
+                migrateOneTable(
+                                dialect == Dialect.POSTGRES
+                                        ? new PostgresGenerator(dice)
+                                        : new MySqlGenerator(dice, dialect == Dialect.MARIADB))
                         .ifPresent(fault -> faults.accept(heading + fault + "\n"
                                 + String.join(";\n", story).indent(4)));
             } catch (Unreadable e) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-record MySqlGenerator(Dice dice) implements Generator {
+record MySqlGenerator(Dice dice, boolean mariaDb) implements Generator {
     /** A zone with summer time, in which the hour after midnight UTC on 27 October 2024 comes twice. */
     static final String ZONE = """
             INSERT INTO mysql.time_zone VALUES (9001, 'N');
@@ -175,7 +175,7 @@ record MySqlGenerator(Dice dice) implements Generator {
                 .filter(setting -> dice.oneIn(5))
                 .map(setting -> ", " + setting)
                 .collect(joining());
-        return "SET sql_mode = '" + modes + "'" + settings + ";\n" + statement(shape.logged());
+        return "SET sql_mode = '" + modes + "'" + spelled(settings) + ";\n" + statement(shape.logged());
     }
 
     private String statement(Shape shape) {
@@ -250,8 +250,18 @@ record MySqlGenerator(Dice dice) implements Generator {
 
     @Override
     public String reset() {
-        return "SET sql_mode = '', time_zone = '+00:00', old_alter_table = OFF, div_precision_increment = 4, lc_time_names = 'en_US',"
-                + " default_week_format = 0, explicit_defaults_for_timestamp = ON, collation_connection = 'utf8mb4_0900_ai_ci'";
+        return spelled(
+                "SET sql_mode = '', time_zone = '+00:00', old_alter_table = OFF, div_precision_increment = 4, lc_time_names = 'en_US',"
+                        + " default_week_format = 0, explicit_defaults_for_timestamp = ON, collation_connection = 'utf8mb4_0900_ai_ci'");
+    }
+
+    private String spelled(String sql) {
+        return !mariaDb
+                ? sql
+                : sql.replace("old_alter_table = OFF", "alter_algorithm = DEFAULT")
+                        .replace("old_alter_table = ON", "alter_algorithm = COPY")
+                        .replace("0900", "uca1400")
+                        .replace("'$1'", "'\\\\1'");
     }
 
     @Override
@@ -265,7 +275,7 @@ record MySqlGenerator(Dice dice) implements Generator {
             return name + " + 0";
         }
         if (type.matches("(time|date).*")) {
-            String text = "REGEXP_REPLACE(CAST(# AS CHAR), '[.]0*$|([.][0-9]*[1-9])0+$', '$1')";
+            String text = spelled("REGEXP_REPLACE(CAST(# AS CHAR), '[.]0*$|([.][0-9]*[1-9])0+$', '$1')");
             // The lake has null for every date that is no real day.
             return (type.startsWith("date")
                             ? "IF(MONTH(#) = 0 OR DAY(#) = 0 OR DAY(#) > DAY(LAST_DAY(CONCAT(LEFT(#, 8), '01'))), 'invalid', "

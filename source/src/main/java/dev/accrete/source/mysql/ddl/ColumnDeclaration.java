@@ -58,7 +58,9 @@ record ColumnDeclaration(Column column, Fill fill, boolean primary, boolean uniq
         boolean identity = field.dataType().SERIAL_SYMBOL() != null;
         boolean unique = identity;
         boolean generated = field.exprWithParentheses() != null;
-        boolean oldStyleTimestamp = isTimestamp(type) && !syntax.statement().explicitTimestampDefaults();
+        boolean oldStyleTimestamp = isTimestamp(type)
+                && !syntax.statement().explicitTimestampDefaults()
+                && !(generated && syntax.known().isMariaDb());
         boolean nullable = !identity && !oldStyleTimestamp;
         Fill fill = Fill.NULL;
         boolean primary = false;

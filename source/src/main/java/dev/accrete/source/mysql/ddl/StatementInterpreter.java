@@ -38,7 +38,7 @@ public final class StatementInterpreter {
     private static final Pattern RESTORING = Pattern.compile("(RECOVER TABLE|FLASHBACK (TABLE|DATABASE|SCHEMA)) .*");
 
     private static final Pattern HARMLESS = Pattern.compile(
-            "((CREATE|ALTER|DROP|RENAME|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE|REPAIR|INSTALL|UNINSTALL|SAVEPOINT|RELEASE) .*)? ?");
+            "((CREATE|ALTER|DROP|RENAME|GRANT|REVOKE|SET|FLUSH|ANALYZE (TABLES?|NO_WRITE_TO_BINLOG|LOCAL)|OPTIMIZE|REPAIR|INSTALL|UNINSTALL|SAVEPOINT|RELEASE) .*)? ?");
 
     private final StatementSyntax syntax;
     private final KnownTables known;

@@ -127,7 +127,9 @@ final class TableAlteration {
                         item.identifier() != null ? item.identifier() : item.columnInternalRef(),
                         item.fieldDefinition(),
                         null);
-                if (converted != null && item.fieldDefinition().dataType().fieldLength() == null) {
+                if (converted != null
+                        && !syntax.known().isMariaDb()
+                        && item.fieldDefinition().dataType().fieldLength() == null) {
                     column = column.withType(TypeDeclarations.redefinedUnderConvert(
                                     MySqlTypes.parse(existing(item).type()), MySqlTypes.parse(column.type()))
                             .sql());

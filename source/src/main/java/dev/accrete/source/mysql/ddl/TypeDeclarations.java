@@ -34,6 +34,9 @@ final class TypeDeclarations {
                 || type.NCHAR_SYMBOL() != null) {
             return Optional.of("utf8mb3");
         }
+        if (isJsonAsText(syntax, type)) {
+            return Optional.of(CharacterSets.USUAL);
+        }
         MySqlParser.CharsetWithOptBinaryContext clause = type.charsetWithOptBinary();
         if (clause == null) {
             return Optional.empty();
@@ -44,6 +47,11 @@ final class TypeDeclarations {
         return clause.BYTE_SYMBOL() != null
                 ? Optional.of(CharacterSets.BINARY)
                 : Optional.ofNullable(clause.charsetName()).map(name -> CharacterSets.canonical(syntax.name(name)));
+    }
+
+    /** MariaDB's JSON is another name for a LONGTEXT. */
+    private static boolean isJsonAsText(StatementSyntax syntax, DataTypeContext type) {
+        return syntax.known().isMariaDb() && type.getText().equalsIgnoreCase("json");
     }
 
     static MySqlType of(StatementSyntax syntax, DataTypeContext type, String characterSet) {
@@ -96,9 +104,7 @@ final class TypeDeclarations {
                                 .toList(),
                         characterSet);
             case "json" ->
-                syntax.known().isMariaDb() && type.getText().equalsIgnoreCase("json")
-                        ? text(Size.LONG, CharacterSets.USUAL)
-                        : MySqlTypes.parse(type.getText());
+                isJsonAsText(syntax, type) ? text(Size.LONG, characterSet) : MySqlTypes.parse(type.getText());
             default -> MySqlTypes.parse(name + arguments + sign);
         };
     }
@@ -130,7 +136,7 @@ final class TypeDeclarations {
     }
 
     /**
-     * In a statement that also has CONVERT TO, the server sizes a TEXT or a BLOB by the column that it replaces, whatever size
+     * In a statement that also has CONVERT TO, MySQL sizes a TEXT or a BLOB by the column that it replaces, whatever size
      * was declared.
      */
     static MySqlType redefinedUnderConvert(MySqlType old, MySqlType declared) {

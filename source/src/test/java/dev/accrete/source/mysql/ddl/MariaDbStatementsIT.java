@@ -51,11 +51,14 @@ class MariaDbStatementsIT extends FollowedStatements {
             ALTER TABLE t CHANGE COLUMN c uuid CHAR(3)                                     | rename-column
             ALTER TABLE t MODIFY x UUID INVISIBLE                                          | change-type
             ALTER TABLE t MODIFY x TEXT COMPRESSED CHARSET latin1                          | ~~
+            ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4, MODIFY x TINYTEXT              | narrow-type
             ALTER TABLE t ADD SYSTEM VERSIONING                                            | ~~
             ALTER TABLE t /*M!100200 ADD n INT COMMENT '/*M! x' */ /*!100200 , DROP c */   | drop-column add-column
             SET STATEMENT lock_wait_timeout = 5 FOR ALTER TABLE t DROP c                   | drop-column
             SET STATEMENT lock_wait_timeout = 5 FOR TRUNCATE t NOWAIT                      | remove-rows
             SET STATEMENT sql_mode = '' FOR UPDATE t SET a = 1                             | incomplete-log
+            ANALYZE TABLE t PERSISTENT FOR ALL                                             | ~~
+            ANALYZE DELETE FROM t                                                          | incomplete-log
             CREATE OR REPLACE TABLE t LIKE u                                               | remove-rows
             RENAME TABLE IF EXISTS t WAIT 1 TO v                                           | rename-table
             CREATE SEQUENCE s                                                              | ~~
