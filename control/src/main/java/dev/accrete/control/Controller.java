@@ -1,7 +1,5 @@
 package dev.accrete.control;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.engines.Engine;
 import dev.accrete.control.engines.Ingestion;
@@ -16,8 +14,6 @@ import dev.accrete.control.project.ProjectSnapshot;
 import dev.accrete.control.review.Upstream;
 import dev.accrete.control.schedule.TableWorker;
 import dev.accrete.control.status.MonitoringSample;
-import dev.accrete.control.status.Newcomers;
-import dev.accrete.control.status.SourceStatus;
 import dev.accrete.control.status.StatusBoard;
 import dev.accrete.control.status.TableStatus;
 import dev.accrete.control.table.AuditLog;
@@ -27,7 +23,6 @@ import dev.accrete.control.table.LongJobSlots;
 import dev.accrete.control.table.OwnerThread;
 import dev.accrete.control.table.PendingCommands;
 import dev.accrete.control.table.Services;
-import dev.accrete.control.table.TableMeter;
 import dev.accrete.control.table.VerifyReport;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.TableId;
@@ -53,14 +48,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,9 +65,6 @@ public final class Controller implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final Duration RECENT = Duration.ofSeconds(90);
 
-    private static final Duration BETWEEN_ASKING_FOR_RETENTION = Duration.ofMinutes(1);
-
-    private final Map<String, Retention> retentions = new ConcurrentHashMap<>();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final Optional<SharedLease> lease;
     private final Services services;
@@ -85,10 +75,9 @@ public final class Controller implements AutoCloseable {
     private final Follower follower;
     private final Completeness completeness;
     private final Tagger tagger;
+    private final Sampling sampling;
     private final OwnerThread idleEngines = new OwnerThread("idle-engines");
     private volatile boolean closed;
-
-    private record Retention(Instant asked, Optional<Duration> kept) {}
 
     /** Starts nothing unless the project's files are in order and its sources are ready. */
     public Controller(Path root, Consumer<String> progress) throws IOException {
@@ -132,6 +121,7 @@ public final class Controller implements AutoCloseable {
         follower = new Follower(services, watcher, waits, hasLease, this::report);
         completeness = new Completeness(watcher, this::report);
         tagger = new Tagger(services, watcher, waits, this::sync, hasLease, this::report);
+        sampling = new Sampling(watcher, services.audit());
         Duration idle = project.settings().engines().idle().duration();
         idleEngines.repeat(
                 Duration.ofSeconds(5),
@@ -145,7 +135,7 @@ public final class Controller implements AutoCloseable {
 
     /** A standby may have waited for days. With its old files, capture would let go of the tables that have come since. */
     private ProjectSnapshot afterWaiting(ProjectSnapshot before) {
-        if (before.project().settings().rollout() != Settings.Rollout.AUTO) {
+        if (before.project().settings().rollout().usesRemote()) {
             try {
                 Upstream.exchange(before.project());
             } catch (AccreteException e) {
@@ -304,30 +294,7 @@ public final class Controller implements AutoCloseable {
 
     /** For monitoring. It asks the catalog about the tables that are not idle, and each source about its log. */
     public MonitoringSample sample() {
-        Project project = watcher.project();
-        Map<TableId, TableMeter.Reading> readings = new TreeMap<>(watcher.scheduler().tables().parallelStream()
-                .collect(Collectors.toMap(TableWorker::id, TableWorker::read)));
-        Map<String, Duration> retention = new HashMap<>();
-        List<String> sources =
-                readings.keySet().stream().map(TableId::source).distinct().toList();
-        sources.forEach(name -> logRetention(project, name).ifPresent(kept -> retention.put(name, kept)));
-        List<TableStatus> copied = TableStatus.of(
-                project,
-                readings.values().stream().map(TableMeter.Reading::table).toList(),
-                table -> requireNonNull(readings.get(table.id())).stored());
-        return new MonitoringSample(
-                Instant.now(),
-                Stream.concat(
-                                copied.stream(),
-                                Newcomers.read(project).stream().map(table -> TableStatus.of(project, table)))
-                        .toList(),
-                readings.values().stream()
-                        .collect(Collectors.toMap(read -> read.table().config().label(), TableMeter.Reading::metrics)),
-                SourceStatus.of(project, sources),
-                retention,
-                project.settings().monitoring().convergenceDeadline().duration(),
-                services.audit().byPolicy(),
-                Optional.empty());
+        return sampling.take();
     }
 
     /** The sample with what is wrong now. This waits for nothing, whereas the next sample may hang on that very trouble. */
@@ -341,16 +308,6 @@ public final class Controller implements AutoCloseable {
         Optional<AccreteException> engine =
                 waits.trouble(source -> true, Instant.now().minus(RECENT));
         return engine.isPresent() ? shown.inDoubt(source -> false, Activity.Failure.of(engine.get())) : shown;
-    }
-
-    /** It seldom changes, and asking takes a new connection. */
-    private Optional<Duration> logRetention(Project project, String source) {
-        Retention last = retentions.get(source);
-        if (last == null || last.asked.plus(BETWEEN_ASKING_FOR_RETENTION).isBefore(Instant.now())) {
-            last = new Retention(Instant.now(), SourceStatus.logRetention(project, source));
-            retentions.put(source, last);
-        }
-        return last.kept;
     }
 
     /** The audit trail of the table with this name on the command line. */

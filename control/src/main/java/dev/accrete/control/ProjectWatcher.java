@@ -237,7 +237,7 @@ final class ProjectWatcher implements AutoCloseable {
     }
 
     private boolean hasUpstream() {
-        return project().settings().rollout() != Settings.Rollout.AUTO;
+        return project().settings().rollout().usesRemote();
     }
 
     private void pullIfDue() {

@@ -77,7 +77,7 @@ public final class Doctor {
                     "check clusters.catalog",
                     this::catalog));
         }
-        if (project.settings().rollout() != Settings.Rollout.AUTO) {
+        if (project.settings().rollout().usesRemote()) {
             checks.add(() -> Check.of("git", "the remote takes a push", "check the remote", this::git));
         }
         String webhook = project.settings().monitoring().webhook();

@@ -126,7 +126,8 @@ record WantedTopic(
         if (segment != null && !segment.contains(actual.getOrDefault(TopicConfig.SEGMENT_MS_CONFIG, ""))) {
             warnings.add("segment.ms cannot be set, so events may outlast their retention and erase-within");
         }
-        if (segment != null && largestEvent(actual) < BrokerRequests.LARGEST_EVENT) {
+        boolean hasRows = TopicConfig.CLEANUP_POLICY_DELETE.equals(needed.get(POLICY));
+        if (hasRows && largestEvent(actual) < BrokerRequests.LARGEST_EVENT) {
             warnings.add(MESSAGE_BYTES + " is " + messageBytes(actual) + ", so a larger row holds its table");
         }
         if ("true".equals(actual.get(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG))) {

@@ -153,6 +153,11 @@ public record Settings(
         PUSH,
         REVIEW;
 
+        /** Whether commits go to the project's git remote, and come from it. */
+        public boolean usesRemote() {
+            return this != AUTO;
+        }
+
         @JsonCreator
         public static Rollout parse(String label) {
             return Names.constant(Rollout.class, label);
