@@ -22,6 +22,11 @@ final class Faults implements Runnable {
                     "Any 18 cover each fault, and seeds 0 to 179 each fault in each phase (default: ${DEFAULT-VALUE}).")
     private int rounds = 18;
 
+    @CommandLine.Option(
+            names = "--mariadb",
+            description = "Play every round on MariaDB, in place of MySQL and PostgreSQL.")
+    private boolean mariaDb;
+
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Faults()).execute(arguments));
     }
@@ -31,8 +36,8 @@ final class Faults implements Runnable {
         play(LongStream.range(seed, seed + rounds).toArray());
     }
 
-    static void play(long... seeds) {
-        try (Rig rig = new Rig()) {
+    private void play(long... seeds) {
+        try (Rig rig = new Rig(mariaDb)) {
             for (long seed : seeds) {
                 Round round = new Round(rig, seed);
                 try {

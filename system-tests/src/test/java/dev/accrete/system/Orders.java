@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.lake.Lake;
 import dev.accrete.source.ScratchServer;
@@ -57,7 +58,10 @@ final class Orders implements AutoCloseable {
                     "CREATE TABLE numbers AS SELECT generate_series(0::bigint, " + (NUMBERS - 1) + ") AS n");
         } else {
             source.sql(
-                    "SET cte_max_recursion_depth = " + NUMBERS,
+                    (server.endpoint().dialect() == Dialect.MARIADB
+                                    ? "SET max_recursive_iterations = "
+                                    : "SET cte_max_recursion_depth = ")
+                            + NUMBERS,
                     "SET time_zone = '+00:00'",
                     "CREATE TABLE numbers (n INT PRIMARY KEY) WITH RECURSIVE s (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < "
                             + (NUMBERS - 1) + ") SELECT n FROM s");

@@ -83,7 +83,11 @@ final class Peer {
         write(
                 "debezium.properties",
                 DEBEZIUM.formatted(source.server.endpoint().port(), source.table, kafka)
-                        + (orders.postgres ? POSTGRES : MYSQL));
+                        + switch (source.server.endpoint().dialect()) {
+                            case POSTGRES -> POSTGRES;
+                            case MARIADB -> MYSQL.replace("mysql.MySql", "mariadb.MariaDb");
+                            default -> MYSQL;
+                        });
         write(
                 "job.sql",
                 JOB.formatted(

@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** What the fault rounds run on: both databases, a broker and a catalog that outlast any controller, and the controller. */
+/** What the fault rounds run on: the databases, a broker and a catalog that outlast any controller, and the controller. */
 final class Rig implements AutoCloseable {
     private static final String SETTINGS = """
             merge-interval: 3s
@@ -44,11 +44,14 @@ final class Rig implements AutoCloseable {
     final Path warehouse = Lake.embeddedWarehouse(Accrete.folder("catalog"));
     private final RestCatalog catalog;
 
-    Rig() {
+    Rig(boolean mariaDb) {
         kafka = broker.start(FLUSHING);
         try {
-            databases = List.of(
-                    new Database("my", Shared.mysql()), new Database("pg", Cleanup.later(ScratchPostgres.start())));
+            databases = mariaDb
+                    ? List.of(new Database("maria", Shared.mariaDb()))
+                    : List.of(
+                            new Database("my", Shared.mysql()),
+                            new Database("pg", Cleanup.later(ScratchPostgres.start())));
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }

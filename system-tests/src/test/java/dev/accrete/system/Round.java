@@ -62,7 +62,7 @@ final class Round {
         phase = phaseOf(seed);
         // Random's first values hardly differ for seeds that are close.
         random = new Random(new SplittableRandom(seed).nextLong());
-        database = rig.databases.get(databaseOf(seed));
+        database = rig.databases.get(databaseOf(seed) % rig.databases.size());
         kind = List.of(Kind.PLAIN, Kind.MIRRORED, Kind.PLAIN, Kind.BAG, Kind.CHILD, Kind.PLAIN, Kind.MIRRORED)
                 .get(Math.floorMod(seed, 7));
         keys = 300 + random.nextInt(300);

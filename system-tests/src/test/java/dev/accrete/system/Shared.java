@@ -56,6 +56,14 @@ final class Shared {
         return new Source(MYSQL, Running.PROJECT);
     }
 
+    static ScratchMySql mariaDb(String... options) {
+        try {
+            return Cleanup.later(ScratchMySql.startMariaDb(Accrete.folder("mariadb"), options));
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static ScratchMySql mysql(String... options) {
         try {
             return Cleanup.later(ScratchMySql.start(Accrete.folder("mysql"), System.err::println, options));

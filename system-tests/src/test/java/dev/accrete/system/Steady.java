@@ -43,6 +43,15 @@ final class Steady {
         bench.figures.put("steady_speedup_postgres", speedup());
     }
 
+    /** Gives steady_speedup_mariadb. */
+    void onMariaDb() {
+        try (ScratchServer server = Shared.mariaDb(
+                "--innodb-buffer-pool-size=4G", "--innodb-log-file-size=2G", "--innodb-doublewrite=OFF")) {
+            follow(server, 1, false);
+        }
+        bench.figures.put("steady_speedup_mariadb", speedup());
+    }
+
     /** Gives partition_cost and history_cost: the CPU of a table with that setting over that of a plain one. The loaded rows are from 1,000 days. */
     void costs() {
         double partitioned = alone("partition-by: [day(created_at)]");

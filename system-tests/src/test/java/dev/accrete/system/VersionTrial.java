@@ -23,6 +23,19 @@ class VersionTrial {
     }
 
     @Test
+    void mariadb() {
+        try (ScratchServer server = Shared.mariaDb()) {
+            live(
+                    server,
+                    "SELECT @@version",
+                    "MODIFY",
+                    "CREATE TABLE t (id INT PRIMARY KEY, n INT, note VARCHAR(20), price DECIMAL(9,2), at DATETIME(6),"
+                            + " address INET6, bytes BLOB COMPRESSED, doc JSON, place POINT)",
+                    "INSERT INTO t VALUES (%d, 1, 'é😀', -1.50, '2027-01-14 09:30:12.345678', '1::', x'00FF', '{\"a\": [1]}', POINT(1, 2))");
+        }
+    }
+
+    @Test
     void postgres() throws Exception {
         try (ScratchServer server = ScratchPostgres.start()) {
             live(
