@@ -39,7 +39,7 @@ public record ChangedFile(String name, boolean isNew, int firstLine, String text
         return MIGRATION.matcher(name).matches();
     }
 
-    /** Django and Rails put an application's name or an s around a model's, so a table counts by its last word too. */
+    /** Django puts an application's name before a model's, so a table counts without its first word too. */
     boolean namesTable(TableName table) {
         return names(table.table()) || names(table.table().replaceFirst("^[^_]+_", ""));
     }

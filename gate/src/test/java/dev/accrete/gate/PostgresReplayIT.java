@@ -230,11 +230,13 @@ class PostgresReplayIT extends OnScratch {
                                 project(""))
                         .shapes()
                         .get(new TableName("app", "t"));
+                admin.execute("CREATE DATABASE someone_elses");
             }
             assertThat(
                             admin.strings(
                                     "SELECT datname FROM pg_database WHERE NOT datistemplate UNION ALL SELECT rolname FROM pg_roles WHERE oid >= 16384"))
-                    .containsExactly("postgres");
+                    .containsExactlyInAnyOrder("postgres", "someone_elses");
+            admin.execute("DROP DATABASE someone_elses");
             admin.execute("CREATE SCHEMA app; CREATE TABLE app.t (id bigint PRIMARY KEY, note varchar(5), n int)");
             assertThatThrownBy(() -> Scratch.at(server.endpoint())).hasMessageContaining("is not empty: it has app.t");
             assertThat(SchemaComparison.database(

@@ -15,19 +15,16 @@ import org.jspecify.annotations.Nullable;
 /** A PostgreSQL server, on which each session gets a new database. */
 public final class PostgresScratch implements Scratch {
     private static final String DATABASE = "accrete_check";
-    private static final String DATABASES = "SELECT datname FROM pg_database";
     private static final String ROLES = "SELECT rolname FROM pg_roles";
 
     private final PostgresConnection admin;
     private final List<String> roles;
-    private final List<String> databases;
     private final @Nullable ScratchServer own;
 
     private PostgresScratch(Endpoint endpoint, @Nullable ScratchServer own) {
         this.own = own;
         admin = new PostgresConnection(endpoint);
         roles = admin.strings(ROLES);
-        databases = admin.strings(DATABASES);
     }
 
     public static PostgresScratch start() throws IOException, InterruptedException {
@@ -70,10 +67,8 @@ public final class PostgresScratch implements Scratch {
 
     @Override
     public void clear() {
-        // A migration tool may have made databases of its own, or left a connection open.
-        admin.strings(DATABASES).stream()
-                .filter(database -> database.equals(DATABASE) || !databases.contains(database))
-                .forEach(database -> admin.execute("DROP DATABASE " + Names.doubleQuotes(database) + " WITH (FORCE)"));
+        // A migration tool may have left a connection open. Any other database stays, since it may be someone else's.
+        admin.execute("DROP DATABASE IF EXISTS " + DATABASE + " WITH (FORCE)");
         admin.strings(ROLES).stream()
                 .filter(role -> !roles.contains(role))
                 .forEach(role -> admin.execute("DROP ROLE " + Names.doubleQuotes(role)));
