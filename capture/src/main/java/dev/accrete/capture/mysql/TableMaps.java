@@ -35,21 +35,15 @@ final class TableMaps {
             if (wrongSign
                     || map.getColumnNullability().get(i)
                             != shape.columns().get(i).nullable()
-                    || !isLoggedAs(
-                            type,
-                            ColumnType.byCode(map.getColumnTypes()[i]
-                                    & 0xFF), // A compressed VARCHAR has room for one more byte, which says how it is
-                            // compressed.
-                            map.getColumnMetadata()[i]
-                                    - (type instanceof MySqlType.Text
-                                                    || type instanceof MySqlType.Blob
-                                                    || !isCompressed(map, i)
-                                            ? 0
-                                            : 1))) {
+                    || !isLoggedAs(type, ColumnType.byCode(map.getColumnTypes()[i] & 0xFF), metadata(map, i))) {
                 return false;
             }
         }
         return true;
+    }
+
+    private static int metadata(TableMapEventData map, int column) {
+        return map instanceof MariaDbTableMap its ? its.metadataAsPlain(column) : map.getColumnMetadata()[column];
     }
 
     /** The names of the columns at a logged row's end that the catalog does not show. */

@@ -58,11 +58,11 @@ public final class Expression {
      * The shape without the virtual columns that depend on the session, as on its time zone. The log has such a column as its writer's session
      * gives it, and a read as the reader's does, so it has no one value to copy.
      */
-    public static Shape skippingZoned(Shape logged) {
+    public static Shape skippingSessionDependent(Shape logged) {
         List<Column> copied = new ArrayList<>();
         Map<Integer, Column> skipped = new HashMap<>();
         for (Column column : logged.columns()) {
-            if (column.virtual() && new Expression(logged, column).followsTimeZone()) {
+            if (column.virtual() && new Expression(logged, column).dependsOnSession()) {
                 skipped.put(copied.size() + skipped.size(), column);
             } else {
                 copied.add(column);
@@ -71,7 +71,7 @@ public final class Expression {
         return logged.with(copied, skipped);
     }
 
-    private boolean followsTimeZone() {
+    private boolean dependsOnSession() {
         return isTimestamp(column)
                 || IntStream.range(0, tokens.size())
                         .anyMatch(i ->
@@ -80,7 +80,7 @@ public final class Expression {
                         .filter(i -> !isTestedForNull(i))
                         .anyMatch(i -> columnAt(i)
                                 .filter(input -> isTimestamp(input)
-                                        || (input.virtual() && new Expression(table, input).followsTimeZone()))
+                                        || (input.virtual() && new Expression(table, input).dependsOnSession()))
                                 .isPresent());
     }
 

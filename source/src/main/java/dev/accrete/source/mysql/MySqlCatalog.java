@@ -93,7 +93,7 @@ public final class MySqlCatalog {
                         table.table())
                 .stream()
                 .findFirst()
-                .map(found -> Expression.skippingZoned(new Shape(
+                .map(found -> Expression.skippingSessionDependent(new Shape(
                                 columns(table),
                                 uniqueKeys(table),
                                 cascades(table),

@@ -49,6 +49,12 @@ public final class MariaDbTableMap extends TableMapEventData {
         return compressed.get(column);
     }
 
+    /** A compressed VARCHAR has room for one more byte than a plain one, which says how it is compressed. */
+    public int metadataAsPlain(int column) {
+        boolean longer = isCompressed(column) && getColumnTypes()[column] == ColumnType.VARCHAR.getCode();
+        return getColumnMetadata()[column] - (longer ? 1 : 0);
+    }
+
     /**
      * The names of the columns after the first so many, if they are those that the catalog hides: a versioned table's
      * period, and a hash for each long unique key. Otherwise, or if the log has no names, there are none.

@@ -246,7 +246,7 @@ final class TableAlteration {
     static Change withoutSkipped(Shape before, Shape after, List<Effect> effects) {
         return new Change(
                 before,
-                Expression.skippingZoned(after),
+                Expression.skippingSessionDependent(after),
                 effects.stream()
                         .filter(effect -> effect.kind() == Kind.COLUMN_FILLED
                                 || !before.omitted().contains(effect.column()))
