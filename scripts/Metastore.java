@@ -1,7 +1,10 @@
 import java.io.File;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -14,16 +17,20 @@ import org.apache.thrift.transport.TServerSocket;
 
 /** Hive's metastore on Derby, for scripts/test-cluster. Its own main method would listen on every address. */
 class Metastore {
-    /** The metastore makes an empty folder for each table, and has no libraries for S3. It makes those on this machine. */
+    /** The metastore makes an empty folder for each table, and has no libraries for S3 or Azure. It makes those on this machine. */
     public static class Folders extends RawLocalFileSystem {
+        private URI bucket;
+
         @Override
-        public URI getUri() {
-            return URI.create("s3://lake");
+        public void initialize(URI uri, Configuration settings) throws IOException {
+            bucket = uri.resolve("/");
+            super.initialize(uri, settings);
         }
 
         @Override
-        protected Path getInitialWorkingDirectory() {
-            return new Path("s3://lake/");
+        public URI getUri() {
+            // The superclass's constructor asks before the bucket is known.
+            return bucket == null ? super.getUri() : bucket;
         }
 
         @Override
@@ -42,7 +49,9 @@ class Metastore {
         System.setProperty("hive.metastore.warehouse.dir", "file://" + arguments[1] + "/warehouse");
         HiveConf settings = new HiveConf();
         System.setProperty("folders", arguments[1]);
-        settings.set("fs.s3.impl", Folders.class.getName());
+        for (String scheme : List.of("s3", "abfs", "abfss")) {
+            settings.set("fs." + scheme + ".impl", Folders.class.getName());
+        }
         TxnDbUtil.prepDb(settings);
         var handler = RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("test", settings), false);
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0]));
