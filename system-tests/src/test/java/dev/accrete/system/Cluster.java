@@ -150,7 +150,8 @@ final class Cluster {
                         "jdbc.user", "lake",
                         "jdbc.password", "${CLUSTER_SECRET}"));
             }
-            case "glue" -> catalog.put("glue.endpoint", "http://" + address("METASTORE"));
+            case "glue" ->
+                catalog.putAll(Map.of("glue.endpoint", "http://" + address("METASTORE"), "client.region", "us-east-1"));
             case "hive" -> catalog.put("uri", "thrift://" + address("METASTORE"));
             default -> throw new IllegalArgumentException(CATALOG);
         }
