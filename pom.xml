@@ -37,6 +37,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <avro.version>1.12.2</avro.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
@@ -191,7 +192,7 @@
 
   <profiles>
     <profile>
-      <!-- Only the benchmark needs these, so a user's first build leaves them out. -->
+      <!-- Only the benchmark and the longer tests need these, so a user's first build leaves them out. -->
       <id>peer</id>
       <activation>
         <property>
@@ -199,6 +200,7 @@
         </property>
       </activation>
       <modules>
+        <module>peer-connect</module>
         <module>peer-stream</module>
         <module>peer-spark</module>
       </modules>

@@ -77,6 +77,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For Debezium's topics. The controller and capture, which read them, bring their own. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>${avro.version}</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <!-- The server that the demo and the check use on a machine that has none. -->

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -97,6 +98,10 @@ final class InitCommand implements Callable<Integer> {
     @Nullable
     String topic;
 
+    @ArgGroup(exclusive = false, heading = "To read the topics of a Debezium connector, and not the source's log:%n")
+    @Nullable
+    DebeziumOptions debezium;
+
     @Override
     public Integer call() {
         Path root = Main.folder();
@@ -127,6 +132,10 @@ final class InitCommand implements Callable<Integer> {
                     known.isPresent() || console == null ? null : console.readPassword("Password for %s: ", endpoint);
             endpoint = endpoint.withPassword(known.orElse(typed == null ? "" : new String(typed)));
         }
+        if (printSql && debezium != null) {
+            throw AccreteException.usage(
+                    "Accrete creates nothing in a database that it reads through Debezium", "leave out --print-sql");
+        }
         if (printSql) {
             Terminal.data(Initialization.addUnprepared(root, source, endpoint));
             return;
@@ -136,7 +145,7 @@ final class InitCommand implements Callable<Integer> {
         Settings.Changefeed feed = kafka == null
                 ? null
                 : new Settings.Changefeed(kafka, requireNonNullElse(topic, "ticdc-" + source), "UTC", Map.of());
-        Initialization.addSource(root, source, endpoint, new Initialization.Extras(shard, databases, feed))
+        Initialization.addSource(root, source, endpoint, new Initialization.Extras(shard, databases, feed, debezium == null ? null : debezium.settings()))
                 .forEach(warning -> Terminal.progress("warning: " + warning));
         boolean several = Project.open(root).settings().sources().size() > 1;
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");

@@ -6,6 +6,7 @@ import dev.accrete.core.settings.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -19,6 +20,16 @@ public interface SourceConnector {
     SqlConnection connect(Endpoint endpoint);
 
     SourceDatabase open(Endpoint endpoint);
+
+    /** Opens a source that is not sharded, with all that its settings say of it. */
+    default SourceDatabase open(Servers servers) {
+        return open(servers.primary());
+    }
+
+    /** What `init` writes down of another program's settings, so that a later change to them is noticed. */
+    default Map<String, String> settingsToKeep(Servers servers) {
+        return Map.of();
+    }
 
     /** The kind that the server really is, if its clients' URLs often name another. */
     default Dialect recognise(Endpoint endpoint) {

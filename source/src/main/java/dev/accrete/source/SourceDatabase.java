@@ -20,7 +20,7 @@ public interface SourceDatabase extends AutoCloseable {
     }
 
     static SourceDatabase open(Servers servers) {
-        return servers.areShards() ? openShards(servers, shard -> true) : open(servers.primary());
+        return servers.areShards() ? openShards(servers, shard -> true) : SourceConnector.of(servers.primary().dialect()).open(servers);
     }
 
     /** Opens only the shards whose names are wanted. */
@@ -70,6 +70,11 @@ public interface SourceDatabase extends AutoCloseable {
 
     /** Warnings about the settings and grants that capture works without, but less well. */
     List<String> warnings();
+
+    /** Warnings about this table's values that may not reach the lake as they are, for its onboarding. */
+    default List<String> warnings(TableName table, Shape shape) {
+        return List.of();
+    }
 
     /** Removes what capture has set up in the source for every table but these. */
     default void keepOnly(Set<TableName> tables, Consumer<String> notices) {}

@@ -19,7 +19,7 @@ import java.util.List;
  * MySQL's binary JSON as the text that a SELECT gives, to the letter. The binlog library's own printer spaces and
  * rounds differently, and leaves out some numbers of large documents.
  */
-final class BinaryJson {
+public final class BinaryJson {
     private static final int LITERAL = 4;
     private static final int UINT16 = 6;
     private static final int UINT32 = 8;
@@ -52,7 +52,7 @@ final class BinaryJson {
             case UINT32 -> text.append(Integer.toUnsignedLong(bytes.getInt(at)));
             case 9 -> text.append(bytes.getLong(at));
             case 10 -> text.append(Long.toUnsignedString(bytes.getLong(at)));
-            case 11 -> number(bytes.getDouble(at));
+            case 11 -> text.append(number(bytes.getDouble(at)));
             case 12 -> string(new String(lengthPrefixed(at), UTF_8));
             case 15 -> opaque(Byte.toUnsignedInt(bytes.get(at)), lengthPrefixed(at + 1));
             default -> throw new IllegalArgumentException("JSON type " + type);
@@ -95,20 +95,16 @@ final class BinaryJson {
     }
 
     /** Prints the shortest digits that read back as the same double, with an exponent only if it is very large or small. */
-    private void number(double value) {
+    public static String number(double value) {
         BigDecimal exact = new BigDecimal(WireValues.text(Math.abs(value))).stripTrailingZeros();
         // Java always prints two digits, where one is enough for the smallest doubles.
         BigDecimal single = exact.round(new MathContext(1));
         BigDecimal shortest = single.doubleValue() == Math.abs(value) ? single : exact;
         int point = shortest.precision() - shortest.scale();
-        text.append(Math.copySign(1, value) < 0 ? "-" : "");
-        if (point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || shortest.scale() > 0)) {
-            text.append(shortest.toPlainString()).append(shortest.scale() > 0 ? "" : ".0");
-        } else {
-            text.append(shortest.scaleByPowerOfTen(1 - point).toPlainString())
-                    .append('e')
-                    .append(point - 1);
-        }
+        return (Math.copySign(1, value) < 0 ? "-" : "")
+                + (point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || shortest.scale() > 0)
+                        ? shortest.toPlainString() + (shortest.scale() > 0 ? "" : ".0")
+                        : shortest.scaleByPowerOfTen(1 - point).toPlainString() + "e" + (point - 1));
     }
 
     private void string(String value) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Dialect;
+import dev.accrete.core.settings.Debezium;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.PasswordSource;
 import dev.accrete.core.settings.Servers;
@@ -15,11 +17,13 @@ import dev.accrete.source.SourceConnector;
 import dev.accrete.source.SourceDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +79,8 @@ public final class Initialization {
      * @param shard the server's name, if it is one of the source's several
      */
     public record Extras(
-            @Nullable String shard, Map<String, String> databases, Settings.@Nullable Changefeed changefeed) {
-        public static final Extras NONE = new Extras(null, Map.of(), null);
+            @Nullable String shard, Map<String, String> databases, Settings.@Nullable Changefeed changefeed, @Nullable Debezium debezium) {
+        public static final Extras NONE = new Extras(null, Map.of(), null, null);
     }
 
     /**
@@ -106,16 +110,37 @@ public final class Initialization {
                         "use one password, or list this server in accrete.yaml with ${NAME} in its URL");
             }
         }
-        try (SourceDatabase source = SourceDatabase.open(new Servers(
+        Debezium debezium = extras.debezium != null
+                ? extras.debezium
+                : known.map(Settings.Source::debezium).orElse(null);
+        if (debezium != null && known.filter(source -> source.debezium() == null).isPresent()) {
+            throw AccreteException.usage(
+                    "Accrete reads the log of the source " + name + " itself",
+                    "choose another --name for its Debezium topics");
+        }
+        Servers servers = new Servers(
                 Map.of(requireNonNullElse(extras.shard, ""), Project.located(root, named)),
                 null,
                 extras.databases,
                 extras.changefeed != null
                         ? extras.changefeed
-                        : known.map(Settings.Source::changefeed).orElse(null)))) {
+                        : known.map(Settings.Source::changefeed).orElse(null),
+                Project.filledIn(root, debezium));
+        try (SourceDatabase source = SourceDatabase.open(servers)) {
             source.checkReady();
             List<String> warnings = source.warnings();
-            write(root, name, named, extras);
+            Dialect kind = servers.primary().dialect();
+            write(
+                    root,
+                    name,
+                    named.withDialect(kind),
+                    new Extras(
+                            extras.shard,
+                            extras.databases,
+                            extras.changefeed,
+                            debezium == null
+                                    ? null
+                                    : debezium.withConnector(SourceConnector.of(kind).settingsToKeep(servers))));
             return warnings;
         }
     }
@@ -173,6 +198,9 @@ public final class Initialization {
                 settings.set(List.of("sources", name, "changefeed", "kafka"), extras.changefeed.kafka());
                 settings.set(List.of("sources", name, "changefeed", "topic"), extras.changefeed.topic());
             }
+            if (extras.debezium != null) {
+                setDebezium(settings, name, extras.debezium);
+            }
             setPassword(settings, name, endpoint.rotating());
             if (endpoint.dialect().has(Trait.HAS_SLOT)) {
                 settings.set(List.of("sources", name, "slot"), endpoint.slot());
@@ -191,6 +219,19 @@ public final class Initialization {
             return workspace.apply(new Edit(
                     Map.of(".gitignore", ignore, Project.SETTINGS, settings.text()), "Add the source " + name));
         });
+    }
+
+    private static void setDebezium(YamlEditor settings, String source, Debezium debezium) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("kafka", debezium.kafka());
+        fields.put("prefix", debezium.prefix());
+        fields.compute("connect", (name, none) -> debezium.connect());
+        fields.compute("registry", (name, none) -> debezium.registry());
+        settings.set(List.of("sources", source, "debezium"), fields);
+        new TreeMap<>(debezium.connector())
+                .forEach((name, value) -> settings.set(List.of("sources", source, "debezium", "connector", name), value));
+        new TreeMap<>(debezium.properties())
+                .forEach((name, value) -> settings.set(List.of("sources", source, "debezium", "properties", name), value));
     }
 
     private static void setPassword(YamlEditor settings, String source, @Nullable PasswordSource rotating) {

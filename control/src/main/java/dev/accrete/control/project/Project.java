@@ -13,6 +13,7 @@ import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.schema.TableId;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Clusters;
+import dev.accrete.core.settings.Debezium;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.PasswordSource;
 import dev.accrete.core.settings.Servers;
@@ -109,10 +110,17 @@ public record Project(Path root, Settings settings) {
         }
         try {
             return new Servers(
-                    all, entry.replica() == null ? null : endpoint(source, entry.replica()), entry.databases(), feed);
+                    all, entry.replica() == null ? null : endpoint(source, entry.replica()), entry.databases(), feed, filledIn(root, entry.debezium()));
         } catch (AccreteException e) {
             throw e.about("source " + source);
         }
+    }
+
+    /** With its secrets, and with its files' paths as any process can open them. */
+    static @Nullable Debezium filledIn(Path root, @Nullable Debezium debezium) {
+        return debezium == null
+                ? null
+                : debezium.withValues((name, value) -> TlsPaths.resolve(root, name, new Secrets(root).expand(value)));
     }
 
     private Endpoint endpoint(String source, String url) {

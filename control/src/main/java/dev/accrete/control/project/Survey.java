@@ -57,7 +57,7 @@ public final class Survey {
                             if (known.containsKey(id)) {
                                 result.existing.add(known.get(id));
                             } else {
-                                judge(id, describe(source, id, its), new Lookalikes(Map.of(), List.of()));
+                                judge(source, id, describe(source, id, its), new Lookalikes(Map.of(), List.of()));
                             }
                         }
                         List<TableId> copied = Stream.concat(result.existing.stream(), result.onboarded.stream())
@@ -77,7 +77,7 @@ public final class Survey {
     public Result unattended(SourceDatabase source, List<TableId> tables, Lookalikes lookalikes) {
         for (TableId id : tables) {
             try {
-                source.describe(id.name()).ifPresent(shape -> judge(id, shape, lookalikes));
+                source.describe(id.name()).ifPresent(shape -> judge(source, id, shape, lookalikes));
             } catch (AccreteException e) {
                 if (e.kind() != AccreteException.Kind.USAGE) {
                     throw e;
@@ -92,7 +92,7 @@ public final class Survey {
         return result;
     }
 
-    private void judge(TableId id, Shape shape, Lookalikes lookalikes) {
+    private void judge(SourceDatabase source, TableId id, Shape shape, Lookalikes lookalikes) {
         TableConfig config =
                 project.config(id, project.servers(id.source()).primary().dialect());
         List<Finding> refusals = new ArrayList<>(Refusals.of(config, shape));
@@ -116,6 +116,7 @@ public final class Survey {
         shape.omitted()
                 .forEach(column -> result.warnings.add(
                         config.label() + "." + column + " is left out: " + Omissions.reason(shape)));
+        source.warnings(id.name(), shape).forEach(warning -> result.warnings.add(config.label() + ": " + warning));
     }
 
     /** Where the account may not read a table, the help is for all that are being onboarded, so that one round will do. */

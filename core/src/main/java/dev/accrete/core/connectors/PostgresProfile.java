@@ -7,7 +7,7 @@ import dev.accrete.core.types.TypeSystem;
 import java.util.Set;
 
 /** PostgreSQL, whose changes come from logical decoding. */
-public final class PostgresProfile implements Profile {
+public class PostgresProfile implements Profile {
     @Override
     public String product() {
         return "PostgreSQL";

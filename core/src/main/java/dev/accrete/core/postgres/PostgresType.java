@@ -57,11 +57,11 @@ public record PostgresType(String name, List<Integer> numbers, List<String> labe
     }
 
     /** The declared length or precision, or {@code undeclared} if the type has none. */
-    int size(int undeclared) {
+    public int size(int undeclared) {
         return numbers.isEmpty() ? undeclared : numbers.get(0);
     }
 
-    int scale() {
+    public int scale() {
         return numbers.size() > 1 ? numbers.get(1) : 0;
     }
 

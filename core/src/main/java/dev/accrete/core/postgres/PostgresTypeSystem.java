@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** PostgreSQL's types in the lake, and what a change of type does to stored values. Widenings are a closed list. */
-public final class PostgresTypeSystem implements TypeSystem {
+public class PostgresTypeSystem implements TypeSystem {
     public static final PostgresTypeSystem INSTANCE = new PostgresTypeSystem();
 
     private static final int UNLIMITED = Integer.MAX_VALUE;
@@ -18,7 +18,7 @@ public final class PostgresTypeSystem implements TypeSystem {
     private static final Set<String> FLOATS = Set.of("real", "double precision");
     private static final Set<String> TEXTS = Set.of("text", "character varying", "character");
 
-    private PostgresTypeSystem() {}
+    protected PostgresTypeSystem() {}
 
     @Override
     public String normalize(String type) {

@@ -8,6 +8,7 @@ import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.Shards;
 import dev.accrete.core.settings.Deletes;
 import dev.accrete.core.settings.Treatment;
+import dev.accrete.core.source.Trait;
 import dev.accrete.core.text.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -39,11 +40,13 @@ public final class Refusals {
         List<Finding> unlogged =
                 shape.relation() == null ? List.of() : replicaIdentity(config, shape.relation(), key, bag);
         findings.addAll(unlogged);
-        if (bag && shape.isSharded()) {
-            findings.add(config.finding(
-                            Rule.NO_KEY,
-                            null,
-                            "shards cannot be read at one place in their logs, as a table with no key must be")
+        String unpinned = shape.isSharded()
+                ? "shards cannot be read at one place in their logs"
+                : config.dialect().has(Trait.READS_DEBEZIUM)
+                        ? "the table cannot be read at one place in Debezium's topics"
+                        : "";
+        if (bag && !unpinned.isEmpty()) {
+            findings.add(config.finding(Rule.NO_KEY, null, unpinned + ", as a table with no key must be")
                     .asHold("", "add a primary key"));
         } else if (key.isEmpty() && !bag && unlogged.isEmpty()) {
             findings.add(config.finding(Rule.NO_KEY, null, "no primary key, and no unique key that cannot be null"));
@@ -55,13 +58,13 @@ public final class Refusals {
                         Rule.NO_KEY, name, "this column of the key is missing, excluded or masked with null"));
             }
         }
-        for (String cascade : shape.isSharded() ? shape.cascades() : List.<String>of()) {
+        for (String cascade : unpinned.isEmpty() ? List.<String>of() : shape.cascades()) {
             findings.add(
                     config.finding(
                             Rule.FOREIGN_KEY_CASCADE,
                             null,
                             "foreign key " + cascade
-                                    + " changes rows in a way that the server does not log, and shards cannot be read at one place in their logs to follow that"));
+                                    + " changes rows in a way that the server does not log, and " + unpinned + " to follow that"));
         }
         if (shape.engine() != null) {
             findings.add(config.finding(

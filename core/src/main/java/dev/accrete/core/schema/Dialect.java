@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.connectors.DebeziumMySqlProfile;
+import dev.accrete.core.connectors.DebeziumPostgresProfile;
 import dev.accrete.core.connectors.MariaDbProfile;
 import dev.accrete.core.connectors.MySqlProfile;
 import dev.accrete.core.connectors.PostgresProfile;
@@ -29,7 +32,9 @@ public enum Dialect {
     MYSQL(new MySqlProfile()),
     POSTGRES(new PostgresProfile()),
     TIDB(new TiDbProfile(), MYSQL),
-    MARIADB(new MariaDbProfile());
+    MARIADB(new MariaDbProfile()),
+    DEBEZIUM_MYSQL(new DebeziumMySqlProfile(), MYSQL),
+    DEBEZIUM_POSTGRES(new DebeziumPostgresProfile(), POSTGRES);
 
     private final Profile profile;
     private final @Nullable Dialect borrowedSql;
@@ -101,6 +106,21 @@ public enum Dialect {
     /** The kind whose scratch server runs this one's SQL: itself, unless the list names another. */
     public Dialect sql() {
         return requireNonNullElse(borrowedSql, this);
+    }
+
+    /** The kind that reads this one's changes from Debezium's topics. */
+    public Dialect throughDebezium() {
+        return Arrays.stream(values())
+                .filter(kind -> kind.has(Trait.READS_DEBEZIUM) && kind.inUrl() == this)
+                .findFirst()
+                .orElseThrow(() -> AccreteException.usage(
+                        "Debezium's topics can be read only for " + productsWith(Trait.READS_DEBEZIUM),
+                        "let Accrete read the log of " + product() + " itself"));
+    }
+
+    /** The kind that a URL names for this one. Where the changes come from is not part of a server's address. */
+    public Dialect inUrl() {
+        return has(Trait.READS_DEBEZIUM) ? sql() : this;
     }
 
     @JsonValue

@@ -93,7 +93,8 @@ public record Endpoint(
     private static String forms(boolean namesDatabase, String path) {
         List<String> schemes = Arrays.stream(Dialect.values())
                 .filter(kind -> kind.has(Trait.URL_NAMES_DATABASE) == namesDatabase)
-                .map(kind -> kind + "://")
+                .map(kind -> kind.inUrl() + "://")
+                .distinct()
                 .toList();
         return schemes.get(0) + "user[:password]@host:port" + path
                 + (schemes.size() == 1
@@ -145,7 +146,7 @@ public record Endpoint(
     /** The URL without the password. */
     @Override
     public String toString() {
-        return dialect + "://" + encode(user) + "@" + host + ":" + port
+        return dialect.inUrl() + "://" + encode(user) + "@" + host + ":" + port
                 + (database.isEmpty() ? "" : "/" + encode(database)) + tls;
     }
 }

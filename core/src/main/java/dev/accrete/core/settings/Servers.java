@@ -24,9 +24,27 @@ public record Servers(
         Map<String, Endpoint> all,
         @Nullable Endpoint replica,
         Map<String, String> databases,
-        @Nullable Changefeed changefeed) {
+        @Nullable Changefeed changefeed,
+        @Nullable Debezium debezium) {
+    public Servers(
+            Map<String, Endpoint> all,
+            @Nullable Endpoint replica,
+            Map<String, String> databases,
+            @Nullable Changefeed changefeed) {
+        this(all, replica, databases, changefeed, null);
+    }
+
     public Servers {
-        all = Collections.unmodifiableMap(new TreeMap<>(all));
+        Map<String, Endpoint> sorted = new TreeMap<>(all);
+        if (debezium != null) {
+            if (!all.containsKey("") || !databases.isEmpty()) {
+                throw AccreteException.usage(
+                        "shards cannot be read from Debezium's topics", "give each of these a source of its own");
+            }
+            sorted.replaceAll(
+                    (name, server) -> server.withDialect(server.dialect().inUrl().throughDebezium()));
+        }
+        all = Collections.unmodifiableMap(sorted);
         if ((!all.containsKey("") || !databases.isEmpty())
                 && all.values().stream().anyMatch(server -> !server.dialect().has(Trait.CAN_BE_SHARDED))) {
             throw AccreteException.usage(
@@ -73,6 +91,6 @@ public record Servers(
     public Servers withEach(UnaryOperator<Endpoint> change) {
         Map<String, Endpoint> changed = new TreeMap<>(all);
         changed.replaceAll((name, server) -> change.apply(server));
-        return new Servers(changed, replica == null ? null : change.apply(replica), databases, changefeed);
+        return new Servers(changed, replica == null ? null : change.apply(replica), databases, changefeed, debezium);
     }
 }

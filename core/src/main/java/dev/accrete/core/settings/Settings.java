@@ -66,7 +66,8 @@ public record Settings(
             @Nullable String slot,
             Map<String, String> servers,
             Map<String, String> databases,
-            @Nullable Changefeed changefeed) {
+            @Nullable Changefeed changefeed,
+            @Nullable Debezium debezium) {
         public Source {
             servers = Map.copyOf(requireNonNullElse(servers, Map.of()));
             databases = Map.copyOf(requireNonNullElse(databases, Map.of()));
@@ -74,6 +75,7 @@ public record Settings(
             if (changefeed != null) {
                 changefeed.properties().forEach(Settings::checkNoSecret);
             }
+            debezium = debezium == null ? null : debezium.withoutSecrets();
             if (servers.isEmpty()) {
                 YamlReader.required(url, "url");
             } else if (url != null) {

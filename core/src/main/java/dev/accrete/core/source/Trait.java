@@ -10,6 +10,11 @@ public enum Trait {
     CAN_BE_SHARDED,
     /** Changes come from a changefeed's Kafka topic, which the settings must name. */
     NEEDS_CHANGEFEED,
+    /**
+     * Changes come from the topics of a Debezium connector, which the settings must name. No read of a table can be tied
+     * to one place in those.
+     */
+    READS_DEBEZIUM,
     /** The URL names one database, and a table's name starts with a schema in it. */
     URL_NAMES_DATABASE,
     /** The server keeps its log for a replication slot, whose name is in the settings. */

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Opens PostgreSQL databases, and reports on their replication slots. */
-public final class PostgresSourceConnector implements SourceConnector {
+public class PostgresSourceConnector implements SourceConnector {
     private static final Map<String, String> SHORT_TIMEOUTS = Map.of("loginTimeout", "1.5", "socketTimeout", "2");
 
     @Override

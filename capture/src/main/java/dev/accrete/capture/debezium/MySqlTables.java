@@ -1,0 +1,134 @@
+package dev.accrete.capture.debezium;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.accrete.capture.ChangeStream;
+import dev.accrete.capture.FollowedTable;
+import dev.accrete.capture.mysql.Statements;
+import dev.accrete.core.AccreteException;
+import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Effect;
+import dev.accrete.core.schema.Shape;
+import dev.accrete.core.schema.TableName;
+import dev.accrete.core.settings.Endpoint;
+import dev.accrete.source.debezium.ConnectorSettings;
+import dev.accrete.source.mysql.MySqlCatalog;
+import dev.accrete.source.mysql.MySqlConnection;
+import dev.accrete.source.mysql.binlog.TextDecoders;
+import dev.accrete.source.mysql.ddl.LoggedStatement;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Follows MySQL's tables by the statements in Debezium's schema topic. */
+final class MySqlTables implements Tables {
+    private static final Pattern RENAME = Pattern.compile("(?is)^\\s*RENAME\\s+TABLES?\\b");
+
+    private final ChangeStream stream;
+    private final MySqlConnection server;
+    private final MySqlCatalog catalog;
+    private final Statements statements;
+    private final Values values;
+
+    MySqlTables(Endpoint endpoint, ChangeStream stream, ConnectorSettings settings) {
+        this.stream = stream;
+        server = new MySqlConnection(endpoint);
+        catalog = new MySqlCatalog(server);
+        values = new MySqlConnectorValues(new ConnectValues(settings));
+        statements = new Statements(
+                stream, Statements.Server.of(server, server.version()), catalog, new TextDecoders(server), table -> {
+                    throw AccreteException.broken("the catalog has no place in Debezium's topics", "");
+                });
+    }
+
+    @Override
+    public long now() {
+        return Long.parseLong(server.string("SELECT CEILING(UNIX_TIMESTAMP(NOW(3)) * 1000)"));
+    }
+
+    @Override
+    public Optional<Shape> describe(TableName table) {
+        return catalog.describe(table);
+    }
+
+    @Override
+    public long rollbacks() {
+        return server.query("SHOW GLOBAL STATUS LIKE 'Com_xa_rollback'", row -> row.getLong(2))
+                .get(0);
+    }
+
+    @Override
+    public void row(TableName table, Event.@Nullable Row before, Event.@Nullable Row after) {
+        Shape shape = stream.shapeOf(table);
+        if (shape != null
+                && after != null
+                && !RowImage.after(after)
+                        .columns()
+                        .propertyStream()
+                        .allMatch(value -> shape.column(value.getKey()).isPresent()
+                                || shape.omitted().contains(value.getKey()))) {
+            Effect why = Effect.onTable(Effect.Kind.UNKNOWN, "rows arrived with other columns than Debezium's DDL gave");
+            stream.change(table, new Change(shape, null, List.of(why)), "(rows of another shape)");
+        } else if (shape != null) {
+            try {
+                stream.row(
+                        table,
+                        before == null ? null : image(table, shape, RowImage.before(before)),
+                        after == null ? null : image(table, shape, RowImage.after(after)));
+                return;
+            } catch (ConnectValues.Lost e) {
+                incomplete(table, String.valueOf(e.getMessage()));
+            }
+        }
+        RowImage.publishOpaque(stream, table, before, after);
+    }
+
+    private @Nullable Object[] image(TableName name, Shape shape, RowImage image) {
+        FollowedTable table = requireNonNull(stream.tables().get(name));
+        return shape.columns().stream()
+                .map(column -> table.needsValue(column.name()) ? image.read(column, column.name(), values) : null)
+                .toArray();
+    }
+
+    @Override
+    public void truncate(TableName table) {
+        apply("TRUNCATE TABLE " + table.quoted(), table.database());
+    }
+
+    /** Debezium splits a RENAME of several tables, whose steps would each look like a table that has gone. */
+    @Override
+    public void statement(List<Event.Statement> parts) {
+        List<String> texts = parts.stream().map(Event.Statement::sql).distinct().toList();
+        String database = parts.get(0).database();
+        if (texts.stream().allMatch(sql -> RENAME.matcher(sql).find())) {
+            apply(
+                    texts.stream()
+                            .map(sql -> RENAME.matcher(sql).replaceFirst(""))
+                            .collect(joining(",", "RENAME TABLE", "")),
+                    database);
+        } else {
+            texts.forEach(sql -> apply(sql, database));
+        }
+    }
+
+    /** The session's sql_mode is not told, so the statement is read as outside strict mode, where it can do most. */
+    private void apply(String sql, String database) {
+        statements.apply(new LoggedStatement(sql, database, 0, true, null));
+    }
+
+    @Override
+    public void doubt(TableName table, String why) {
+        Shape shape = stream.shapeOf(table);
+        stream.change(
+                table,
+                new Change(shape, shape, List.of(Effect.onTable(Effect.Kind.TABLE_REWRITTEN, why))),
+                "(" + why + ")");
+    }
+
+    @Override
+    public void incomplete(TableName table, String why) {
+        stream.incomplete(table, why);
+    }
+}
