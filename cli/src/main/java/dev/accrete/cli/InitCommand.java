@@ -145,7 +145,12 @@ final class InitCommand implements Callable<Integer> {
         Settings.Changefeed feed = kafka == null
                 ? null
                 : new Settings.Changefeed(kafka, requireNonNullElse(topic, "ticdc-" + source), "UTC", Map.of());
-        Initialization.addSource(root, source, endpoint, new Initialization.Extras(shard, databases, feed, debezium == null ? null : debezium.settings()))
+        Initialization.addSource(
+                        root,
+                        source,
+                        endpoint,
+                        new Initialization.Extras(
+                                shard, databases, feed, debezium == null ? null : debezium.settings()))
                 .forEach(warning -> Terminal.progress("warning: " + warning));
         boolean several = Project.open(root).settings().sources().size() > 1;
         Terminal.result("The source " + source + " is " + endpoint + ", and is ready for capture.");

@@ -20,7 +20,9 @@ public interface SourceDatabase extends AutoCloseable {
     }
 
     static SourceDatabase open(Servers servers) {
-        return servers.areShards() ? openShards(servers, shard -> true) : SourceConnector.of(servers.primary().dialect()).open(servers);
+        return servers.areShards()
+                ? openShards(servers, shard -> true)
+                : SourceConnector.of(servers.primary().dialect()).open(servers);
     }
 
     /** Opens only the shards whose names are wanted. */

@@ -67,7 +67,8 @@ final class DebeziumRig {
 
     private static Accrete start() {
         Stream.of(MYSQL, MYSQL_WITH_GTIDS)
-                .forEach(server -> run(server, "CREATE USER reader IDENTIFIED BY 'reader'", "GRANT SELECT ON *.* TO reader"));
+                .forEach(server ->
+                        run(server, "CREATE USER reader IDENTIFIED BY 'reader'", "GRANT SELECT ON *.* TO reader"));
         run(
                 POSTGRES,
                 "CREATE USER reader PASSWORD 'reader' IN ROLE pg_read_all_data",
@@ -90,9 +91,11 @@ final class DebeziumRig {
         Accrete accrete = new Accrete();
         for (String source : SOURCES) {
             Accrete.eventually()
-                    .untilAsserted(() ->
-                            assertThat(CONNECT.messages(source + ".transaction")).as(source).isPositive());
-            List<String> more = source.endsWith("avro") ? List.of("--registry", registry + "/apis/ccompat/v6") : List.of();
+                    .untilAsserted(() -> assertThat(CONNECT.messages(source + ".transaction"))
+                            .as(source)
+                            .isPositive());
+            List<String> more =
+                    source.endsWith("avro") ? List.of("--registry", registry + "/apis/ccompat/v6") : List.of();
             accrete.succeed(Stream.concat(
                             Stream.of(
                                     "init",

@@ -123,7 +123,8 @@ class DebeziumScenariosTrial {
         holding.forEach(scenario -> scenario.run(2));
         PROJECT.sync(tables);
         for (Scenario scenario : holding) {
-            boolean stopped = scenario.tables.stream().allMatch(table -> rows(table).equals(atHoldPoint.get(table)));
+            boolean stopped =
+                    scenario.tables.stream().allMatch(table -> rows(table).equals(atHoldPoint.get(table)));
             outcomes.put(scenario.name, outcome(scenario, "") + (stopped ? "" : ", past its hold"));
         }
         assertThat(all)

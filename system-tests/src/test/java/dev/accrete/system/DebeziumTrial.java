@@ -51,7 +51,9 @@ class DebeziumTrial {
         List<Source> sources = onboard(DebeziumRig.SOURCES.stream()
                 .map(name -> DebeziumRig.database(name, "values"))
                 .map(source -> isPostgres(source)
-                        ? source.sql(POSTGRES_TABLE, "ALTER TABLE t ALTER large SET STORAGE EXTERNAL, ALTER blob SET STORAGE EXTERNAL")
+                        ? source.sql(
+                                POSTGRES_TABLE,
+                                "ALTER TABLE t ALTER large SET STORAGE EXTERNAL, ALTER blob SET STORAGE EXTERNAL")
                         : source.sql(MYSQL_TABLE))
                 .toList());
         sources.forEach(source -> source.sql(
@@ -89,7 +91,9 @@ class DebeziumTrial {
                     .pollInterval(Duration.ofMillis(20))
                     .until(() -> CONNECT.messages(topic) > LARGE / 6);
             CONNECT.kill();
-            assertThat(CONNECT.messages(topic)).as("the kill came in the middle").isLessThan(LARGE);
+            assertThat(CONNECT.messages(topic))
+                    .as("the kill came in the middle")
+                    .isLessThan(LARGE);
             PROJECT.engine("capture-" + source.id.source()).destroyForcibly();
             CONNECT.start();
             sync(List.of(source));
@@ -112,14 +116,18 @@ class DebeziumTrial {
 
         try (KafkaProducer<String, String> producer =
                 new KafkaProducer<>(CONNECT.clientSettings(), new StringSerializer(), new StringSerializer())) {
-            producer.send(new ProducerRecord<>("pgbare." + spoiled.table, "not JSON")).get();
+            producer.send(new ProducerRecord<>("pgbare." + spoiled.table, "not JSON"))
+                    .get();
         }
         masked.sql(OnSharedProject.ROWS);
         sync(both);
 
         spoiled.assertHeld("incomplete-log", before);
         assertThat(Rows.column(masked.cdc(), "note")).hasSize(3).containsOnlyNulls();
-        spoiled.sql("UPDATE t SET n = 5").reonboard().sync("DELETE FROM t WHERE id = 1").assertCurrent();
+        spoiled.sql("UPDATE t SET n = 5")
+                .reonboard()
+                .sync("DELETE FROM t WHERE id = 1")
+                .assertCurrent();
     }
 
     @Test
@@ -129,10 +137,12 @@ class DebeziumTrial {
 
         assertThat(other.call("init", url, "--debezium", CONNECT.topics("none")).error())
                 .contains("provide.transaction.metadata=true", "heartbeat.action.query", "include.schema.changes=true");
-        assertThat(other.call("init", url, "--debezium", CONNECT.topics("mybare")).error())
+        assertThat(other.call("init", url, "--debezium", CONNECT.topics("mybare"))
+                        .error())
                 .contains("skipped.operations=none", "replace.null.with.default=false", "decimal.handling.mode")
                 .doesNotContain("provide.transaction.metadata", "heartbeat");
-        assertThat(other.call("init", url, "--debezium", CONNECT.topics("myavro")).error())
+        assertThat(other.call("init", url, "--debezium", CONNECT.topics("myavro"))
+                        .error())
                 .contains("--registry");
         assertThat(other.read("accrete.yaml")).isEmpty();
         other.succeed(
@@ -144,6 +154,7 @@ class DebeziumTrial {
                 "skipped.operations=none",
                 "--connector-setting",
                 "value.converter.replace.null.with.default=false");
-        assertThat(other.read("accrete.yaml")).contains("url: mysql://reader@", "prefix: myjson", "skipped.operations: none");
+        assertThat(other.read("accrete.yaml"))
+                .contains("url: mysql://reader@", "prefix: myjson", "skipped.operations: none");
     }
 }

@@ -98,7 +98,8 @@ final class KafkaConnect {
                 broker.folder.resolve(prefix + ".properties"),
                 CONNECTOR.formatted(prefix, server.port(), server.user(), server.password(), tables, PARTITIONS)
                         + (server.database().isEmpty()
-                                ? MYSQL.formatted(1000 + new Random(prefix.hashCode()).nextInt(9000), broker.address, prefix)
+                                ? MYSQL.formatted(
+                                        1000 + new Random(prefix.hashCode()).nextInt(9000), broker.address, prefix)
                                 : POSTGRES.formatted(server.database(), prefix))
                         + settings,
                 false);
@@ -129,10 +130,11 @@ final class KafkaConnect {
                 return 0;
             }
             return admin
-                    .listOffsets(admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().stream()
-                            .collect(Collectors.toMap(
-                                    partition -> new TopicPartition(topic, partition.partition()),
-                                    partition -> OffsetSpec.latest())))
+                    .listOffsets(
+                            admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions().stream()
+                                    .collect(Collectors.toMap(
+                                            partition -> new TopicPartition(topic, partition.partition()),
+                                            partition -> OffsetSpec.latest())))
                     .all()
                     .get()
                     .values()
@@ -153,7 +155,8 @@ final class KafkaConnect {
         int port = Loopback.freePort();
         List<String> command = new ArrayList<>(List.of("java"));
         command.addAll(QUICK);
-        command.addAll(List.of("-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
+        command.addAll(
+                List.of("-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
         try {
             Cleanup.later(new Cleanup.Started(new ProcessBuilder(command)
                     .directory(broker.folder.toFile())

@@ -16,7 +16,8 @@ record Batch(List<Transaction> transactions, Set<String> ids, Frontier reached) 
         for (Transaction transaction : transactions) {
             reached = reached.with(transaction.place());
         }
-        return new Batch(transactions, transactions.stream().map(Transaction::id).collect(Collectors.toSet()), reached);
+        return new Batch(
+                transactions, transactions.stream().map(Transaction::id).collect(Collectors.toSet()), reached);
     }
 
     /** Whether the event belongs to a later batch. */

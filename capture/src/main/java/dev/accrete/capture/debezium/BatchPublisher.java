@@ -21,7 +21,7 @@ import java.util.function.Function;
 /** Puts a batch into the stream, as the log's own events would go. A position counts what has been published. */
 final class BatchPublisher {
     private final ChangeStream stream;
-    private final Tables tables;
+    private final Changes changes;
 
     /** The tables that have been held for missing changes in this batch. Once in a batch is enough. */
     private final Set<TableName> told = new HashSet<>();
@@ -31,9 +31,9 @@ final class BatchPublisher {
     /** The progress at the last boundary, which is what a mark stores. */
     private Progress atBoundary;
 
-    BatchPublisher(ChangeStream stream, Tables tables, Progress start) {
+    BatchPublisher(ChangeStream stream, Changes changes, Progress start) {
         this.stream = stream;
-        this.tables = tables;
+        this.changes = changes;
         progress = start;
         atBoundary = start;
         stream.remember(() -> Json.write(atBoundary));
@@ -63,24 +63,32 @@ final class BatchPublisher {
 
     private Set<TableName> concerned(Transaction transaction, Backlog backlog, Map<String, TableName> named) {
         Set<TableName> concerned = new TreeSet<>(backlog.tablesOf(transaction));
-        transaction.counts().keySet().stream().filter(named::containsKey).map(named::get).forEach(concerned::add);
+        transaction.counts().keySet().stream()
+                .filter(named::containsKey)
+                .map(named::get)
+                .forEach(concerned::add);
         concerned.removeIf(table -> !stream.publishes(table));
         return concerned;
     }
 
     /**
      * @param offsets where to resume after the batch
+     * @param rollbacks the server's count of them, after the batch was read
      * @param tablesIn the tables that a topic is about
      */
-    void publish(Batch batch, Backlog backlog, Map<String, Long> offsets, Function<String, Set<TableName>> tablesIn) {
+    void publish(
+            Batch batch,
+            Backlog backlog,
+            Map<String, Long> offsets,
+            long rollbacks,
+            Function<String, Set<TableName>> tablesIn) {
         told.clear();
-        tables.prepare();
+        changes.prepare();
         stream.begin(batch.transactions().get(0).place().time());
         backlog.signs().forEach(sign -> heed(sign, tablesIn.apply(sign.topic())));
-        long rollbacks = tables.rollbacks();
         if (rollbacks != progress.rollbacks() && rollbacks > 0) {
             known().forEach(table ->
-                    tables.doubt(table, "an XA transaction was rolled back, whose rows Debezium may have sent"));
+                    changes.doubt(table, "an XA transaction was rolled back, whose rows Debezium may have sent"));
         }
         Map<String, TableName> named = byCollection();
         Deque<Event.Uncounted> uncounted = new ArrayDeque<>(backlog.uncounted());
@@ -93,7 +101,7 @@ final class BatchPublisher {
             stream.begin(transaction.place().time());
             String gap = transaction.gap();
             if (gap != null) {
-                known().forEach(table -> tables.incomplete(table, gap));
+                known().forEach(table -> changes.incomplete(table, gap));
             }
             concerned(transaction, backlog, named).forEach(table -> publish(transaction, table, backlog));
             progress = progress.after(transaction);
@@ -118,16 +126,16 @@ final class BatchPublisher {
             }
             if (sign.event() instanceof Event.Unreadable unreadable) {
                 told.add(table);
-                tables.incomplete(table, "a message in " + sign.topic() + " " + unreadable.why());
+                changes.incomplete(table, "a message in " + sign.topic() + " " + unreadable.why());
             } else {
-                tables.doubt(table, "Debezium has taken a snapshot, as it does when it has lost its place in the log");
+                changes.doubt(table, "Debezium has taken a snapshot, as it does when it has lost its place in the log");
             }
         }
     }
 
     private void publish(Transaction transaction, TableName table, Backlog backlog) {
         if (stream.shapeOf(table) != null && !backlog.isWhole(transaction, table) && told.add(table)) {
-            tables.incomplete(
+            changes.incomplete(
                     table,
                     "its topic does not have the changes that a transaction counts, as when it is compacted, expired or filtered");
         }
@@ -135,17 +143,18 @@ final class BatchPublisher {
         for (int i = 0; i < rows.size(); i++) {
             Event.Row row = rows.get(i);
             switch (row.operation()) {
-                case "c" -> tables.row(table, null, row);
-                case "u" -> tables.row(table, row, row);
-                case "t" -> tables.truncate(table);
+                case "c" -> changes.row(table, null, row);
+                case "u" -> changes.row(table, row, row);
+                case "t" -> changes.truncate(table);
                 case "d" -> {
-                    // Debezium sends a change of key as a delete and an insert, of which the insert may lack large values.
+                    // Debezium sends a change of key as a delete and an insert, of which the insert may lack large
+                    // values.
                     boolean changesKey = i + 1 < rows.size()
                             && rows.get(i + 1).operation().equals("c")
                             && rows.get(i + 1).origin().equals(row.origin());
-                    tables.row(table, row, changesKey ? rows.get(++i) : null);
+                    changes.row(table, row, changesKey ? rows.get(++i) : null);
                 }
-                default -> tables.incomplete(table, "a message in its topic has an operation that is not known");
+                default -> changes.incomplete(table, "a message in its topic has an operation that is not known");
             }
         }
     }
@@ -167,7 +176,7 @@ final class BatchPublisher {
         boolean late = progress.passed().isPast(event.place());
         stream.begin(event.place().time());
         if (event instanceof Event.Truncate truncate && !late) {
-            tables.truncate(truncate.table());
+            changes.truncate(truncate.table());
         } else if (event instanceof Event.Truncate truncate) {
             hold(truncate.table(), "a TRUNCATE arrived after later transactions");
         } else if (event instanceof Event.Stray stray) {
@@ -175,7 +184,7 @@ final class BatchPublisher {
         } else {
             Map<TableName, Shape> before = new HashMap<>();
             known().forEach(table -> before.compute(table, (name, none) -> stream.shapeOf(table)));
-            tables.statement(parts);
+            changes.statement(parts);
             before.forEach((table, shape) -> {
                 if (late && !Objects.equals(shape, stream.shapeOf(table))) {
                     hold(table, "its DDL arrived after later transactions");
@@ -188,12 +197,12 @@ final class BatchPublisher {
 
     private void hold(TableName table, String why) {
         if (stream.publishes(table) && told.add(table)) {
-            tables.incomplete(table, why);
+            changes.incomplete(table, why);
         }
     }
 
     private void end(long time, boolean endsBatch) {
-        if (tables.tryToEnd(time, endsBatch)) {
+        if (changes.tryToEnd(time, endsBatch)) {
             atBoundary = progress;
             Position next =
                     Position.of(stream.position().epoch(), stream.position().number() + 1);

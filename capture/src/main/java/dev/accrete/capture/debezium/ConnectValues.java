@@ -123,7 +123,8 @@ final class ConnectValues {
             return Duration.ofNanos(
                     LocalTime.parse(value.asText().replaceFirst("Z$", "")).toNanoOfDay());
         }
-        boolean micros = alwaysMicros || times.filter("adaptive_time_microseconds"::equals).isPresent();
+        boolean micros = alwaysMicros
+                || times.filter("adaptive_time_microseconds"::equals).isPresent();
         return Duration.of(whole(value), unit(field, micros ? 6 : digits));
     }
 

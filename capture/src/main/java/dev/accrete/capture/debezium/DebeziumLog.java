@@ -54,7 +54,8 @@ public final class DebeziumLog implements SourceLog {
     private final Endpoint endpoint;
     private final Debezium debezium;
     private final Topics topics;
-    private final Tables tables;
+    private final Catalog catalog;
+    private final Changes changes;
     private final boolean sendsDdl;
     private final Admin admin;
     private final Backlog backlog = new Backlog();
@@ -75,20 +76,29 @@ public final class DebeziumLog implements SourceLog {
 
     public static DebeziumLog ofMySql(Servers servers, ChangeStream stream) {
         ConnectorSettings settings = ConnectorSettings.of(requireNonNull(servers.debezium()));
-        return new DebeziumLog(servers, stream, settings, new MySqlTables(servers.primary(), stream, settings), true);
+        MySqlServer server = new MySqlServer(servers.primary());
+        Changes changes = new MySqlChanges(
+                stream, server.statements(stream), new MySqlConnectorValues(new ConnectValues(settings)));
+        return new DebeziumLog(servers, stream, settings, server, changes, true);
     }
 
     public static DebeziumLog ofPostgres(Servers servers, ChangeStream stream) {
         ConnectorSettings settings = ConnectorSettings.of(requireNonNull(servers.debezium()));
-        return new DebeziumLog(
-                servers, stream, settings, new PostgresTables(servers.primary(), stream, settings), false);
+        PostgresServer server = new PostgresServer(servers.primary(), settings.publication());
+        return new DebeziumLog(servers, stream, settings, server, new PostgresChanges(stream, server, settings), false);
     }
 
     private DebeziumLog(
-            Servers servers, ChangeStream stream, ConnectorSettings settings, Tables tables, boolean sendsDdl) {
+            Servers servers,
+            ChangeStream stream,
+            ConnectorSettings settings,
+            Catalog catalog,
+            Changes changes,
+            boolean sendsDdl) {
         this.stream = stream;
         this.settings = settings;
-        this.tables = tables;
+        this.catalog = catalog;
+        this.changes = changes;
         this.sendsDdl = sendsDdl;
         endpoint = servers.primary();
         debezium = requireNonNull(servers.debezium());
@@ -97,7 +107,7 @@ public final class DebeziumLog implements SourceLog {
         Messages messages = new Messages(debezium);
         transactions = new TransactionTopic(topics.consumer(), topics.transactions(), messages);
         partitions = new Partitions(admin, topics.consumer(), messages, backlog);
-        looks = new Looks(stream, tables);
+        looks = new Looks(stream, catalog);
     }
 
     @Override
@@ -116,7 +126,7 @@ public final class DebeziumLog implements SourceLog {
         }
         Progress progress = marked.orElseGet(() -> Progress.startingAt(offsets(transactions.end())));
         transactions.seek(offsetIn(progress), progress.passed());
-        BatchPublisher publisher = new BatchPublisher(stream, tables, progress);
+        BatchPublisher publisher = new BatchPublisher(stream, changes, progress);
         if (marked.isEmpty()) {
             String why = identity.equals(mark.server())
                     ? "Debezium's transaction topic dropped messages that had not been read"
@@ -169,7 +179,8 @@ public final class DebeziumLog implements SourceLog {
         boolean probing = probedAt.plus(BETWEEN_PROBES).isBefore(Instant.now());
         if (probing) {
             if (!identity().equals(identity)) {
-                throw new IllegalStateException("Debezium's transaction topic is another one now, so capture starts over");
+                throw new IllegalStateException(
+                        "Debezium's transaction topic is another one now, so capture starts over");
             }
             settings = ConnectorSettings.of(debezium);
             ReadinessProblem.failIfAny(endpoint, ConnectorFaults.of(settings));
@@ -186,7 +197,7 @@ public final class DebeziumLog implements SourceLog {
         backlog.open(batch);
         gather(batch, publisher);
         stream.exclusively(() -> {
-            publisher.publish(batch, backlog, offsets(transactions.resumeAt()), this::tablesIn);
+            publisher.publish(batch, backlog, offsets(transactions.resumeAt()), catalog.rollbacks(), this::tablesIn);
             if (!stream.isInTransaction()) {
                 passedTime = Math.max(passedTime, batch.time());
                 looks.reached(batch.time());
@@ -230,7 +241,8 @@ public final class DebeziumLog implements SourceLog {
             if (stream.shapeOf(table) != null && !settings.captures(table).orElse(true)) {
                 stream.change(
                         table,
-                        new Change(stream.shapeOf(table), null, List.of(Effect.onTable(Effect.Kind.LOG_INCOMPLETE, why))),
+                        new Change(
+                                stream.shapeOf(table), null, List.of(Effect.onTable(Effect.Kind.LOG_INCOMPLETE, why))),
                         "(" + why + ")");
             }
         }
@@ -240,7 +252,7 @@ public final class DebeziumLog implements SourceLog {
     /** A transaction that began after now, or on PostgreSQL committed after now, comes after all that are committed now. */
     @Override
     public Position end() {
-        long now = stream.reading(() -> EngineProcess.orDie(tables::now));
+        long now = stream.reading(() -> EngineProcess.orDie(catalog::now));
         Set<TableName> looked = new HashSet<>(stream.reading(looks::tables));
         Instant asked = Instant.now();
         while (true) {
@@ -251,7 +263,8 @@ public final class DebeziumLog implements SourceLog {
             if (end.isPresent()) {
                 return end.get();
             }
-            if (Stream.of(asked, advancedAt).allMatch(since -> since.plus(LONGEST_SILENCE).isBefore(Instant.now()))) {
+            if (Stream.of(asked, advancedAt)
+                    .allMatch(since -> since.plus(LONGEST_SILENCE).isBefore(Instant.now()))) {
                 throw AccreteException.broken(
                         topics.transactions() + " has had no new transaction that is whole for two minutes",
                         "check that the connector runs, and that its heartbeat.action.query writes to a table which it captures");

@@ -21,16 +21,22 @@ final class Looks {
     private static final long UNTIMED = Long.MAX_VALUE;
 
     private final ChangeStream stream;
-    private final Tables tables;
+    private final Catalog catalog;
     private final Map<TableName, Look> open = new HashMap<>();
 
-    Looks(ChangeStream stream, Tables tables) {
+    Looks(ChangeStream stream, Catalog catalog) {
         this.stream = stream;
-        this.tables = tables;
+        this.catalog = catalog;
     }
 
     void begin(TableName table) {
-        open.computeIfAbsent(table, first -> new Look(tables.describe(table), UNTIMED));
+        if (!open.containsKey(table)) {
+            Optional<Shape> shape = catalog.describe(table);
+            if (stream.shapeOf(table) == null) {
+                catalog.awaitEarlierWriters(table);
+            }
+            open.put(table, new Look(shape, UNTIMED));
+        }
     }
 
     Set<TableName> tables() {
@@ -41,7 +47,7 @@ final class Looks {
     void watching(Set<TableName> watched) {
         open.keySet().retainAll(watched);
         if (open.values().stream().anyMatch(look -> look.time == UNTIMED)) {
-            long now = tables.now();
+            long now = catalog.now();
             open.replaceAll((table, look) -> look.time == UNTIMED ? new Look(look.shape, now) : look);
         }
     }
@@ -56,7 +62,7 @@ final class Looks {
             }
             open.remove(table);
             try {
-                Optional<Shape> again = tables.describe(table);
+                Optional<Shape> again = catalog.describe(table);
                 if (again.equals(look.shape)) {
                     stream.expect(new SourceLog.Sighting(table, stream.position(), again.orElse(null)));
                 } else {

@@ -124,7 +124,9 @@ final class MySqlConnectorValues implements Values {
         String day = ConnectValues.day(moment.getYear(), moment.toLocalDate());
         return type.clock() == MySqlType.Clock.DATE
                 ? day
-                : day + " " + ConnectValues.clock(Duration.ofNanos(moment.toLocalTime().toNanoOfDay()));
+                : day + " "
+                        + ConnectValues.clock(
+                                Duration.ofNanos(moment.toLocalTime().toNanoOfDay()));
     }
 
     /** A vector or a geometry, as the bytes that MySQL stores. */

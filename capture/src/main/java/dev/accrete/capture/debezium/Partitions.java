@@ -71,10 +71,12 @@ final class Partitions {
         if (topics.equals(watched)) {
             return;
         }
-        next.keySet().stream().filter(partition -> !topics.contains(partition.topic())).forEach(backlog::forget);
+        next.keySet().stream()
+                .filter(partition -> !topics.contains(partition.topic()))
+                .forEach(backlog::forget);
         next.keySet().removeIf(partition -> !topics.contains(partition.topic()));
-        next.putAll(consumer.endOffsets(
-                existing(topics.stream().filter(topic -> !watched.contains(topic)).toList())));
+        next.putAll(consumer.endOffsets(existing(
+                topics.stream().filter(topic -> !watched.contains(topic)).toList())));
         watched.retainAll(topics);
         watched.addAll(topics);
         assign();
@@ -97,8 +99,8 @@ final class Partitions {
     private List<TopicPartition> existing(Collection<String> topics) {
         return admin.describeTopics(topics).topicNameValues().values().stream()
                 .flatMap(topic -> described(topic).stream())
-                .flatMap(topic ->
-                        topic.partitions().stream().map(partition -> new TopicPartition(topic.name(), partition.partition())))
+                .flatMap(topic -> topic.partitions().stream()
+                        .map(partition -> new TopicPartition(topic.name(), partition.partition())))
                 .toList();
     }
 
@@ -132,7 +134,8 @@ final class Partitions {
                 movedAt = Instant.now();
             } else if (movedAt.plus(LONGEST_STANDSTILL).isBefore(Instant.now())) {
                 throw AccreteException.broken(
-                        "Kafka has given nothing of " + behind.iterator().next() + " for a minute", "check its brokers");
+                        "Kafka has given nothing of " + behind.iterator().next() + " for a minute",
+                        "check its brokers");
             }
         }
     }
@@ -168,7 +171,8 @@ final class Partitions {
     }
 
     private void restart(TopicPartition partition) {
-        long first = requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+        long first =
+                requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
         backlog.forget(partition);
         backlog.add(partition, first, new Event.Unreadable("was deleted before it had been read"));
         next.put(partition, first);

@@ -61,7 +61,10 @@ final class PostgresConnectorValues implements Values {
             case "smallint", "integer", "bigint", "oid", "boolean" -> whole(value);
             case "real", "double precision" -> {
                 double number = ConnectValues.floating(
-                        value, field == null ? !type.name().equals("real") : field.type().equals("double"));
+                        value,
+                        field == null
+                                ? !type.name().equals("real")
+                                : field.type().equals("double"));
                 yield Double.isFinite(number) ? (Object) number : Double.toString(number);
             }
             case "numeric" -> numeric(type, value, field);
@@ -121,7 +124,8 @@ final class PostgresConnectorValues implements Values {
         require(value.isArray());
         if (!value.isEmpty()
                 && value.valueStream()
-                        .allMatch(element -> element.isNull() || element.asText().matches("\\[+L[\\w.]+;@\\w+"))) {
+                        .allMatch(
+                                element -> element.isNull() || element.asText().matches("\\[+L[\\w.]+;@\\w+"))) {
             throw new Lost("may be an array of several dimensions, whose elements Debezium does not send");
         }
         return value.valueStream()
@@ -132,7 +136,9 @@ final class PostgresConnectorValues implements Values {
     }
 
     private static String quoted(String element) {
-        return element.matches("(?is)|null|.*[{},\"\\\\\\s].*") ? '"' + element.replaceAll("[\"\\\\]", "\\\\$0") + '"' : element;
+        return element.matches("(?is)|null|.*[{},\"\\\\\\s].*")
+                ? '"' + element.replaceAll("[\"\\\\]", "\\\\$0") + '"'
+                : element;
     }
 
     /** Whether this is what Debezium sends for a large value that an update did not touch, and so did not log. */

@@ -47,7 +47,8 @@ record RowImage(JsonNode columns, Message message) {
     }
 
     /** Keeps in the CDC table a change that cannot be read as a row. */
-    static void publishOpaque(ChangeSink stream, TableName table, Event.@Nullable Row before, Event.@Nullable Row after) {
+    static void publishOpaque(
+            ChangeSink stream, TableName table, Event.@Nullable Row before, Event.@Nullable Row after) {
         Operation operation = before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
         Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
                 .distinct()

@@ -46,7 +46,8 @@ final class TransactionTopic {
     }
 
     boolean has(long offset) {
-        return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition)) <= offset && offset <= end();
+        return requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition)) <= offset
+                && offset <= end();
     }
 
     void seek(long offset, Frontier passed) {

@@ -79,7 +79,10 @@ public final class Initialization {
      * @param shard the server's name, if it is one of the source's several
      */
     public record Extras(
-            @Nullable String shard, Map<String, String> databases, Settings.@Nullable Changefeed changefeed, @Nullable Debezium debezium) {
+            @Nullable String shard,
+            Map<String, String> databases,
+            Settings.@Nullable Changefeed changefeed,
+            @Nullable Debezium debezium) {
         public static final Extras NONE = new Extras(null, Map.of(), null, null);
     }
 
@@ -113,7 +116,8 @@ public final class Initialization {
         Debezium debezium = extras.debezium != null
                 ? extras.debezium
                 : known.map(Settings.Source::debezium).orElse(null);
-        if (debezium != null && known.filter(source -> source.debezium() == null).isPresent()) {
+        if (debezium != null
+                && known.filter(source -> source.debezium() == null).isPresent()) {
             throw AccreteException.usage(
                     "Accrete reads the log of the source " + name + " itself",
                     "choose another --name for its Debezium topics");
@@ -140,7 +144,8 @@ public final class Initialization {
                             extras.changefeed,
                             debezium == null
                                     ? null
-                                    : debezium.withConnector(SourceConnector.of(kind).settingsToKeep(servers))));
+                                    : debezium.withConnector(
+                                            SourceConnector.of(kind).settingsToKeep(servers))));
             return warnings;
         }
     }
@@ -229,9 +234,11 @@ public final class Initialization {
         fields.compute("registry", (name, none) -> debezium.registry());
         settings.set(List.of("sources", source, "debezium"), fields);
         new TreeMap<>(debezium.connector())
-                .forEach((name, value) -> settings.set(List.of("sources", source, "debezium", "connector", name), value));
+                .forEach((name, value) ->
+                        settings.set(List.of("sources", source, "debezium", "connector", name), value));
         new TreeMap<>(debezium.properties())
-                .forEach((name, value) -> settings.set(List.of("sources", source, "debezium", "properties", name), value));
+                .forEach((name, value) ->
+                        settings.set(List.of("sources", source, "debezium", "properties", name), value));
     }
 
     private static void setPassword(YamlEditor settings, String source, @Nullable PasswordSource rotating) {

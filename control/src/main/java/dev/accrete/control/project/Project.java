@@ -110,7 +110,11 @@ public record Project(Path root, Settings settings) {
         }
         try {
             return new Servers(
-                    all, entry.replica() == null ? null : endpoint(source, entry.replica()), entry.databases(), feed, filledIn(root, entry.debezium()));
+                    all,
+                    entry.replica() == null ? null : endpoint(source, entry.replica()),
+                    entry.databases(),
+                    feed,
+                    filledIn(root, entry.debezium()));
         } catch (AccreteException e) {
             throw e.about("source " + source);
         }

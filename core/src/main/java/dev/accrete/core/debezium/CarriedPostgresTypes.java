@@ -23,6 +23,7 @@ public final class CarriedPostgresTypes extends PostgresTypeSystem {
     public Optional<LakeType> lakeType(String sql) {
         PostgresType type = PostgresType.parse(sql);
         return super.lakeType(sql)
-                .filter(any -> (type.array() ? IN_ARRAYS : ALONE).matcher(type.name()).matches());
+                .filter(any ->
+                        (type.array() ? IN_ARRAYS : ALONE).matcher(type.name()).matches());
     }
 }

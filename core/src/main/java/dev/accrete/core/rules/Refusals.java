@@ -59,12 +59,11 @@ public final class Refusals {
             }
         }
         for (String cascade : unpinned.isEmpty() ? List.<String>of() : shape.cascades()) {
-            findings.add(
-                    config.finding(
-                            Rule.FOREIGN_KEY_CASCADE,
-                            null,
-                            "foreign key " + cascade
-                                    + " changes rows in a way that the server does not log, and " + unpinned + " to follow that"));
+            findings.add(config.finding(
+                    Rule.FOREIGN_KEY_CASCADE,
+                    null,
+                    "foreign key " + cascade + " changes rows in a way that the server does not log, and " + unpinned
+                            + " to follow that"));
         }
         if (shape.engine() != null) {
             findings.add(config.finding(

@@ -41,8 +41,8 @@ public record Servers(
                 throw AccreteException.usage(
                         "shards cannot be read from Debezium's topics", "give each of these a source of its own");
             }
-            sorted.replaceAll(
-                    (name, server) -> server.withDialect(server.dialect().inUrl().throughDebezium()));
+            sorted.replaceAll((name, server) ->
+                    server.withDialect(server.dialect().inUrl().throughDebezium()));
         }
         all = Collections.unmodifiableMap(sorted);
         if ((!all.containsKey("") || !databases.isEmpty())

@@ -2,13 +2,13 @@ package dev.accrete.source.connectors;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.debezium.ConnectorSettings;
 import dev.accrete.source.debezium.DebeziumMySql;
-import java.util.Map;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 
 /** Opens MySQL for its catalog and its rows alone, since Debezium reads its log. */

@@ -2,8 +2,8 @@ package dev.accrete.source.connectors;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.accrete.core.settings.Servers;
 import dev.accrete.core.settings.Endpoint;
+import dev.accrete.core.settings.Servers;
 import dev.accrete.source.SlotState;
 import dev.accrete.source.SourceDatabase;
 import dev.accrete.source.debezium.ConnectorSettings;
@@ -21,6 +21,11 @@ public final class DebeziumPostgresSourceConnector extends PostgresSourceConnect
     @Override
     public Map<String, String> settingsToKeep(Servers servers) {
         return ConnectorSettings.of(requireNonNull(servers.debezium())).toKeep();
+    }
+
+    @Override
+    public Optional<String> setupScript(Endpoint endpoint) {
+        return Optional.empty();
     }
 
     @Override

@@ -71,8 +71,9 @@ final class AvroMessages {
         JsonNode entry = registry.get(path)
                 .orElseThrow(() -> new Message.Unreadable("has a schema that " + registry + " does not know"));
         for (JsonNode reference : entry.path("references")) {
-            String other = "/subjects/" + Endpoint.encode(reference.path("subject").asText()) + "/versions/"
-                    + reference.path("version").asInt();
+            String other =
+                    "/subjects/" + Endpoint.encode(reference.path("subject").asText()) + "/versions/"
+                            + reference.path("version").asInt();
             if (met.add(other)) {
                 fetch(other, parser, met);
             }
@@ -92,7 +93,10 @@ final class AvroMessages {
                             new Message.Field(
                                     type.getType().getName(),
                                     requireNonNullElse(type.getProp("connect.name"), ""),
-                                    properties.path("connect.parameters").path("scale").asInt()));
+                                    properties
+                                            .path("connect.parameters")
+                                            .path("scale")
+                                            .asInt()));
                 });
         return fields;
     }

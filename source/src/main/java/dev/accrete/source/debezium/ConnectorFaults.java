@@ -20,7 +20,9 @@ public final class ConnectorFaults {
             "column\\.(mask|truncate)\\..*",
             new Harm("", "it changes values; mask them in sink.yaml instead"),
             "topic\\.(naming\\.strategy|delimiter|transaction)",
-            new Harm("io\\.debezium\\.schema\\.(Default|Schema)TopicNamingStrategy|\\.|transaction", "it renames the topics"),
+            new Harm(
+                    "io\\.debezium\\.schema\\.(Default|Schema)TopicNamingStrategy|\\.|transaction",
+                    "it renames the topics"),
             "event\\.(processing|deserialization)\\.failure\\.handling\\.mode|inconsistent\\.schema\\.handling\\.mode",
             new Harm("fail", "it skips changes"),
             "schema\\.history\\.internal\\.skip\\.unparseable\\.ddl|skip\\.messages\\.without\\.change",

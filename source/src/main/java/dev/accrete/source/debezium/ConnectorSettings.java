@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param stated by a person, or kept by `init`
  * @param live all that Kafka Connect has for the connector; null if it is not asked
  */
-public record ConnectorSettings(Map<String, String> stated, @Nullable Map<String, String> live) {
+public record ConnectorSettings(
+        Map<String, String> stated, @Nullable Map<String, String> live) {
     public static final String DECIMALS = "decimal.handling.mode";
     public static final String TIMES = "time.precision.mode";
     public static final String BINARY = "binary.handling.mode";
@@ -44,7 +45,8 @@ public record ConnectorSettings(Map<String, String> stated, @Nullable Map<String
                     "name the Kafka Connect that runs the connector, and a prefix that is its alone");
         }
         Map<String, String> live = new HashMap<>();
-        found.get(0).forEachEntry((name, value) -> live.put(name, value.asText("").strip()));
+        found.get(0)
+                .forEachEntry((name, value) -> live.put(name, value.asText("").strip()));
         return new ConnectorSettings(debezium.connector(), live);
     }
 
@@ -73,7 +75,9 @@ public record ConnectorSettings(Map<String, String> stated, @Nullable Map<String
 
     /** Whether the connector sends the table's changes. Empty if that is not known. */
     public Optional<Boolean> captures(TableName table) {
-        if (live == null && get("table.include.list").isEmpty() && get("table.exclude.list").isEmpty()) {
+        if (live == null
+                && get("table.include.list").isEmpty()
+                && get("table.exclude.list").isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(lists("table", table.database() + "." + table.table())

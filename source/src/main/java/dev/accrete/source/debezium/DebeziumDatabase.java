@@ -49,7 +49,8 @@ public abstract sealed class DebeziumDatabase implements SourceDatabase permits 
         List<ReadinessProblem> problems = new ArrayList<>(serverProblems());
         problems.addAll(ConnectorFaults.of(settings()));
         TopicFaults.of(debezium, settings(), sendsDdl(), clock()).stream()
-                .filter(shown -> problems.stream().noneMatch(known -> known.remedy().equals(shown.remedy())))
+                .filter(shown ->
+                        problems.stream().noneMatch(known -> known.remedy().equals(shown.remedy())))
                 .forEach(problems::add);
         ReadinessProblem.failIfAny(endpoint, problems);
     }

@@ -27,9 +27,10 @@ public final class DebeziumPostgres extends DebeziumDatabase {
                     row -> row.getBoolean(1),
                     name);
             if (whole.isEmpty()) {
-                return List.of(new ReadinessProblem(
-                        "the database has no publication " + name,
-                        "name the connector's database in the URL, and its publication with --connector-setting publication.name=NAME"));
+                return List.of(
+                        new ReadinessProblem(
+                                "the database has no publication " + name,
+                                "name the connector's database in the URL, and its publication with --connector-setting publication.name=NAME"));
             }
             return whole.get(0)
                     ? List.of()

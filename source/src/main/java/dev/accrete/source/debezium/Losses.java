@@ -21,7 +21,8 @@ final class Losses {
         return Stream.of(
                         inEither(),
                         of(
-                                column -> is(column, "date|datetime.*") && !settings.is("enable.time.adjuster", "false"),
+                                column ->
+                                        is(column, "date|datetime.*") && !settings.is("enable.time.adjuster", "false"),
                                 "a year before 100 arrives as one near 2000, unless the connector has enable.time.adjuster=false"),
                         of(
                                 column -> is(column, "date|datetime.*|timestamp.*")
@@ -31,7 +32,9 @@ final class Losses {
                         of(
                                 column -> booleans.contains(column.name()),
                                 "if it was declared as BOOLEAN, any number but 0 arrives as 1"),
-                        of(column -> is(column, "json"), "a number may arrive spelled otherwise, as 1e10 without its .0"))
+                        of(
+                                column -> is(column, "json"),
+                                "a number may arrive spelled otherwise, as 1e10 without its .0"))
                 .flatMap(some -> some)
                 .toList();
     }
@@ -43,7 +46,9 @@ final class Losses {
                                 column -> is(column, "numeric") && !has(ConnectorSettings.DECIMALS, "string"),
                                 "zeros at the end of a fraction are lost, and NaN and the infinities arrive as null,"
                                         + " unless the connector has decimal.handling.mode=string"),
-                        of(column -> is(column, ".*\\[]"), "an array that does not start at 1 arrives as one that does"))
+                        of(
+                                column -> is(column, ".*\\[]"),
+                                "an array that does not start at 1 arrives as one that does"))
                 .flatMap(some -> some)
                 .toList();
     }
@@ -56,7 +61,9 @@ final class Losses {
                                 "decimal.handling.mode=double keeps only 15 digits"),
                         of(
                                 column -> has(ConnectorSettings.TIMES, "connect")
-                                        && is(column, "(datetime|time)\\([4-6]\\)|time(stamp)?(\\([4-6]\\))? without time zone"),
+                                        && is(
+                                                column,
+                                                "(datetime|time)\\([4-6]\\)|time(stamp)?(\\([4-6]\\))? without time zone"),
                                 "time.precision.mode=connect keeps only milliseconds"),
                         of(
                                 column -> has(ConnectorSettings.TIMES, "nanoseconds")

@@ -32,6 +32,7 @@ public record Message(JsonNode payload, @Nullable Map<String, Field> fields) {
 
     /** False for a message that a transform has flattened. */
     public boolean isChangeEvent() {
-        return payload.path("op").isTextual() && payload.path("source").path("table").isTextual();
+        return payload.path("op").isTextual()
+                && payload.path("source").path("table").isTextual();
     }
 }

@@ -59,7 +59,8 @@ final class Rest {
     }
 
     private AccreteException failure(String why) {
-        return AccreteException.broken("cannot read " + address + ": " + why, "check `" + setting + "` under `debezium`");
+        return AccreteException.broken(
+                "cannot read " + address + ": " + why, "check `" + setting + "` under `debezium`");
     }
 
     @Override

@@ -68,9 +68,12 @@ final class TopicFaults {
             return;
         }
         requireOnePartition(topic);
-        Optional<Message> last = last(topic, why -> problems.add(new ReadinessProblem(
-                    "the last message of " + topic + " " + why,
-                    "use Kafka Connect's JsonConverter, or Avro in Confluent's framing with its registry named by --registry")));
+        Optional<Message> last = last(
+                topic,
+                why -> problems.add(
+                        new ReadinessProblem(
+                                "the last message of " + topic + " " + why,
+                                "use Kafka Connect's JsonConverter, or Avro in Confluent's framing with its registry named by --registry")));
         if (settings.get("heartbeat.action.query").isEmpty()
                 && settings.live() == null
                 && last.filter(message -> message.payload().path("ts_ms").asLong()
@@ -109,15 +112,17 @@ final class TopicFaults {
     /** One message that is wrong holds only its table, so a setting is blamed only if no sampled topic is right. */
     private void checkRows() {
         List<Message> sample = existing.keySet().stream()
-                .filter(topic -> topic.startsWith(topics.debezium().prefix() + ".") && !topic.equals(topics.transactions()))
+                .filter(topic ->
+                        topic.startsWith(topics.debezium().prefix() + ".") && !topic.equals(topics.transactions()))
                 .sorted()
                 .limit(SAMPLED_TOPICS)
                 .flatMap(topic -> last(topic, unreadable -> {}).stream())
                 .toList();
         if (!sample.isEmpty() && sample.stream().noneMatch(Message::isChangeEvent)) {
-            problems.add(new ReadinessProblem(
-                    "the tables' messages are flattened, and so lack their transactions",
-                    "remove ExtractNewRecordState from the connector's transforms, or run a second connector without it"));
+            problems.add(
+                    new ReadinessProblem(
+                            "the tables' messages are flattened, and so lack their transactions",
+                            "remove ExtractNewRecordState from the connector's transforms, or run a second connector without it"));
         }
     }
 
@@ -126,7 +131,8 @@ final class TopicFaults {
         TopicPartition partition = new TopicPartition(topic, 0);
         consumer.assign(List.of(partition));
         long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
-        long first = requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
+        long first =
+                requireNonNull(consumer.beginningOffsets(List.of(partition)).get(partition));
         consumer.seek(partition, Math.max(first, end - SAMPLED_OFFSETS));
         byte[] last = null;
         Instant deadline = Instant.now().plus(LONGEST_READ);

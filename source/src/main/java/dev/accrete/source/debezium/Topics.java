@@ -22,7 +22,8 @@ public record Topics(Debezium debezium) {
     public String of(TableName table) {
         return (debezium.prefix() + "." + table.database() + "." + table.table())
                 .chars()
-                .map(letter -> letter < 128 && (Character.isLetterOrDigit(letter) || ".-".indexOf(letter) >= 0) ? letter : '_')
+                .map(letter ->
+                        letter < 128 && (Character.isLetterOrDigit(letter) || ".-".indexOf(letter) >= 0) ? letter : '_')
                 .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
                 .toString();
     }

@@ -6,57 +6,27 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.mysql.Statements;
-import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.debezium.ConnectorSettings;
-import dev.accrete.source.mysql.MySqlCatalog;
-import dev.accrete.source.mysql.MySqlConnection;
-import dev.accrete.source.mysql.binlog.TextDecoders;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Follows MySQL's tables by the statements in Debezium's schema topic. */
-final class MySqlTables implements Tables {
+final class MySqlChanges implements Changes {
     private static final Pattern RENAME = Pattern.compile("(?is)^\\s*RENAME\\s+TABLES?\\b");
 
     private final ChangeStream stream;
-    private final MySqlConnection server;
-    private final MySqlCatalog catalog;
     private final Statements statements;
     private final Values values;
 
-    MySqlTables(Endpoint endpoint, ChangeStream stream, ConnectorSettings settings) {
+    MySqlChanges(ChangeStream stream, Statements statements, Values values) {
         this.stream = stream;
-        server = new MySqlConnection(endpoint);
-        catalog = new MySqlCatalog(server);
-        values = new MySqlConnectorValues(new ConnectValues(settings));
-        statements = new Statements(
-                stream, Statements.Server.of(server, server.version()), catalog, new TextDecoders(server), table -> {
-                    throw AccreteException.broken("the catalog has no place in Debezium's topics", "");
-                });
-    }
-
-    @Override
-    public long now() {
-        return Long.parseLong(server.string("SELECT CEILING(UNIX_TIMESTAMP(NOW(3)) * 1000)"));
-    }
-
-    @Override
-    public Optional<Shape> describe(TableName table) {
-        return catalog.describe(table);
-    }
-
-    @Override
-    public long rollbacks() {
-        return server.query("SHOW GLOBAL STATUS LIKE 'Com_xa_rollback'", row -> row.getLong(2))
-                .get(0);
+        this.statements = statements;
+        this.values = values;
     }
 
     @Override
@@ -69,7 +39,8 @@ final class MySqlTables implements Tables {
                         .propertyStream()
                         .allMatch(value -> shape.column(value.getKey()).isPresent()
                                 || shape.omitted().contains(value.getKey()))) {
-            Effect why = Effect.onTable(Effect.Kind.UNKNOWN, "rows arrived with other columns than Debezium's DDL gave");
+            Effect why =
+                    Effect.onTable(Effect.Kind.UNKNOWN, "rows arrived with other columns than Debezium's DDL gave");
             stream.change(table, new Change(shape, null, List.of(why)), "(rows of another shape)");
         } else if (shape != null) {
             try {

@@ -6,21 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.debezium.ConnectValues.Lost;
-import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.RowEvent;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Relation;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
-import dev.accrete.core.settings.Endpoint;
 import dev.accrete.source.debezium.ConnectorSettings;
-import dev.accrete.source.postgres.PostgresCatalog;
-import dev.accrete.source.postgres.PostgresConnection;
 import dev.accrete.source.postgres.SchemaChanges;
 import dev.accrete.source.postgres.TableHistory;
-import dev.accrete.source.postgres.TableWriters;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +28,11 @@ import org.jspecify.annotations.Nullable;
  * as before, the batch's rows have the known shapes. If not, the DDL lies somewhere between the batch and that reading,
  * so all of that stretch counts as one transaction.
  */
-final class PostgresTables implements Tables {
+final class PostgresChanges implements Changes {
     private static final long NO_STRETCH = Long.MIN_VALUE;
 
     private final ChangeStream stream;
-    private final PostgresConnection server;
-    private final PostgresCatalog catalog;
+    private final PostgresServer server;
     private final PostgresConnectorValues values;
 
     /** The shapes at the last boundary, and in the last reading of the catalog. */
@@ -51,46 +44,12 @@ final class PostgresTables implements Tables {
     /** The time after which a commit ends the stretch. */
     private long stretchUntil = NO_STRETCH;
 
-    PostgresTables(Endpoint endpoint, ChangeStream stream, ConnectorSettings settings) {
+    PostgresChanges(ChangeStream stream, PostgresServer server, ConnectorSettings settings) {
         this.stream = stream;
-        // The catalog tells of the publication that has the slot's name.
-        server = new PostgresConnection(endpoint.withSlot(settings.publication()));
-        catalog = new PostgresCatalog(server);
+        this.server = server;
         values = new PostgresConnectorValues(
                 new ConnectValues(settings),
                 settings.get("unavailable.value.placeholder").orElse("__debezium_unavailable_value"));
-    }
-
-    @Override
-    public long now() {
-        return Long.parseLong(server.string("SELECT ceil(extract(epoch FROM clock_timestamp()) * 1000)::int8"));
-    }
-
-    @Override
-    public Optional<Shape> describe(TableName table) {
-        Optional<Shape> shape = Optional.ofNullable(catalog.describe(List.of(table)).get(table));
-        shape.map(Shape::relation).ifPresent(relation -> requirePublished(table, relation));
-        return shape;
-    }
-
-    private void requirePublished(TableName table, Relation relation) {
-        String publication = server.endpoint().slot();
-        if (relation.membership().isEmpty()) {
-            throw AccreteException.usage(
-                    "the publication " + publication + " does not have all of " + table,
-                    "add the table to it by its name, with no row filter and no list of columns");
-        }
-        if (relation.leaf(relation.oid()).isEmpty()
-                && !server.isTrue("SELECT pubviaroot FROM pg_publication WHERE pubname = ?", publication)) {
-            throw AccreteException.usage(
-                    "Debezium sends the rows of " + table + " under the names of its partitions",
-                    "ALTER PUBLICATION " + publication + " SET (publish_via_partition_root = true);");
-        }
-        // A transaction that wrote before the table was published shows only in a read after its end.
-        if (!settled.containsKey(table) && !new TableWriters(server, table).awaitEnd(Duration.ofSeconds(5))) {
-            throw AccreteException.broken(
-                    "a transaction that wrote to " + table + " is still open", "end it; Accrete tries again by itself");
-        }
     }
 
     @Override
@@ -99,12 +58,12 @@ final class PostgresTables implements Tables {
             noteShapes();
             seen = Map.copyOf(settled);
         }
-        Map<TableName, Shape> now = catalog.describe(settled.keySet());
+        Map<TableName, Shape> now = server.describe(settled.keySet());
         for (TableName table : settled.keySet()) {
             if (!Objects.equals(now.get(table), seen.get(table))) {
                 changes.of(table).compared(now.get(table), false, false);
                 followed(table).preview(changes.of(table).sinceOpening());
-                stretchUntil = now();
+                stretchUntil = server.now();
             }
         }
         seen = now;
@@ -127,7 +86,9 @@ final class PostgresTables implements Tables {
                 // An update that leaves the replica identity as it was has no old row.
                 RowImage old = before == null
                         ? null
-                        : RowImage.before(before).columns().isObject() ? RowImage.before(before) : RowImage.after(before);
+                        : RowImage.before(before).columns().isObject()
+                                ? RowImage.before(before)
+                                : RowImage.after(before);
                 stream.row(
                         table,
                         old == null ? null : image(table, old, true, true),
@@ -156,7 +117,9 @@ final class PostgresTables implements Tables {
                     if (name.isEmpty() && key.contains(column.name())) {
                         throw new Lost("rows were written while the key's columns changed");
                     }
-                    return name.isEmpty() ? FollowedTable.ABSENT : cell(column, name.get(), image, isOld, mayBeUnchanged);
+                    return name.isEmpty()
+                            ? FollowedTable.ABSENT
+                            : cell(column, name.get(), image, isOld, mayBeUnchanged);
                 })
                 .toArray();
     }
@@ -165,7 +128,9 @@ final class PostgresTables implements Tables {
         JsonNode value = image.columns().path(name);
         if (mayBeUnchanged
                 && RowImage.about(
-                        column, () -> values.isPlaceholder(column, value, image.message().field(name)))) {
+                        column,
+                        () -> values.isPlaceholder(
+                                column, value, image.message().field(name)))) {
             return isOld ? FollowedTable.ABSENT : RowEvent.UNCHANGED;
         }
         return image.read(column, name, values);
@@ -205,13 +170,14 @@ final class PostgresTables implements Tables {
             return false;
         }
         stretchUntil = NO_STRETCH;
-        changes.histories().forEach((table, history) -> history.result()
-                .ifPresent(change -> stream.change(
-                        table,
-                        stream.touched().contains(table)
-                                ? change.with(Effect.onTable(Effect.Kind.WITH_ROWS, ""))
-                                : change,
-                        history.statement())));
+        changes.histories()
+                .forEach((table, history) -> history.result()
+                        .ifPresent(change -> stream.change(
+                                table,
+                                stream.touched().contains(table)
+                                        ? change.with(Effect.onTable(Effect.Kind.WITH_ROWS, ""))
+                                        : change,
+                                history.statement())));
         if (!changes.histories().isEmpty()) {
             changes.histories().clear();
             noteShapes();
