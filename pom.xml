@@ -45,6 +45,7 @@
     <kafka.version>4.3.1</kafka.version>
     <postgres.version>18.1.0</postgres.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <tags.left.out>long</tags.left.out>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.accrete</errorprone>
   </properties>
 
@@ -156,6 +157,7 @@
         <version>3.5.6</version>
         <configuration>
           <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1</argLine>
+          <excludedGroups>${tags.left.out}</excludedGroups>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
@@ -191,6 +193,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Also runs the tests that are tagged long. Naming a test does that too. -->
+      <id>long</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <tags.left.out/>
+      </properties>
+    </profile>
     <profile>
       <!-- Only the benchmark and the longer tests need these, so a user's first build leaves them out. -->
       <id>peer</id>

@@ -16,9 +16,11 @@ import java.util.TreeMap;
 import org.apache.iceberg.TableProperties;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Sends the same events both ways, into tables that keep their deletes and into history tables. Spark's second write is copy-on-write. */
+@Tag("long")
 class PastRowsIT {
     private static List<String> text(Dataset<Row> rows) {
         return rows.toJSON().collectAsList().stream().sorted().toList();

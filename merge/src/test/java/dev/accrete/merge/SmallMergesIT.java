@@ -5,7 +5,6 @@ import static dev.accrete.merge.Copy.SMALL;
 import static dev.accrete.merge.Copy.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.Position;
@@ -26,29 +25,30 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sends the same events through a small merge and through merge.sql on Spark. */
 class SmallMergesIT {
-    static Stream<Arguments> tables() {
-        return Stream.of(
-                arguments("shared_deletes", 1, List.of(), 2),
-                arguments("vectors", 2, List.of("text", "bytea", "date", "numeric(9,2)", "boolean"), 3));
+    @Test
+    @Tag("long")
+    void bothWaysGiveTheSameTableWithDeleteFiles() throws IOException {
+        compareBothWays("shared_deletes", 1, List.of(), 2);
     }
 
-    @ParameterizedTest(name = "{0}")
-    @MethodSource("tables")
-    void bothWaysGiveTheSameTable(String name, long seed, List<String> keyTypes, int format) throws IOException {
+    @Test
+    void bothWaysGiveTheSameTableWithVectorsAndACompositeKey() throws IOException {
+        compareBothWays("vectors", 2, List.of("text", "bytea", "date", "numeric(9,2)", "boolean"), 3);
+    }
+
+    private static void compareBothWays(String name, long seed, List<String> keyTypes, int format) throws IOException {
         Log log = new Log(job.lake(), name, seed, keyTypes, "{buckets: 2, format-version: " + format + "}");
         Copy small = new Copy(log, "_small");
         Copy spark = new Copy(log, "_spark");

@@ -9,8 +9,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class DemoIT {
     /** Unpacked in a path with a space, and run by an ordinary user. A quick build has only the checkout. */
     private static List<String> fromThePackage(String... arguments) throws IOException {

@@ -7,11 +7,13 @@ import dev.accrete.core.state.AuditEntry;
 import dev.accrete.source.mysql.MySqlConnection;
 import dev.accrete.source.mysql.ScratchMySql;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("long")
 class FailoverIT {
     private static ScratchMySql server(int id) {
         return Shared.mysql(

@@ -9,9 +9,11 @@ import dev.accrete.source.mysql.ScratchMySql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** `rollout: review` against a bare repository, with rows read from a replica. */
+@Tag("long")
 class ReviewIT {
     private static final String[] GTIDS = {"--gtid-mode=ON", "--enforce-gtid-consistency=ON"};
 

@@ -15,7 +15,6 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Debezium;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
-import dev.accrete.core.text.Json;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
@@ -117,7 +116,7 @@ public final class DebeziumLog implements SourceLog {
         Mark mark = stream.lastMark();
         Optional<Progress> marked = Optional.ofNullable(mark.state())
                 .filter(state -> identity.equals(mark.server()))
-                .map(state -> Json.read(state, Progress.class))
+                .map(Progress::read)
                 .filter(progress -> transactions.has(offsetIn(progress)));
         if (marked.isPresent()) {
             partitions.resume(topicsOf(stream.published()), marked.get().offsets());

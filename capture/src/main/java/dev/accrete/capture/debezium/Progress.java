@@ -1,5 +1,7 @@
 package dev.accrete.capture.debezium;
 
+import dev.accrete.core.text.Json;
+import dev.accrete.core.text.StoredFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,6 @@ record Progress(
         List<Handled> handled,
         @Nullable Place floor,
         long rollbacks) {
-    static final int VERSION = 1;
-
     private static final int MOST_HANDLED = 50;
 
     /** {@code subject} is the table, or empty for a statement. */
@@ -36,7 +36,12 @@ record Progress(
     }
 
     static Progress startingAt(Map<String, Long> offsets) {
-        return new Progress(VERSION, offsets, Frontier.NONE, List.of(), null, 0);
+        return new Progress(StoredFormat.DEBEZIUM_PROGRESS.version(), offsets, Frontier.NONE, List.of(), null, 0);
+    }
+
+    static Progress read(String state) {
+        StoredFormat.DEBEZIUM_PROGRESS.requireKnownIn(state, "the journal's last mark");
+        return Json.read(state, Progress.class);
     }
 
     boolean hasHandled(Event.Uncounted event) {

@@ -11,7 +11,6 @@ import dev.accrete.core.event.Position;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
-import dev.accrete.core.text.Json;
 import dev.accrete.source.debezium.ConnectorSettings;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,7 +57,7 @@ class BatchPublisherTest {
         void restart() {
             capture.mark();
             capture.restart();
-            start(Json.read(capture.stream().lastMark().state(), Progress.class));
+            start(Progress.read(capture.stream().lastMark().state()));
         }
 
         /** A batch of the transactions at these offsets, each of which counts so many changes. */

@@ -16,6 +16,7 @@ public enum StoredFormat {
     UNFINISHED_EDIT("the unfinished edit", 1),
     UNFINISHED_TAG("the unfinished tag", 1),
     JOURNAL_ENTRY("a journal entry", 1),
+    DEBEZIUM_PROGRESS("capture's place in Debezium's topics", 1),
     ROW_EVENT("a row event", 2),
     BASE_TABLE_STATE("the base table's state", 1),
     CDC_TABLE_STATE("the CDC table's state", 1),

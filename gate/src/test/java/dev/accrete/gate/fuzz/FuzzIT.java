@@ -7,9 +7,11 @@ import dev.accrete.gate.Scratch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("long")
 class FuzzIT {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "POSTGRES", "MARIADB"})

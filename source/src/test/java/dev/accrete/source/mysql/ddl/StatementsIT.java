@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -255,6 +256,7 @@ class StatementsIT extends FollowedStatements {
     }
 
     @Test
+    @Tag("long")
     void everyWordThatTheServerDoesNotReserveCanBeAColumnAndATable() {
         run("CREATE TABLE t (id INT PRIMARY KEY)");
         List<String> words = server.strings("SELECT LOWER(word) FROM information_schema.keywords WHERE NOT reserved");
