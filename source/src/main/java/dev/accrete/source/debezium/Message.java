@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Message(JsonNode payload, @Nullable Map<String, Field> fields) {
     /**
+     * A column's type in a message.
+     *
      * @param type as Kafka Connect and Avro both name it, such as {@code bytes}, {@code string} or {@code double}
      * @param name the logical type, such as {@code io.debezium.time.MicroTime}; may be empty
      * @param scale a decimal's
