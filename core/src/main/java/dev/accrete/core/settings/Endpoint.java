@@ -64,7 +64,7 @@ public record Endpoint(
         }
         Dialect dialect;
         try {
-            dialect = Dialect.parse(parts.group(1));
+            dialect = Dialect.parse(parts.group(1)).inUrl();
         } catch (AccreteException unknown) {
             throw AccreteException.usage("this release has no " + parts.group(1) + " source", FORMS);
         }
