@@ -91,6 +91,7 @@ final class DebeziumRig {
         Accrete accrete = new Accrete();
         for (String source : SOURCES) {
             Accrete.eventually()
+                    .pollInSameThread()
                     .untilAsserted(() -> assertThat(CONNECT.messages(source + ".transaction"))
                             .as(source)
                             .isPositive());

@@ -156,7 +156,7 @@ final class KafkaConnect {
         List<String> command = new ArrayList<>(List.of("java"));
         command.addAll(QUICK);
         command.addAll(
-                List.of("-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
+                List.of("-Dquarkus.datasource.jdbc.url=jdbc:h2:mem:registry;LOCK_TIMEOUT=60000", "-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
         try {
             Cleanup.later(new Cleanup.Started(new ProcessBuilder(command)
                     .directory(broker.folder.toFile())
