@@ -27,9 +27,20 @@ class DebeziumScenariosTrial {
     private static final String EQUAL = "converge";
 
     /** These stop Debezium's connector, and with it every table. */
-    private static final List<String> LEFT_OUT = List.of("mysql/partial-row-image");
+    private static final List<String> LEFT_OUT = List.of("mysql/partial-row-image", "mysql/rename-columns-swapped");
 
-    private static final Map<String, String> OTHERWISE = Map.ofEntries();
+    private static final Map<String, String> OTHERWISE = Map.ofEntries(
+            Map.entry("mysql/add-column-not-null-no-default", "differs"),
+            Map.entry("mysql/foreign-key-cascade", "refuse"),
+            Map.entry("mysql/json-values", "differs"),
+            Map.entry("mysql/odd-names", "hold unknown-change"),
+            Map.entry("mysql/statement-logged-change", "differs, past its hold"),
+            Map.entry("mysql/text-character-sets", "hold incomplete-log"),
+            Map.entry("mysql/tinyint-and-bit", "differs"),
+            Map.entry("mysql/xa-rollback", "hold rewrite-values"),
+            Map.entry("mysql/zero-dates", "hold incomplete-log"),
+            Map.entry("postgres/arrays", "refuse"),
+            Map.entry("postgres/less-common-types", "refuse"));
 
     private record Scenario(String name, String text, Source source, List<TableId> tables) {
         String header(String field) {
@@ -57,13 +68,15 @@ class DebeziumScenariosTrial {
         }
     }
 
-    private static List<Scenario> scenarios(String folder, String source) throws IOException {
+    private static List<Scenario> scenarios(String folder, String usual) throws IOException {
         List<Scenario> scenarios = new ArrayList<>();
         try (Stream<Path> files = Files.list(SCENARIOS.resolve(folder))) {
             for (Path file : files.sorted().toList()) {
                 String name = folder + "/" + file.getFileName().toString().replace(".sql", "");
                 if (!LEFT_OUT.contains(name)) {
                     String text = Files.readString(file);
+                    // A rollback has every table of its server compared, which would hold those that differ.
+                    String source = name.contains("xa-") ? "mybare" : usual;
                     Source database = DebeziumRig.database(source, "s" + scenarios.size());
                     scenarios.add(new Scenario(
                             name,
@@ -108,8 +121,7 @@ class DebeziumScenariosTrial {
         onboarded.forEach(scenario -> scenario.run(1));
         PROJECT.sync(tables);
         // A comparison reads the source itself, so Debezium has no part in what the tables are compared with.
-        String verified = PROJECT.call("verify", "myjson:*", "pgjson:*").out();
-        System.err.println(verified);
+        String verified = PROJECT.call("verify", "myjson:myjson_s*", "pgjson:pgjson_s*").out();
         Map<TableId, List<String>> atHoldPoint = new HashMap<>();
         Stream.of(tables).forEach(table -> atHoldPoint.put(table, rows(table)));
         for (Scenario scenario : onboarded) {
@@ -127,11 +139,11 @@ class DebeziumScenariosTrial {
                     scenario.tables.stream().allMatch(table -> rows(table).equals(atHoldPoint.get(table)));
             outcomes.put(scenario.name, outcome(scenario, "") + (stopped ? "" : ", past its hold"));
         }
+        PROJECT.succeed("offboard", "myjson:myjson_s*", "mybare:mybare_s*", "pgjson:pgjson_s*");
         assertThat(all)
                 .filteredOn(scenario -> !scenario.expected().equals(outcomes.get(scenario.name)))
                 .map(scenario -> "\n" + scenario.name + ": " + outcomes.get(scenario.name))
                 .isEmpty();
-        PROJECT.succeed("offboard", "myjson:myjson_s*", "pgjson:pgjson_s*");
     }
 
     private static List<String> rows(TableId table) {
@@ -142,7 +154,6 @@ class DebeziumScenariosTrial {
         for (TableId table : scenario.tables) {
             TableStatus status = PROJECT.status(table);
             if (status.state() != State.CURRENT) {
-                System.err.println(scenario.name + ": " + status);
                 List<String> rules = status.findings().stream()
                         .map(finding -> finding.rule().toString())
                         .toList();

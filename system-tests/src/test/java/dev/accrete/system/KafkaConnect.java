@@ -150,13 +150,13 @@ final class KafkaConnect {
         return Map.of("bootstrap.servers", broker.address, "enable.metrics.push", "false");
     }
 
-    /** Starts the registry from its runner's jar, and returns its address. */
+    /** Starts the registry and returns its address. It gets one thread, since its database deadlocks with more. */
     String startRegistry(Path runner) {
         int port = Loopback.freePort();
         List<String> command = new ArrayList<>(List.of("java"));
         command.addAll(QUICK);
         command.addAll(
-                List.of("-Dquarkus.datasource.jdbc.url=jdbc:h2:mem:registry;LOCK_TIMEOUT=60000", "-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
+                List.of("-Dquarkus.thread-pool.max-threads=1", "-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
         try {
             Cleanup.later(new Cleanup.Started(new ProcessBuilder(command)
                     .directory(broker.folder.toFile())

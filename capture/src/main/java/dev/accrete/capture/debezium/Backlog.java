@@ -59,7 +59,8 @@ final class Backlog {
         } else if (event instanceof Event.Uncounted other) {
             uncounted.add(other);
         } else {
-            signs.add(new Sign(partition.topic(), event));
+            // One sign will do for all of a snapshot's messages.
+            signs.add(new Sign(partition.topic(), event instanceof Event.Snapshot ? new Event.Snapshot(0) : event));
         }
     }
 

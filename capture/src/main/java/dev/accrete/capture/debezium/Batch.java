@@ -22,6 +22,9 @@ record Batch(List<Transaction> transactions, Set<String> ids, Frontier reached) 
 
     /** Whether the event belongs to a later batch. */
     boolean precedes(Event event) {
+        if (event instanceof Event.Snapshot snapshot) {
+            return snapshot.time() >= time();
+        }
         return event instanceof Event.Row row
                 ? !ids.contains(row.transaction()) && !reached.covers(row.place())
                 : event instanceof Event.Uncounted other && !reached.isPast(other.place());

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -37,6 +38,10 @@ final class BatchPublisher {
         progress = start;
         atBoundary = start;
         stream.remember(() -> Json.write(atBoundary));
+    }
+
+    long rollbacks() {
+        return progress.rollbacks();
     }
 
     Frontier passed() {
@@ -73,7 +78,7 @@ final class BatchPublisher {
 
     /**
      * @param offsets where to resume after the batch
-     * @param rollbacks the server's count of them, after the batch was read
+     * @param rollbacks the server's count of XA rollbacks, at a time before the batch's end
      * @param tablesIn the tables that a topic is about
      */
     void publish(
@@ -85,11 +90,12 @@ final class BatchPublisher {
         told.clear();
         changes.prepare();
         stream.begin(batch.transactions().get(0).place().time());
-        backlog.signs().forEach(sign -> heed(sign, tablesIn.apply(sign.topic())));
+        Map<TableName, String> doubts = new TreeMap<>();
         if (rollbacks != progress.rollbacks() && rollbacks > 0) {
             known().forEach(table ->
-                    changes.doubt(table, "an XA transaction was rolled back, whose rows Debezium may have sent"));
+                    doubts.put(table, "an XA transaction was rolled back, whose rows Debezium may have sent"));
         }
+        backlog.signs().forEach(sign -> heed(sign, tablesIn.apply(sign.topic()), doubts));
         Map<String, TableName> named = byCollection();
         Deque<Event.Uncounted> uncounted = new ArrayDeque<>(backlog.uncounted());
         int left = batch.transactions().size();
@@ -105,11 +111,15 @@ final class BatchPublisher {
             }
             concerned(transaction, backlog, named).forEach(table -> publish(transaction, table, backlog));
             progress = progress.after(transaction);
-            if (--left == 0) {
-                progress = progress.with(offsets, rollbacks);
+            if (--left > 0 || !doubts.isEmpty()) {
+                end(transaction.place().time(), false);
             }
-            end(transaction.place().time(), left == 0);
         }
+        // A comparison takes on trust the changes that come after its cause, so that goes last.
+        stream.begin(batch.time());
+        doubts.forEach(changes::doubt);
+        progress = progress.with(offsets, rollbacks);
+        end(batch.time(), true);
     }
 
     private List<TableName> known() {
@@ -119,7 +129,7 @@ final class BatchPublisher {
                 .toList();
     }
 
-    private void heed(Backlog.Sign sign, Set<TableName> concerned) {
+    private void heed(Backlog.Sign sign, Set<TableName> concerned, Map<TableName, String> doubts) {
         for (TableName table : known()) {
             if (!concerned.contains(table)) {
                 continue;
@@ -128,7 +138,7 @@ final class BatchPublisher {
                 told.add(table);
                 changes.incomplete(table, "a message in " + sign.topic() + " " + unreadable.why());
             } else {
-                changes.doubt(table, "Debezium has taken a snapshot, as it does when it has lost its place in the log");
+                doubts.put(table, "Debezium has taken a snapshot, as it does when it has lost its place in the log");
             }
         }
     }
@@ -185,11 +195,13 @@ final class BatchPublisher {
             Map<TableName, Shape> before = new HashMap<>();
             known().forEach(table -> before.compute(table, (name, none) -> stream.shapeOf(table)));
             changes.statement(parts);
-            before.forEach((table, shape) -> {
-                if (late && !Objects.equals(shape, stream.shapeOf(table))) {
-                    hold(table, "its DDL arrived after later transactions");
-                }
-            });
+            before.entrySet().removeIf(table -> table.getValue().equals(stream.shapeOf(table.getKey())));
+            if (late && !before.isEmpty()) {
+                // A base table that has passed one of a transaction's schema events counts as past them all.
+                end(event.place().time(), false);
+                stream.begin(event.place().time());
+                before.keySet().forEach(table -> hold(table, "its DDL arrived after later transactions"));
+            }
         }
         progress = progress.after(event);
         end(event.place().time(), false);

@@ -61,6 +61,7 @@ public final class DebeziumLog implements SourceLog {
     private final TransactionTopic transactions;
     private final Partitions partitions;
     private final Looks looks;
+    private final Rollbacks rollbacks;
 
     /** The tables whose changes have been waited for in vain. They are not waited for again until some have come. */
     private final Set<TableName> lacking = new HashSet<>();
@@ -107,6 +108,7 @@ public final class DebeziumLog implements SourceLog {
         transactions = new TransactionTopic(topics.consumer(), topics.transactions(), messages);
         partitions = new Partitions(admin, topics.consumer(), messages, backlog);
         looks = new Looks(stream, catalog);
+        rollbacks = new Rollbacks(catalog);
     }
 
     @Override
@@ -196,9 +198,10 @@ public final class DebeziumLog implements SourceLog {
         backlog.open(batch);
         gather(batch, publisher);
         stream.exclusively(() -> {
-            publisher.publish(batch, backlog, offsets(transactions.resumeAt()), catalog.rollbacks(), this::tablesIn);
+            long count = rollbacks.asOf(batch.time(), publisher.rollbacks());
+            publisher.publish(batch, backlog, offsets(transactions.resumeAt()), count, this::tablesIn);
             if (!stream.isInTransaction()) {
-                passedTime = Math.max(passedTime, batch.time());
+                passedTime = Math.max(passedTime, Math.min(batch.time(), rollbacks.knownThrough()));
                 looks.reached(batch.time());
             }
         });

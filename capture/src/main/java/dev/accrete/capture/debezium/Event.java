@@ -33,7 +33,7 @@ sealed interface Event {
     record Stray(Place place, TableName table) implements Uncounted {}
 
     /** The connector is reading everything again, as it does when it has lost its place. */
-    record Snapshot() implements Event {}
+    record Snapshot(long time) implements Event {}
 
     record Unreadable(String why) implements Event {}
 
@@ -43,7 +43,7 @@ sealed interface Event {
         JsonNode source = payload.path("source");
         String snapshot = source.path("snapshot").asText("false");
         if (!Set.of("", "false").contains(snapshot)) {
-            return snapshot.equals("incremental") ? Optional.empty() : Optional.of(new Snapshot());
+            return snapshot.equals("incremental") ? Optional.empty() : Optional.of(new Snapshot(source.path("ts_ms").asLong()));
         }
         try {
             if (payload.path("ddl").isTextual()) {

@@ -75,8 +75,11 @@ final class Partitions {
                 .filter(partition -> !topics.contains(partition.topic()))
                 .forEach(backlog::forget);
         next.keySet().removeIf(partition -> !topics.contains(partition.topic()));
-        next.putAll(consumer.endOffsets(existing(
-                topics.stream().filter(topic -> !watched.contains(topic)).toList())));
+        List<TopicPartition> added = existing(topics.stream().filter(topic -> !watched.contains(topic)).toList());
+        // The client warns of each partition that it is asked about and does not have.
+        added.forEach(partition -> next.put(partition, 0L));
+        consumer.assign(next.keySet());
+        next.putAll(consumer.endOffsets(added));
         watched.retainAll(topics);
         watched.addAll(topics);
         assign();

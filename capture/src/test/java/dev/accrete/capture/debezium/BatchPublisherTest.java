@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.accrete.capture.InMemoryCapture;
 import dev.accrete.capture.mysql.Statements;
 import dev.accrete.core.event.Position;
+import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect.Kind;
 import dev.accrete.core.schema.Shape;
@@ -36,6 +37,7 @@ class BatchPublisherTest {
         Transactions transactions;
         BatchPublisher publisher;
         Set<?> unfinished;
+        long rollbacks;
 
         Feed() {
             start(Progress.startingAt(Map.of()));
@@ -71,7 +73,7 @@ class BatchPublisherTest {
             backlog.open(batch);
             events.forEach(event -> backlog.add(PARTITION, 0, event));
             unfinished = publisher.unfinished(batch, backlog);
-            capture.stream().exclusively(() -> publisher.publish(batch, backlog, Map.of(), 0, topic -> Set.of(TABLE)));
+            capture.stream().exclusively(() -> publisher.publish(batch, backlog, Map.of(), rollbacks, topic -> Set.of(TABLE)));
         }
     }
 
@@ -157,6 +159,18 @@ class BatchPublisherTest {
         feed.publish(0, List.of(Sent.event("{'id': 1}")), 30);
 
         assertThat(feed.capture.effects()).containsExactly(Kind.TABLE_REWRITTEN, Kind.LOG_INCOMPLETE);
+    }
+
+    @Test
+    void aComparisonComesAfterTheBatchAndNoTwoSchemaEventsShareATransaction() {
+        feed.publish(0, List.of(), 30);
+        feed.rollbacks = 1;
+        feed.publish(1, List.of(Sent.statement(20, "ALTER TABLE orders MODIFY id BIGINT"), row(40, 1)), 40);
+
+        List<SchemaEvent> events = feed.capture.schemaEvents();
+        assertThat(events).hasSize(4).extracting(SchemaEvent::end).doesNotHaveDuplicates();
+        assertThat(events.get(3).change().has(Kind.TABLE_REWRITTEN)).isTrue();
+        assertThat(events.get(3).start()).isGreaterThan(feed.capture.rows().get(0).position());
     }
 
     @Test

@@ -34,7 +34,7 @@ final class Losses {
                                 "if it was declared as BOOLEAN, any number but 0 arrives as 1"),
                         of(
                                 column -> is(column, "json"),
-                                "a number may arrive spelled otherwise, as 1e10 without its .0"))
+                                "a number may arrive spelled otherwise, and a value that was never set as {}"))
                 .flatMap(some -> some)
                 .toList();
     }
