@@ -15,6 +15,7 @@ final class Blame {
     static final String UNKNOWN = "--run";
 
     private final List<ChangedFile> files;
+    private final List<ChangedFile> migrations;
     private final Map<String, Waivers> waivers = new TreeMap<>();
 
     Blame(List<ChangedFile> changed) {
@@ -22,19 +23,18 @@ final class Blame {
                 .filter(file -> UnreadFiles.mayBeMigration(file.name()))
                 .sorted(Comparator.comparing(ChangedFile::name, Migrations::compare))
                 .toList();
-        migrations().forEach(this::waivers);
+        migrations = files.stream().filter(ChangedFile::looksLikeMigration).toList();
+        migrations.forEach(this::waivers);
     }
 
     List<ChangedFile> migrations() {
-        return files.stream().filter(ChangedFile::looksLikeMigration).toList();
+        return migrations;
     }
 
     /** @param earlier how many changes to the same column came before, which chooses among files that fit equally well */
     Scope.Place of(TableName table, @Nullable String column, int earlier) {
         TreeMap<Integer, List<ChangedFile>> byFit = files.stream()
-                .filter(file -> file.namesTable(table)
-                        || file.names(column)
-                        || migrations().equals(List.of(file)))
+                .filter(file -> file.namesTable(table) || file.names(column) || migrations.equals(List.of(file)))
                 .collect(Collectors.groupingBy(file -> fit(file, table, column), TreeMap::new, Collectors.toList()));
         if (byFit.isEmpty()) {
             return new Scope.Place(UNKNOWN, 1, new Waivers(UNKNOWN, List.of()));

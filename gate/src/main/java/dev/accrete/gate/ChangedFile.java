@@ -2,6 +2,7 @@ package dev.accrete.gate;
 
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -45,10 +46,7 @@ public record ChangedFile(String name, boolean isNew, int firstLine, String text
     }
 
     boolean names(@Nullable String word) {
-        return word != null
-                && Pattern.compile("(?<![\\w$])" + Pattern.quote(word) + "(?![\\w$])", Pattern.CASE_INSENSITIVE)
-                        .matcher(text)
-                        .find();
+        return word != null && Names.word(word).matcher(text).find();
     }
 
     int lineOf(TableName table, @Nullable String column) {

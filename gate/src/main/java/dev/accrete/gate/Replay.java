@@ -8,6 +8,7 @@ import dev.accrete.core.rules.Classifier;
 import dev.accrete.core.rules.TableConfig;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -112,8 +113,7 @@ public final class Replay {
 
     /** A new table is reported at the first statement that names it. */
     private void noteNew(TableName table, Shape shape, List<Map.Entry<SqlFile, SqlScript.Statement>> statements) {
-        Pattern name =
-                Pattern.compile("(?<![\\w$])" + Pattern.quote(table.table()) + "(?![\\w$])", Pattern.CASE_INSENSITIVE);
+        Pattern name = Names.word(table.table());
         Map.Entry<SqlFile, SqlScript.Statement> first = statements.stream()
                 .filter(statement -> name.matcher(statement.getValue().sql()).find())
                 .findFirst()

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.rules.CheckFinding;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.core.text.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -63,9 +64,7 @@ final class RowConditions {
     }
 
     private static boolean names(String text, TableName table) {
-        return Pattern.compile("(?i)(?<![\\w$])" + Pattern.quote(table.table()) + "(?![\\w$])")
-                .matcher(text)
-                .find();
+        return Names.word(table.table()).matcher(text).find();
     }
 
     /** All the text that the statement may run. Empty if it only defines something, or can have no DDL inside it. */

@@ -121,7 +121,8 @@ class DebeziumScenariosTrial {
         onboarded.forEach(scenario -> scenario.run(1));
         PROJECT.sync(tables);
         // A comparison reads the source itself, so Debezium has no part in what the tables are compared with.
-        String verified = PROJECT.call("verify", "myjson:myjson_s*", "pgjson:pgjson_s*").out();
+        String verified =
+                PROJECT.call("verify", "myjson:myjson_s*", "pgjson:pgjson_s*").out();
         Map<TableId, List<String>> atHoldPoint = new HashMap<>();
         Stream.of(tables).forEach(table -> atHoldPoint.put(table, rows(table)));
         for (Scenario scenario : onboarded) {

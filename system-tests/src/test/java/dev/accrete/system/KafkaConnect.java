@@ -155,8 +155,12 @@ final class KafkaConnect {
         int port = Loopback.freePort();
         List<String> command = new ArrayList<>(List.of("java"));
         command.addAll(QUICK);
-        command.addAll(
-                List.of("-Dquarkus.thread-pool.max-threads=1", "-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", runner.toString()));
+        command.addAll(List.of(
+                "-Dquarkus.thread-pool.max-threads=1",
+                "-Dquarkus.http.host=127.0.0.1",
+                "-Dquarkus.http.port=" + port,
+                "-jar",
+                runner.toString()));
         try {
             Cleanup.later(new Cleanup.Started(new ProcessBuilder(command)
                     .directory(broker.folder.toFile())

@@ -157,7 +157,9 @@ final class ConnectValues {
         Duration size = time.abs();
         return (time.isNegative() ? "-" : "") + padded(size.toHours(), 2) + ":" + padded(size.toMinutesPart(), 2) + ":"
                 + padded(size.toSecondsPart(), 2)
-                + (size.toNanosPart() == 0 ? "" : "." + padded(size.toNanosPart(), 9).replaceFirst("0+$", ""));
+                + (size.toNanosPart() == 0
+                        ? ""
+                        : "." + padded(size.toNanosPart(), 9).replaceFirst("0+$", ""));
     }
 
     static String day(int year, LocalDate date) {

@@ -9,17 +9,12 @@ import dev.accrete.capture.debezium.Transactions.Transaction;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.event.JournalEntry.Mark;
 import dev.accrete.core.event.Position;
-import dev.accrete.core.schema.Change;
-import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.TableName;
 import dev.accrete.core.settings.Debezium;
-import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.settings.Servers;
 import dev.accrete.engine.CaptureRequests.Unreadable;
 import dev.accrete.engine.EngineProcess;
 import dev.accrete.engine.threads.Threads;
-import dev.accrete.source.ReadinessProblem;
-import dev.accrete.source.debezium.ConnectorFaults;
 import dev.accrete.source.debezium.ConnectorSettings;
 import dev.accrete.source.debezium.Messages;
 import dev.accrete.source.debezium.Topics;
@@ -34,7 +29,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.TopicDescription;
 
 /**
  * The topics of a Debezium connector. The transaction topic gives the order, and counts each transaction's changes, which
@@ -50,13 +44,11 @@ public final class DebeziumLog implements SourceLog {
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
 
     private final ChangeStream stream;
-    private final Endpoint endpoint;
-    private final Debezium debezium;
+    private final Connector connector;
     private final Topics topics;
     private final Catalog catalog;
     private final Changes changes;
     private final boolean sendsDdl;
-    private final Admin admin;
     private final Backlog backlog = new Backlog();
     private final TransactionTopic transactions;
     private final Partitions partitions;
@@ -66,7 +58,6 @@ public final class DebeziumLog implements SourceLog {
     /** The tables whose changes have been waited for in vain. They are not waited for again until some have come. */
     private final Set<TableName> lacking = new HashSet<>();
 
-    private volatile ConnectorSettings settings;
     private volatile Instant advancedAt = Instant.now();
     private Instant probedAt = Instant.now();
     private String identity = "";
@@ -96,14 +87,13 @@ public final class DebeziumLog implements SourceLog {
             Changes changes,
             boolean sendsDdl) {
         this.stream = stream;
-        this.settings = settings;
         this.catalog = catalog;
         this.changes = changes;
         this.sendsDdl = sendsDdl;
-        endpoint = servers.primary();
-        debezium = requireNonNull(servers.debezium());
+        Debezium debezium = requireNonNull(servers.debezium());
         topics = new Topics(debezium);
-        admin = Admin.create(topics.clientSettings());
+        Admin admin = Admin.create(topics.clientSettings());
+        connector = new Connector(stream, servers.primary(), topics, admin, settings);
         Messages messages = new Messages(debezium);
         transactions = new TransactionTopic(topics.consumer(), topics.transactions(), messages);
         partitions = new Partitions(admin, topics.consumer(), messages, backlog);
@@ -113,8 +103,8 @@ public final class DebeziumLog implements SourceLog {
 
     @Override
     public void start() {
-        ReadinessProblem.failIfAny(endpoint, ConnectorFaults.of(settings));
-        identity = identity();
+        connector.check();
+        identity = connector.identity();
         Mark mark = stream.lastMark();
         Optional<Progress> marked = Optional.ofNullable(mark.state())
                 .filter(state -> identity.equals(mark.server()))
@@ -147,17 +137,6 @@ public final class DebeziumLog implements SourceLog {
         return offsets;
     }
 
-    private String identity() {
-        String name = topics.transactions();
-        TopicDescription topic = Partitions.described(requireNonNull(
-                        admin.describeTopics(List.of(name)).topicNameValues().get(name)))
-                .filter(found -> found.partitions().size() == 1)
-                .orElseThrow(() -> AccreteException.usage(
-                        "there is no topic " + name + " of one partition at " + debezium.kafka(),
-                        "set provide.transaction.metadata=true on the connector"));
-        return topic.topicId().toString();
-    }
-
     private Set<String> topicsOf(Collection<TableName> some) {
         return Stream.concat(some.stream().map(topics::of), sendsDdl ? Stream.of(topics.statements()) : Stream.of())
                 .collect(toSet());
@@ -179,13 +158,12 @@ public final class DebeziumLog implements SourceLog {
         // A poll of a frozen broker merely returns nothing, whereas describing a topic fails.
         boolean probing = probedAt.plus(BETWEEN_PROBES).isBefore(Instant.now());
         if (probing) {
-            if (!identity().equals(identity)) {
+            if (!connector.identity().equals(identity)) {
                 throw new IllegalStateException(
                         "Debezium's transaction topic is another one now, so capture starts over");
             }
-            settings = ConnectorSettings.of(debezium);
-            ReadinessProblem.failIfAny(endpoint, ConnectorFaults.of(settings));
-            stream.exclusively(this::letGoOfUncaptured);
+            connector.check();
+            stream.exclusively(connector::letGoOfUncaptured);
             probedAt = Instant.now();
         }
         if (probing || !next.isEmpty()) {
@@ -236,21 +214,6 @@ public final class DebeziumLog implements SourceLog {
         }
     }
 
-    /** A table that the connector's lists no longer include would otherwise look quiet. */
-    private void letGoOfUncaptured() {
-        String why = "the connector has stopped capturing the table";
-        for (TableName table : stream.isInTransaction() ? Set.<TableName>of() : stream.published()) {
-            if (stream.shapeOf(table) != null && !settings.captures(table).orElse(true)) {
-                stream.change(
-                        table,
-                        new Change(
-                                stream.shapeOf(table), null, List.of(Effect.onTable(Effect.Kind.LOG_INCOMPLETE, why))),
-                        "(" + why + ")");
-            }
-        }
-        stream.settle();
-    }
-
     /** A transaction that began after now, or on PostgreSQL committed after now, comes after all that are committed now. */
     @Override
     public Position end() {
@@ -280,26 +243,12 @@ public final class DebeziumLog implements SourceLog {
         List<Unreadable> unreadable = new ArrayList<>();
         for (TableName table : wanted) {
             try {
-                requireCaptured(table);
+                connector.requireCaptured(table);
                 stream.exclusively(() -> looks.begin(table));
             } catch (RuntimeException e) {
                 unreadable.add(SourceLog.unreadable(table, e));
             }
         }
         return unreadable;
-    }
-
-    private void requireCaptured(TableName table) {
-        String topic = topics.of(table);
-        if (!settings.captures(table)
-                .orElseGet(() -> Partitions.described(requireNonNull(admin.describeTopics(List.of(topic))
-                                .topicNameValues()
-                                .get(topic)))
-                        .isPresent())) {
-            throw AccreteException.usage(
-                    "nothing shows that the connector captures " + table,
-                    "add the table to the connector's table.include.list. If it is there and has no topic yet, state that"
-                            + " list under `connector` in accrete.yaml, or name Kafka Connect as `connect`");
-        }
     }
 }

@@ -43,7 +43,9 @@ sealed interface Event {
         JsonNode source = payload.path("source");
         String snapshot = source.path("snapshot").asText("false");
         if (!Set.of("", "false").contains(snapshot)) {
-            return snapshot.equals("incremental") ? Optional.empty() : Optional.of(new Snapshot(source.path("ts_ms").asLong()));
+            return snapshot.equals("incremental")
+                    ? Optional.empty()
+                    : Optional.of(new Snapshot(source.path("ts_ms").asLong()));
         }
         try {
             if (payload.path("ddl").isTextual()) {

@@ -75,7 +75,8 @@ final class Partitions {
                 .filter(partition -> !topics.contains(partition.topic()))
                 .forEach(backlog::forget);
         next.keySet().removeIf(partition -> !topics.contains(partition.topic()));
-        List<TopicPartition> added = existing(topics.stream().filter(topic -> !watched.contains(topic)).toList());
+        List<TopicPartition> added = existing(
+                topics.stream().filter(topic -> !watched.contains(topic)).toList());
         // The client warns of each partition that it is asked about and does not have.
         added.forEach(partition -> next.put(partition, 0L));
         consumer.assign(next.keySet());

@@ -73,7 +73,8 @@ class BatchPublisherTest {
             backlog.open(batch);
             events.forEach(event -> backlog.add(PARTITION, 0, event));
             unfinished = publisher.unfinished(batch, backlog);
-            capture.stream().exclusively(() -> publisher.publish(batch, backlog, Map.of(), rollbacks, topic -> Set.of(TABLE)));
+            capture.stream()
+                    .exclusively(() -> publisher.publish(batch, backlog, Map.of(), rollbacks, topic -> Set.of(TABLE)));
         }
     }
 
@@ -170,7 +171,8 @@ class BatchPublisherTest {
         List<SchemaEvent> events = feed.capture.schemaEvents();
         assertThat(events).hasSize(4).extracting(SchemaEvent::end).doesNotHaveDuplicates();
         assertThat(events.get(3).change().has(Kind.TABLE_REWRITTEN)).isTrue();
-        assertThat(events.get(3).start()).isGreaterThan(feed.capture.rows().get(0).position());
+        assertThat(events.get(3).start())
+                .isGreaterThan(feed.capture.rows().get(0).position());
     }
 
     @Test

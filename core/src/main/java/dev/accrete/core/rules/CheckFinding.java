@@ -8,10 +8,10 @@ import dev.accrete.core.finding.Verdict;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.settings.Policy;
+import dev.accrete.core.text.Names;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -150,8 +150,7 @@ public record CheckFinding(
         if (name == null) {
             return 0;
         }
-        Matcher found = Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])", Pattern.CASE_INSENSITIVE)
-                .matcher(text);
+        Matcher found = Names.word(name).matcher(text);
         return found.find()
                 ? (int) text.substring(0, found.start())
                         .chars()

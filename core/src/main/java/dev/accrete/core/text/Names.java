@@ -63,6 +63,11 @@ public final class Names {
                 flags | Pattern.DOTALL);
     }
 
+    /** A pattern that finds this name as a whole word, in any letter case. */
+    public static Pattern word(String name) {
+        return Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])", Pattern.CASE_INSENSITIVE);
+    }
+
     /** The spelling of a constant in files and output: NARROW_TYPE is narrow-type. */
     public static String label(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
