@@ -8,6 +8,7 @@ import dev.accrete.source.Loopback;
 import dev.accrete.source.SqlConnection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -170,7 +171,9 @@ final class KafkaConnect {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        await().atMost(Accrete.PATIENCE).ignoreExceptions().untilAsserted(() -> new Socket("127.0.0.1", port).close());
+        await().atMost(Accrete.PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
         return "http://127.0.0.1:" + port;
     }
 }

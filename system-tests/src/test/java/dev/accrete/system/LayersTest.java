@@ -46,7 +46,7 @@ class LayersTest {
     /** Each kind of source may have a package of its own name in any module, beside those that are listed here. */
     private static final String[] CONNECTORS = Stream.concat(
                     Stream.of("connectors", "debezium", "shards", "ticdc"),
-                    Stream.of(Dialect.values()).map(Dialect::toString))
+                    Stream.of(Dialect.values()).map(kind -> kind.inUrl().toString()))
             .map(name -> "dev.accrete.*." + name + "..")
             .toArray(String[]::new);
 
