@@ -113,9 +113,9 @@ public final class Initialization {
                         "use one password, or list this server in accrete.yaml with ${NAME} in its URL");
             }
         }
-        Debezium debezium = extras.debezium != null
-                ? extras.debezium
-                : known.map(Settings.Source::debezium).orElse(null);
+        Debezium debezium = known.map(Settings.Source::debezium)
+                .map(earlier -> extras.debezium == null ? earlier : extras.debezium.over(earlier))
+                .orElse(extras.debezium);
         if (debezium != null
                 && known.filter(source -> source.debezium() == null).isPresent()) {
             throw AccreteException.usage(

@@ -87,6 +87,23 @@ public record Debezium(
                 changed);
     }
 
+    /** These settings, and the earlier ones wherever these are silent. */
+    public Debezium over(Debezium earlier) {
+        return new Debezium(
+                kafka,
+                prefix,
+                connect == null ? earlier.connect : connect,
+                registry == null ? earlier.registry : registry,
+                over(connector, earlier.connector),
+                over(properties, earlier.properties));
+    }
+
+    private static Map<String, String> over(Map<String, String> later, Map<String, String> earlier) {
+        Map<String, String> both = new HashMap<>(earlier);
+        both.putAll(later);
+        return both;
+    }
+
     public Debezium withConnector(Map<String, String> stated) {
         return new Debezium(kafka, prefix, connect, registry, stated, properties);
     }

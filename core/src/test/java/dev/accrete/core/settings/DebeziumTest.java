@@ -32,6 +32,22 @@ class DebeziumTest {
     }
 
     @Test
+    void newOptionsLeaveWhatTheyDoNotName() {
+        Debezium earlier = new Debezium(
+                "old:1", "shop", "http://old", "http://registry", Map.of("a", "1", "b", "1"), Map.of("c", "1"));
+
+        assertThat(Debezium.at("kafka://new:1/shop", "http://new", null, Map.of("b", "2"), Map.of())
+                        .over(earlier))
+                .isEqualTo(new Debezium(
+                        "new:1",
+                        "shop",
+                        "http://new",
+                        "http://registry",
+                        Map.of("a", "1", "b", "2"),
+                        Map.of("c", "1")));
+    }
+
+    @Test
     void aTypeThatDebeziumDoesNotCarryHasNoneInTheLake() {
         assertThat(new String[] {"interval", "record", "money", "bit varying(4)", "numeric[]", "tstzrange"})
                 .allMatch(
