@@ -30,13 +30,10 @@ class DebeziumScenariosTrial {
     private static final List<String> LEFT_OUT = List.of("mysql/partial-row-image", "mysql/rename-columns-swapped");
 
     private static final Map<String, String> OTHERWISE = Map.ofEntries(
-            Map.entry("mysql/add-column-not-null-no-default", "differs"),
             Map.entry("mysql/foreign-key-cascade", "refuse"),
-            Map.entry("mysql/json-values", "differs"),
             Map.entry("mysql/odd-names", "hold unknown-change"),
             Map.entry("mysql/statement-logged-change", "differs, past its hold"),
             Map.entry("mysql/text-character-sets", "hold incomplete-log"),
-            Map.entry("mysql/tinyint-and-bit", "differs"),
             Map.entry("mysql/xa-rollback", "hold rewrite-values"),
             Map.entry("mysql/zero-dates", "hold incomplete-log"),
             Map.entry("postgres/arrays", "refuse"),

@@ -13,6 +13,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** Sorts the events of many partitions into one batch's transactions, and keeps those that belong to later batches. */
@@ -90,6 +91,11 @@ final class Backlog {
     /** In the order of the log, and each once. */
     List<Event.Row> rows(Transaction transaction, TableName table) {
         return List.copyOf(numbered(transaction, table).values());
+    }
+
+    /** All that the batch has of the table, in no order. */
+    Stream<Event.Row> rows(TableName table) {
+        return batch.transactions().stream().flatMap(transaction -> numbered(transaction, table).values().stream());
     }
 
     /** Whether the table's changes are exactly those that the transaction counts. */

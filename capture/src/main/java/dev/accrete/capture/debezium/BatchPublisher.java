@@ -87,7 +87,7 @@ final class BatchPublisher {
             long rollbacks,
             Function<String, Set<TableName>> tablesIn) {
         told.clear();
-        changes.prepare();
+        changes.prepare(backlog);
         stream.begin(batch.transactions().get(0).place().time());
         Map<TableName, String> doubts = new TreeMap<>();
         if (rollbacks != progress.rollbacks() && rollbacks > 0) {

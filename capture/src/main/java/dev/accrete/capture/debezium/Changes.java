@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What differs between Debezium's connectors: how a table's shape is followed, and how its rows are read by that. */
 interface Changes {
     /** Looks at the source, after a batch has been read and before it is published. */
-    default void prepare() {}
+    void prepare(Backlog batch);
 
     /** An update has one event for both sides, and a change of key has two. */
     void row(TableName table, Event.@Nullable Row before, Event.@Nullable Row after);

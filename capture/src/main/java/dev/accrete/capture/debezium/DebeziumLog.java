@@ -68,8 +68,8 @@ public final class DebeziumLog implements SourceLog {
     public static DebeziumLog ofMySql(Servers servers, ChangeStream stream) {
         ConnectorSettings settings = ConnectorSettings.of(requireNonNull(servers.debezium()));
         MySqlServer server = new MySqlServer(servers.primary());
-        Changes changes = new MySqlChanges(
-                stream, server.statements(stream), new MySqlConnectorValues(new ConnectValues(settings)));
+        Values values = new MySqlConnectorValues(new ConnectValues(settings));
+        Changes changes = new MySqlChanges(stream, server.statements(stream), values, server.readBack(values));
         return new DebeziumLog(servers, stream, settings, server, changes, true);
     }
 
@@ -244,7 +244,7 @@ public final class DebeziumLog implements SourceLog {
         for (TableName table : wanted) {
             try {
                 connector.requireCaptured(table);
-                stream.exclusively(() -> looks.begin(table));
+                looks.begin(table);
             } catch (RuntimeException e) {
                 unreadable.add(SourceLog.unreadable(table, e));
             }

@@ -2,23 +2,28 @@ package dev.accrete.capture.debezium;
 
 import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.SourceLog;
+import dev.accrete.core.AccreteException;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Ties a reading of the catalog to a position. It reads the catalog, lets the stream pass a transaction that began
- * later, and reads again: if both readings agree, they hold at that transaction. All calls are made under the stream's lock.
+ * later, and reads again: if both readings agree, they hold at that transaction. All calls but {@link #begin} are made under the stream's lock.
  */
 final class Looks {
     /** {@code time} is the source's, just after the reading. It is unknown until the table's topic is being read. */
     private record Look(Optional<Shape> shape, long time) {}
 
     private static final long UNTIMED = Long.MAX_VALUE;
+    private static final Duration WAIT_FOR_WRITERS = Duration.ofSeconds(5);
 
     private final ChangeStream stream;
     private final Catalog catalog;
@@ -29,14 +34,20 @@ final class Looks {
         this.catalog = catalog;
     }
 
+    /** Takes the stream's lock itself, and gives it up between its waits for the table's writers. */
     void begin(TableName table) {
-        if (!open.containsKey(table)) {
-            Optional<Shape> shape = catalog.describe(table);
-            if (stream.shapeOf(table) == null) {
-                catalog.awaitEarlierWriters(table);
+        Look look = stream.reading(() -> new Look(catalog.describe(table), UNTIMED));
+        BooleanSupplier writersEnded =
+                stream.reading(() -> stream.shapeOf(table) == null ? catalog.earlierWriters(table) : () -> true);
+        Instant deadline = Instant.now().plus(WAIT_FOR_WRITERS);
+        while (!stream.reading(writersEnded::getAsBoolean)) {
+            if (Instant.now().isAfter(deadline)) {
+                throw AccreteException.broken(
+                        "a transaction that wrote to " + table + " is still open",
+                        "end it; Accrete tries again by itself");
             }
-            open.put(table, new Look(shape, UNTIMED));
         }
+        stream.exclusively(() -> open.putIfAbsent(table, look));
     }
 
     Set<TableName> tables() {

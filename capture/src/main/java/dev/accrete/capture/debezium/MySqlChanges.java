@@ -7,9 +7,11 @@ import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.mysql.Statements;
 import dev.accrete.core.schema.Change;
+import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Shape;
 import dev.accrete.core.schema.TableName;
+import dev.accrete.source.mysql.RowLookup;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,11 +24,18 @@ final class MySqlChanges implements Changes {
     private final ChangeStream stream;
     private final Statements statements;
     private final Values values;
+    private final ReadBack readBack;
 
-    MySqlChanges(ChangeStream stream, Statements statements, Values values) {
+    MySqlChanges(ChangeStream stream, Statements statements, Values values, ReadBack readBack) {
         this.stream = stream;
         this.statements = statements;
         this.values = values;
+        this.readBack = readBack;
+    }
+
+    @Override
+    public void prepare(Backlog batch) {
+        readBack.open(batch);
     }
 
     @Override
@@ -46,8 +55,8 @@ final class MySqlChanges implements Changes {
             try {
                 stream.row(
                         table,
-                        before == null ? null : image(table, shape, RowImage.before(before)),
-                        after == null ? null : image(table, shape, RowImage.after(after)));
+                        before == null ? null : image(table, shape, RowImage.before(before), after),
+                        after == null ? null : image(table, shape, RowImage.after(after), after));
                 return;
             } catch (ConnectValues.Lost e) {
                 incomplete(table, String.valueOf(e.getMessage()));
@@ -56,11 +65,26 @@ final class MySqlChanges implements Changes {
         RowImage.publishOpaque(stream, table, before, after);
     }
 
-    private @Nullable Object[] image(TableName name, Shape shape, RowImage image) {
+    /** Both sides of an update are read back, so that a value which it left alone does not look changed. */
+    private @Nullable Object[] image(TableName name, Shape shape, RowImage image, Event.@Nullable Row after) {
         FollowedTable table = requireNonNull(stream.tables().get(name));
         return shape.columns().stream()
-                .map(column -> table.needsValue(column.name()) ? image.read(column, column.name(), values) : null)
+                .map(column -> {
+                    Object sent = table.needsValue(column.name()) ? image.read(column, column.name(), values) : null;
+                    return sent == null || after == null || !image.isAmbiguous(column)
+                            ? sent
+                            : readBack.resolve(lookup(table, shape, column), column, RowImage.after(after), sent);
+                })
                 .toArray();
+    }
+
+    /** The table's own key goes first, since one from the settings need not have an index. */
+    private static RowLookup lookup(FollowedTable table, Shape shape, Column column) {
+        List<String> key = shape.key().isEmpty() ? table.keyIn(shape) : shape.key();
+        return new RowLookup(
+                table.name(),
+                key.stream().flatMap(name -> shape.column(name).stream()).toList(),
+                column.name());
     }
 
     @Override

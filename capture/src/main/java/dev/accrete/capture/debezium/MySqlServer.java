@@ -28,6 +28,10 @@ final class MySqlServer implements Catalog {
                 });
     }
 
+    ReadBack readBack(Values values) {
+        return new ReadBack((lookup, keys) -> lookup.read(server, keys), values);
+    }
+
     @Override
     public long now() {
         return Long.parseLong(server.string("SELECT CEILING(UNIX_TIMESTAMP(NOW(3)) * 1000)"));

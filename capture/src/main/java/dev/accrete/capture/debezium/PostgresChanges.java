@@ -53,7 +53,7 @@ final class PostgresChanges implements Changes {
     }
 
     @Override
-    public void prepare() {
+    public void prepare(Backlog batch) {
         if (stretchUntil == NO_STRETCH) {
             noteShapes();
             seen = Map.copyOf(settled);

@@ -13,10 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** The PostgreSQL database behind a connector. */
 final class PostgresServer implements Catalog {
-    private static final Duration WAIT_FOR_WRITERS = Duration.ofSeconds(5);
+    private static final Duration SHORT_WAIT = Duration.ofMillis(50);
 
     private final PostgresConnection server;
     private final PostgresCatalog catalog;
@@ -61,10 +62,8 @@ final class PostgresServer implements Catalog {
 
     /** A transaction that wrote before the table was published shows only in a read after its end. */
     @Override
-    public void awaitEarlierWriters(TableName table) {
-        if (!new TableWriters(server, table).awaitEnd(WAIT_FOR_WRITERS)) {
-            throw AccreteException.broken(
-                    "a transaction that wrote to " + table + " is still open", "end it; Accrete tries again by itself");
-        }
+    public BooleanSupplier earlierWriters(TableName table) {
+        TableWriters writers = new TableWriters(server, table);
+        return () -> writers.awaitEnd(SHORT_WAIT);
     }
 }

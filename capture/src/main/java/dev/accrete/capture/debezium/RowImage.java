@@ -35,6 +35,10 @@ record RowImage(JsonNode columns, Message message) {
         return value.isNull() ? null : about(column, () -> values.read(column, value, message.field(name)));
     }
 
+    boolean isAmbiguous(Column column) {
+        return Lookalikes.isAmbiguous(column, columns.path(column.name()));
+    }
+
     /** Replaces the exceptions of a parser, whose texts quote a value that may be a masked one. */
     static <T> T about(Column column, Supplier<T> reading) {
         try {

@@ -33,6 +33,8 @@ class BatchPublisherTest {
     private static final class Feed {
         final InMemoryCapture capture = InMemoryCapture.following(
                 Shape.of(List.of(new Column("id", "int", false)), List.of("id")), Position.of(1, 1), Map.of());
+        final List<String> lookups = new ArrayList<>();
+        Map<List<Object>, String> stored = Map.of();
         Backlog backlog;
         Transactions transactions;
         BatchPublisher publisher;
@@ -47,10 +49,14 @@ class BatchPublisherTest {
         void start(Progress progress) {
             Statements statements = new Statements(
                     capture.stream(), new Statements.Server(80_400, false, false, "UTC"), null, null, null);
-            MySqlChanges changes = new MySqlChanges(
-                    capture.stream(),
-                    statements,
-                    new MySqlConnectorValues(new ConnectValues(new ConnectorSettings(Map.of(), Map.of()))));
+            Values values = new MySqlConnectorValues(new ConnectValues(new ConnectorSettings(Map.of(), Map.of())));
+            ReadBack readBack = new ReadBack(
+                    (lookup, keys) -> {
+                        lookups.add(lookup.column() + keys);
+                        return stored;
+                    },
+                    values);
+            MySqlChanges changes = new MySqlChanges(capture.stream(), statements, values, readBack);
             backlog = new Backlog();
             transactions = new Transactions(progress.passed());
             publisher = new BatchPublisher(capture.stream(), changes, progress);
@@ -116,6 +122,27 @@ class BatchPublisherTest {
         assertThat(feed.capture.changes()).containsExactly("insert {id=21}", "insert {id=2, n=5}");
         assertThat(feed.capture.schemaEvents()).hasSize(2);
         assertThat(feed.capture.effects()).isEmpty();
+    }
+
+    @Test
+    void anAmbiguousValueIsReadBackOnceABatchAndOnBothSidesOfAnUpdate() {
+        feed.stored = Map.of(List.of(1L), "5", List.of(2L), "0");
+        feed.publish(
+                2,
+                List.of(
+                        Sent.statement(15, "ALTER TABLE orders ADD flag BOOLEAN"),
+                        insert(20, 1, 0, "{'id': 1, 'flag': true}"),
+                        insert(20, 2, 1, "{'id': 2, 'flag': true}"),
+                        insert(30, 1, 0, "{'id': 3, 'flag': false}"),
+                        insert(30, 2, 1, "{'id': 4, 'flag': true}")),
+                20,
+                30);
+        feed.stored = Map.of(List.of(1L), "7");
+        feed.publish(1, List.of(Sent.update(40, "{'id': 1, 'flag': true}", "{'id': 1, 'flag': true}")), 40);
+
+        assertThat(feed.capture.rows()).map(row -> row.row().get("flag")).containsExactly(5L, 1L, 0L, 1L, 7L);
+        assertThat(feed.capture.rows().get(4).old()).isEmpty();
+        assertThat(feed.lookups).containsExactly("flag[[1], [2], [4]]", "flag[[1]]");
     }
 
     @Test

@@ -56,6 +56,12 @@ final class Sent {
                 + ", 'transaction': {'id': '" + id(transaction) + "', 'data_collection_order': " + number + "}}");
     }
 
+    /** The only change of the transaction at this offset. */
+    static Event update(long transaction, String before, String after) {
+        return event("{'op': 'u', 'before': " + before + ", 'after': " + after + ", " + source(transaction + 1, 0)
+                + ", 'transaction': {'id': '" + id(transaction) + "', 'data_collection_order': 1}}");
+    }
+
     static Event statement(long offset, String sql) {
         return event("{'databaseName': 'shop', 'ddl': '" + sql + "', " + source(offset, 0) + "}");
     }

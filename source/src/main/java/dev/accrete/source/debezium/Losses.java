@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** The values of a table that Debezium changes on their way, with no sign of it in the message. */
 final class Losses {
+    private static final String READ_BACK = ", so capture reads each changed row's value from the source";
+
     private final Shape shape;
     private final ConnectorSettings settings;
 
@@ -31,10 +33,11 @@ final class Losses {
                                 "a zero date arrives as the column's default"),
                         of(
                                 column -> booleans.contains(column.name()),
-                                "if it was declared as BOOLEAN, any number but 0 arrives as 1"),
+                                "if it was declared as BOOLEAN, any number but 0 arrives as 1" + READ_BACK),
                         of(
                                 column -> is(column, "json"),
-                                "a number may arrive spelled otherwise, and a value that was never set as {}"))
+                                "a time, a number or a value that was never set may arrive spelled otherwise"
+                                        + READ_BACK))
                 .flatMap(some -> some)
                 .toList();
     }
