@@ -49,10 +49,12 @@ final class Bench {
     }
 
     Accrete project(ScratchServer server, String mergeInterval, String commitInterval) {
-        return Accrete.on(
-                server,
-                "merge-interval: " + mergeInterval + "\ncommit-interval: " + commitInterval
-                        + "\nengines: {idle: 2m, java-options: " + Json.write(javaOptions) + "}\n");
+        return Accrete.on(server, settings(mergeInterval, commitInterval));
+    }
+
+    String settings(String mergeInterval, String commitInterval) {
+        return "merge-interval: " + mergeInterval + "\ncommit-interval: " + commitInterval
+                + "\nengines: {idle: 2m, java-options: " + Json.write(javaOptions) + "}\n";
     }
 
     /** Shows each run, and returns their median. */

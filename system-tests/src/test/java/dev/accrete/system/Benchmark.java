@@ -87,7 +87,8 @@ final class Benchmark implements Runnable {
                 new Part(List.of("large_memory_gib"), bench -> new Throughput(bench).large()),
                 new Part(List.of("partition_cost", "history_cost"), bench -> new Steady(bench, steady).costs()),
                 new Part(List.of("steady_speedup_postgres"), bench -> new Steady(bench, steady).onPostgres()),
-                new Part(List.of("steady_speedup_mariadb"), bench -> new Steady(bench, steady).onMariaDb()));
+                new Part(List.of("steady_speedup_mariadb"), bench -> new Steady(bench, steady).onMariaDb()),
+                new Part(List.of("steady_speedup_debezium"), bench -> new Steady(bench, steady).throughDebezium()));
         List<String> names =
                 parts.stream().flatMap(part -> part.figures.stream()).toList();
         if (!names.containsAll(only)) {

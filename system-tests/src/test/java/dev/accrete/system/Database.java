@@ -29,6 +29,10 @@ record Database(String name, Endpoint endpoint, Cable cable) {
         return Accrete.url(endpoint).replace("1:" + endpoint.port(), "1:" + cable.port());
     }
 
+    Endpoint overCable() {
+        return Endpoint.parse(url());
+    }
+
     /** The shell that the server runs under. */
     private ProcessHandle guard() {
         return ProcessHandle.current()

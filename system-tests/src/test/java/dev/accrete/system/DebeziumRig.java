@@ -1,14 +1,12 @@
 package dev.accrete.system;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.accrete.system.KafkaConnect.BARE;
 
 import dev.accrete.core.settings.Endpoint;
-import dev.accrete.source.SqlConnection;
 import dev.accrete.source.postgres.ScratchPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What the tests of Debezium's topics share: for each database, a connector for JSON with schemas, one for JSON without,
@@ -17,14 +15,11 @@ import java.util.stream.Stream;
  */
 final class DebeziumRig {
     static final Endpoint MYSQL = Shared.MYSQL.endpoint();
-    static final Endpoint MYSQL_WITH_GTIDS =
-            Shared.mysql("--gtid-mode=ON", "--enforce-gtid-consistency=ON").endpoint();
+    static final Endpoint MYSQL_WITH_GTIDS = Shared.mysql(Shared.GTIDS).endpoint();
     static final Endpoint POSTGRES = postgres();
     static final KafkaConnect CONNECT = new KafkaConnect();
     static final List<String> SOURCES = List.of("myjson", "mybare", "myavro", "pgjson", "pgbare", "pgavro");
     static final Accrete PROJECT = start();
-
-    private static final String BARE = "value.converter.schemas.enable=false\n";
 
     private static final String AVRO = """
             value.converter=io.apicurio.registry.utils.converter.AvroConverter
@@ -43,7 +38,7 @@ final class DebeziumRig {
     }
 
     static String url(String source) {
-        return Accrete.url(server(source).as("reader", "reader"));
+        return KafkaConnect.readerUrl(server(source));
     }
 
     static Source database(String source, String name) {
@@ -59,20 +54,7 @@ final class DebeziumRig {
         }
     }
 
-    private static void run(Endpoint server, String... statements) {
-        try (SqlConnection admin = SqlConnection.open(server)) {
-            List.of(statements).forEach(admin::execute);
-        }
-    }
-
     private static Accrete start() {
-        Stream.of(MYSQL, MYSQL_WITH_GTIDS)
-                .forEach(server ->
-                        run(server, "CREATE USER reader IDENTIFIED BY 'reader'", "GRANT SELECT ON *.* TO reader"));
-        run(
-                POSTGRES,
-                "CREATE USER reader PASSWORD 'reader' IN ROLE pg_read_all_data",
-                "CREATE PUBLICATION dbz_publication FOR ALL TABLES WITH (publish_via_partition_root)");
         String registry = CONNECT.startRegistry(Path.of(System.getenv("REGISTRY_RUNNER")));
         for (String source : SOURCES) {
             CONNECT.add(
@@ -90,25 +72,10 @@ final class DebeziumRig {
         CONNECT.start();
         Accrete accrete = new Accrete();
         for (String source : SOURCES) {
-            Accrete.eventually()
-                    .pollInSameThread()
-                    .untilAsserted(() -> assertThat(CONNECT.messages(source + ".transaction"))
-                            .as(source)
-                            .isPositive());
-            List<String> more =
-                    source.endsWith("avro") ? List.of("--registry", registry + "/apis/ccompat/v6") : List.of();
-            accrete.succeed(Stream.concat(
-                            Stream.of(
-                                    "init",
-                                    url(source),
-                                    "--name",
-                                    source,
-                                    "--debezium",
-                                    CONNECT.topics(source),
-                                    "--connect",
-                                    CONNECT.address),
-                            more.stream())
-                    .toArray(String[]::new));
+            String[] more = source.endsWith("avro")
+                    ? new String[] {"--registry", registry + "/apis/ccompat/v6"}
+                    : new String[0];
+            CONNECT.init(accrete, source, server(source), more);
         }
         accrete.configure(Accrete.QUICK_ENGINES);
         accrete.run();

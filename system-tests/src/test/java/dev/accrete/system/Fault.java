@@ -43,6 +43,8 @@ enum Fault {
     /** The row whose log {@link #LOST_LOG} takes away. */
     static final int UNLOGGED = 999_999;
 
+    private static final String INSERT_UNLOGGED = "INSERT INTO t (id, n) VALUES (" + UNLOGGED + ", 0)";
+
     /** Injects the fault, while the rig's trap holds a commit. */
     void strike(Rig rig, Database database, Source source) {
         Accrete accrete = rig.accrete;
@@ -71,7 +73,22 @@ enum Fault {
             case POWER_CUT -> PowerCut.strike(rig::processesWithBroker, rig.broker.folder, rig.warehouse, accrete.root);
             case LOST_TAIL -> loseTail(rig, source);
             case UNKNOWN_OUTCOME -> rig.trap.loseAnswer();
-            case LOST_LOG -> database.loseLog(source, "INSERT INTO t (id, n) VALUES (" + UNLOGGED + ", 0)");
+            case LOST_LOG ->
+                rig.connect.ifPresentOrElse(
+                        connect -> expire(connect, source), () -> database.loseLog(source, INSERT_UNLOGGED));
+        }
+    }
+
+    /** Capture is frozen meanwhile and then killed, since its client may have fetched the row. */
+    private static void expire(KafkaConnect connect, Source source) {
+        ProcessHandle capture = source.accrete.engine("capture-" + source.id.source());
+        Freezer.freeze(() -> List.of(capture));
+        try {
+            source.sql(INSERT_UNLOGGED);
+            connect.expireAfter(source.id.source() + "." + source.table, "\"id\":" + UNLOGGED + ",");
+            assertThat(capture).matches(Freezer::isFrozen);
+        } finally {
+            capture.destroyForcibly();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.accrete.system;
 
+import dev.accrete.core.text.Names;
 import java.util.Locale;
 import java.util.stream.LongStream;
 import picocli.CommandLine;
@@ -23,12 +24,15 @@ final class Faults implements Runnable {
     private int rounds = 18;
 
     @CommandLine.Option(
-            names = "--mariadb",
-            description = "Play every round on MariaDB, in place of MySQL and PostgreSQL.")
-    private boolean mariaDb;
+            names = "--sources",
+            description = "logs, of MySQL and PostgreSQL, is the default; debezium reads the same two through"
+                    + " Debezium's topics; mariadb plays every round on MariaDB.")
+    private Rig.Sources sources = Rig.Sources.LOGS;
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Faults()).execute(arguments));
+        System.exit(new CommandLine(new Faults())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
@@ -37,7 +41,7 @@ final class Faults implements Runnable {
     }
 
     private void play(long... seeds) {
-        try (Rig rig = new Rig(mariaDb)) {
+        try (Rig rig = new Rig(sources)) {
             for (long seed : seeds) {
                 Round round = new Round(rig, seed);
                 try {
@@ -45,8 +49,8 @@ final class Faults implements Runnable {
                     System.out.printf(Locale.ROOT, "%s: right, %.0f seconds%n", round, seconds);
                 } catch (RuntimeException | AssertionError e) {
                     throw new IllegalStateException(
-                            round + " failed. To replay it: KEEP_TEST_FILES=1 scripts/faults --seed " + seed
-                                    + " --rounds 1",
+                            round + " failed. To replay it: KEEP_TEST_FILES=1 scripts/faults --sources "
+                                    + Names.label(sources) + " --seed " + seed + " --rounds 1",
                             e);
                 }
             }

@@ -30,6 +30,18 @@ final class Moments {
         }
     }
 
+    /** The base table must have the accounts of one of the moments up to this time. */
+    void assertOneOfThoseUntil(Instant time, Table base) {
+        List<String> rows = Rows.records(base).stream()
+                .map(row -> row.getField("id") + " " + row.getField("n"))
+                .sorted()
+                .toList();
+        assertThat(accounts.headMap(time, true).values().stream()
+                        .anyMatch(then -> then.stream().sorted().toList().equals(rows)))
+                .as("a moment up to %s has the accounts %s", time, rows)
+                .isTrue();
+    }
+
     /** Returns how many moments it has checked: those since the first load that are in no gap. */
     int assertKnownTo(Table history) {
         List<Record> versions = Rows.records(history);

@@ -25,7 +25,18 @@ final class Rig implements AutoCloseable {
     /** As the embedded broker does. */
     private static final String FLUSHING = "log.flush.interval.messages=1";
 
+    /** Where the changes come from. */
+    enum Sources {
+        LOGS,
+        MARIADB,
+        DEBEZIUM
+    }
+
     final List<Database> databases;
+
+    /** Empty unless the changes come from Debezium's topics. */
+    final Optional<KafkaConnect> connect;
+
     /** Each snapshot of a base table whose accounts did not add up. */
     final List<String> wrongTotals = new CopyOnWriteArrayList<>();
 
@@ -44,13 +55,15 @@ final class Rig implements AutoCloseable {
     final Path warehouse = Lake.embeddedWarehouse(Accrete.folder("catalog"));
     private final RestCatalog catalog;
 
-    Rig(boolean mariaDb) {
+    Rig(Sources sources) {
         kafka = broker.start(FLUSHING);
         try {
-            databases = mariaDb
+            // Debezium has the time of a commit to less than a second only from a GTID.
+            String[] gtids = sources == Sources.DEBEZIUM ? Shared.GTIDS : new String[0];
+            databases = sources == Sources.MARIADB
                     ? List.of(new Database("maria", Shared.mariaDb()))
                     : List.of(
-                            new Database("my", Shared.mysql()),
+                            new Database("my", Shared.mysql(gtids)),
                             new Database("pg", Cleanup.later(ScratchPostgres.start())));
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
@@ -63,7 +76,11 @@ final class Rig implements AutoCloseable {
                     addUp(commit);
                     Optional.ofNullable(transfers).ifPresent(pair -> pair.see(commit));
                 }));
-        databases.forEach(database -> accrete.succeed("init", database.url(), "--name", database.name()));
+        connect = sources == Sources.DEBEZIUM ? Optional.of(new KafkaConnect()) : Optional.empty();
+        connect.ifPresentOrElse(
+                this::initThrough,
+                () -> databases.forEach(
+                        database -> accrete.succeed("init", database.url(), "--name", database.name())));
         accrete.configure(
                 Accrete.QUICK_ENGINES + SETTINGS.formatted(broker.address, catalog.address(), behind.get("warehouse")));
         accrete.git("commit", "-am", "Use the rig");
@@ -71,6 +88,14 @@ final class Rig implements AutoCloseable {
         databases.forEach(database -> accrete.onboardResident(database.endpoint(), database.name()));
         accrete.run();
         accrete.settle();
+    }
+
+    /** The connectors use the cables too, so that a cut reaches them. */
+    private void initThrough(KafkaConnect worker) {
+        databases.forEach(
+                database -> worker.add(database.name(), database.overCable(), "(seed|transfers|resident).*", ""));
+        worker.start();
+        databases.forEach(database -> worker.init(accrete, database.name(), database.overCable()));
     }
 
     private void addUp(RestCatalog.Commit commit) {
@@ -99,8 +124,9 @@ final class Rig implements AutoCloseable {
         return Stream.concat(processes().stream(), Stream.of(kafka.toHandle())).toList();
     }
 
-    /** Starts the broker and the controller again if they have ended, as a service manager would. */
+    /** Starts the broker, the controller and Debezium again if they have ended, as a service manager would. */
     void revive() {
+        connect.ifPresent(KafkaConnect::revive);
         if (!kafka.isAlive()) {
             kafka = broker.start(FLUSHING);
         }
@@ -114,5 +140,6 @@ final class Rig implements AutoCloseable {
         accrete.close();
         kafka.destroyForcibly();
         catalog.close();
+        connect.ifPresent(KafkaConnect::close);
     }
 }

@@ -10,6 +10,7 @@ import dev.accrete.plan.facts.State;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -35,6 +36,7 @@ final class Round {
     private final Moments moments = new Moments();
     private Source source;
     private Writer writer;
+    private Instant unsafeAt = Instant.MAX;
 
     /** How the table is copied. */
     private enum Kind {
@@ -63,8 +65,11 @@ final class Round {
         // Random's first values hardly differ for seeds that are close.
         random = new Random(new SplittableRandom(seed).nextLong());
         database = rig.databases.get(databaseOf(seed) % rig.databases.size());
-        kind = List.of(Kind.PLAIN, Kind.MIRRORED, Kind.PLAIN, Kind.BAG, Kind.CHILD, Kind.PLAIN, Kind.MIRRORED)
+        Kind inTurn = List.of(Kind.PLAIN, Kind.MIRRORED, Kind.PLAIN, Kind.BAG, Kind.CHILD, Kind.PLAIN, Kind.MIRRORED)
                 .get(Math.floorMod(seed, 7));
+        boolean refused =
+                rig.connect.isPresent() && (inTurn == Kind.BAG || (inTurn == Kind.CHILD && !database.isPostgres()));
+        kind = refused ? Kind.PLAIN : inTurn;
         keys = 300 + random.nextInt(300);
     }
 
@@ -100,8 +105,13 @@ final class Round {
         return kind != Kind.BAG && seed % 4 != 0;
     }
 
+    /** Debezium sends no DDL of PostgreSQL's, so a held table may stop some transactions before the statement. */
+    private boolean stopsEarly() {
+        return rig.connect.isPresent() && database.isPostgres();
+    }
+
     private Writer newWriter() {
-        return new Writer(source, keys, Writer.BUSY, hasHistory() ? moments::note : session -> {});
+        return new Writer(source, keys, Writer.BUSY, hasHistory() || stopsEarly() ? moments::note : session -> {});
     }
 
     private void playOwnTable() {
@@ -122,6 +132,7 @@ final class Round {
                     "ALTER TABLE t ADD parent INT, ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE SET NULL",
                     "UPDATE t SET parent = id % 2");
         }
+        moments.note(source.server);
         writer = newWriter();
         Unsafe unsafe = !phase.reads() && !fault.losesEvents() && random.nextBoolean() ? unsafe() : null;
         List<String> point = List.of();
@@ -135,6 +146,7 @@ final class Round {
             if (unsafe != null) {
                 writer.close();
                 point = source.rows();
+                unsafeAt = Instant.now();
                 alter(unsafe.statement);
                 writer = newWriter();
             } else if (random.nextBoolean()) {
@@ -144,6 +156,7 @@ final class Round {
                 alter("DELETE FROM parent WHERE id = 0");
             }
             writer.awaitMore();
+            rig.connect.filter(connect -> fault != Fault.LOST_LOG).ifPresent(this::disturb);
             fault.strike(rig, database, source);
         }
         rig.revive();
@@ -162,6 +175,21 @@ final class Round {
         }
         source.offboard();
         source.close();
+    }
+
+    /** Just before the round's own fault, so that the connector's replay falls into the recovery from that. */
+    private void disturb(KafkaConnect connect) {
+        switch (random.nextInt(3)) {
+            case 0 -> {
+                statements.add("a kill of Kafka Connect");
+                connect.restartWorker();
+            }
+            case 1 -> {
+                statements.add("a kill of Debezium's broker");
+                connect.restartBroker();
+            }
+            default -> {}
+        }
     }
 
     private void connect() {
@@ -222,7 +250,13 @@ final class Round {
             assertThat(source.history()).noneMatch(entry -> entry.kind().equals("hold"));
         } else if (unsafe != null) {
             String[] words = unsafe.ruleAndColumn.split(" ", -1);
-            source.assertHeld(words[0], point).approve(words);
+            if (stopsEarly()) {
+                source.assertHeld(words[0]);
+                moments.assertOneOfThoseUntil(unsafeAt, source.base());
+            } else {
+                source.assertHeld(words[0], point);
+            }
+            source.approve(words);
             settle();
         } else if (fault == Fault.LOST_LOG && (source.status().state() == State.HELD || !phase.reads())) {
             // A read that starts again may get by without that log; nothing else can.

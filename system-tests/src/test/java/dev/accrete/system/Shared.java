@@ -15,6 +15,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class Shared {
     static final ScratchMySql MYSQL = mysql("--default-time-zone=+05:30", "--max-connections=500");
 
+    /** MySQL's options for GTIDs. */
+    static final String[] GTIDS = {"--gtid-mode=ON", "--enforce-gtid-consistency=ON"};
+
     /** What the project's webhook was told. */
     static final List<JsonNode> ALERTS = new CopyOnWriteArrayList<>();
 

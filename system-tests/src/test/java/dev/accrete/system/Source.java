@@ -153,11 +153,15 @@ final class Source implements AutoCloseable {
     }
 
     Source assertHeld(String rule, List<String> rows) {
+        assertThat(Rows.ofLake(assertHeld(rule).base())).isEqualTo(rows);
+        return this;
+    }
+
+    Source assertHeld(String rule) {
         assertThat(status().state()).as(() -> status().toString()).isEqualTo(State.HELD);
         assertThat(status().findings())
                 .extracting(finding -> finding.rule().toString())
                 .contains(rule);
-        assertThat(Rows.ofLake(base())).isEqualTo(rows);
         return this;
     }
 

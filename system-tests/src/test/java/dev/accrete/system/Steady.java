@@ -1,5 +1,6 @@
 package dev.accrete.system;
 
+import dev.accrete.control.engines.Engine;
 import dev.accrete.engine.threads.Threads;
 import dev.accrete.source.ScratchServer;
 import dev.accrete.source.postgres.ScratchPostgres;
@@ -8,11 +9,26 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.DoubleSupplier;
 
 /** Accrete and its peer follow the same live writes to a loaded table, side by side, and publish equally often. */
 final class Steady {
     private static final int EVENTS_A_SECOND = 2_000;
     private static final int DAYS = 1_000;
+
+    private static final String AS_THE_PEER = KafkaConnect.BARE + """
+            key.converter=org.apache.kafka.connect.json.JsonConverter
+            key.converter.schemas.enable=false
+            tombstones.on.delete=false
+            decimal.handling.mode=string
+            max.batch.size=8192
+            max.queue.size=32768
+            poll.interval.ms=100
+            topic.creation.rows.partitions=1
+            producer.override.compression.type=lz4
+            producer.override.batch.size=131072
+            producer.override.linger.ms=20
+            """;
 
     private final Bench bench;
     private final Duration length;
@@ -50,6 +66,22 @@ final class Steady {
             follow(server, 1, false);
         }
         bench.figures.put("steady_speedup_mariadb", speedup());
+    }
+
+    /** Gives steady_speedup_debezium. Our side's CPU includes a Debezium that is set up as the peer's, and the broker that it shares with us. */
+    void throughDebezium() {
+        try (KafkaConnect connect = new KafkaConnect(Jvm.tunedAs(Engine.KAFKA), Jvm.tunedAs(Engine.CAPTURE));
+                Accrete accrete = new Accrete();
+                Orders orders = new Orders(bench.mysql, accrete)) {
+            connect.add("main", bench.mysql.endpoint(), orders.source.table.toString(), AS_THE_PEER);
+            orders.insertUnlogged(bench.loadedRows());
+            connect.start();
+            connect.init(accrete, "main", bench.mysql.endpoint());
+            accrete.configure(bench.settings(Bench.INTERVAL, Bench.INTERVAL) + "clusters: {kafka: {servers: '"
+                    + connect.broker.address + "'}}\n");
+            follow(orders, () -> connect.usage().cpuSeconds(), 1, false);
+        }
+        bench.figures.put("steady_speedup_debezium", speedup());
     }
 
     /** Gives partition_cost and history_cost: the CPU of a table with that setting over that of a plain one. The loaded rows are from 1,000 days. */
@@ -90,34 +122,42 @@ final class Steady {
         try (Accrete accrete = bench.project(server, Bench.INTERVAL, Bench.INTERVAL);
                 Orders orders = new Orders(server, accrete)) {
             orders.insert(bench.loadedRows());
-            accrete.onboard(orders.source.name);
-            accrete.run();
-            accrete.sync(Duration.ofHours(1));
-            Peer peer = new Peer(orders);
-            try (Peer.Stack stack = peer.start()) {
-                stack.awaitLastOrder();
-                write(orders, length.dividedBy(5));
-                for (int run = 0; run < runs; run++) {
-                    System.err.println("before: " + Usage.byEngine(accrete.running));
-                    double before = stack.usage().cpuSeconds();
-                    ours.add(Usage.cpuDuring(accrete.running, () -> write(orders, length)));
-                    theirs.add(stack.usage().cpuSeconds() - before);
-                    System.err.println("after: " + Usage.byEngine(accrete.running) + "; the peer " + stack.usage());
-                    // The peer's table gets slower to read with every commit, so it is read after the first run.
-                    if (run == 0 && scans) {
-                        catchUp(orders, stack);
-                        bench.figures.put("steady_read", scan(orders, peer, false));
-                    }
+            follow(orders, () -> 0, runs, scans);
+        }
+    }
+
+    /** {@code beside} is the CPU so far of our side's processes that are not the controller's. */
+    private void follow(Orders orders, DoubleSupplier beside, int runs, boolean scans) {
+        Accrete accrete = orders.source.accrete;
+        accrete.onboard(orders.source.name);
+        accrete.run();
+        accrete.sync(Duration.ofHours(1));
+        Peer peer = new Peer(orders);
+        try (Peer.Stack stack = peer.start()) {
+            stack.awaitLastOrder();
+            write(orders, length.dividedBy(5));
+            for (int run = 0; run < runs; run++) {
+                System.err.println("before: " + Usage.byEngine(accrete.running));
+                double before = stack.usage().cpuSeconds();
+                double besideBefore = beside.getAsDouble();
+                double cpu = Usage.cpuDuring(accrete.running, () -> write(orders, length));
+                ours.add(cpu + beside.getAsDouble() - besideBefore);
+                theirs.add(stack.usage().cpuSeconds() - before);
+                System.err.println("after: " + Usage.byEngine(accrete.running) + "; the peer " + stack.usage());
+                // The peer's table gets slower to read with every commit, so it is read after the first run.
+                if (run == 0 && scans) {
+                    catchUp(orders, stack);
+                    bench.figures.put("steady_read", scan(orders, peer, false));
                 }
-                catchUp(orders, stack);
             }
-            if (scans) {
-                accrete.succeed("maintain");
-                bench.figures.put("steady_read_compacted", scan(orders, peer, true));
-            } else {
-                orders.assertCopied();
-                orders.assertCopiedTo(peer.catalog(), Peer.TABLE);
-            }
+            catchUp(orders, stack);
+        }
+        if (scans) {
+            accrete.succeed("maintain");
+            bench.figures.put("steady_read_compacted", scan(orders, peer, true));
+        } else {
+            orders.assertCopied();
+            orders.assertCopiedTo(peer.catalog(), Peer.TABLE);
         }
     }
 

@@ -6,14 +6,18 @@ import dev.accrete.source.ScratchServer;
 import dev.accrete.source.postgres.ScratchPostgres;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A table's life on the server that is first on the PATH. scripts/test-versions runs it for each version. */
+/** A table's life on the server that is first on the PATH, from its log and from Debezium's topics. scripts/test-versions runs it for each version. */
 class VersionTrial {
-    @Test
-    void mysql() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void mysql(boolean throughDebezium) {
         try (ScratchServer server = Shared.mysql()) {
             live(
                     server,
+                    throughDebezium,
                     "SELECT @@version",
                     "MODIFY",
                     "CREATE TABLE t (id INT PRIMARY KEY, n INT, note VARCHAR(20), price DECIMAL(9,2), at DATETIME(6),"
@@ -27,6 +31,7 @@ class VersionTrial {
         try (ScratchServer server = Shared.mariaDb()) {
             live(
                     server,
+                    false,
                     "SELECT @@version",
                     "MODIFY",
                     "CREATE TABLE t (id INT PRIMARY KEY, n INT, note VARCHAR(20), price DECIMAL(9,2), at DATETIME(6),"
@@ -35,11 +40,13 @@ class VersionTrial {
         }
     }
 
-    @Test
-    void postgres() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void postgres(boolean throughDebezium) throws Exception {
         try (ScratchServer server = ScratchPostgres.start()) {
             live(
                     server,
+                    throughDebezium,
                     "SHOW server_version",
                     "ALTER",
                     "CREATE TABLE t (id int PRIMARY KEY, n int, note varchar(20), price numeric(9,2), day date, ok boolean,"
@@ -53,6 +60,7 @@ class VersionTrial {
         try (ScratchServer server = ScratchPostgres.start()) {
             live(
                     server,
+                    false,
                     "SHOW server_version",
                     "ALTER",
                     "CREATE EXTENSION postgis; CREATE EXTENSION vector; CREATE TABLE t (id int PRIMARY KEY, n int, note varchar(20),"
@@ -61,9 +69,25 @@ class VersionTrial {
         }
     }
 
+    private static Accrete project(ScratchServer server, KafkaConnect connect) {
+        Accrete accrete = new Accrete();
+        connect.add("main", server.endpoint(), "db[0-9]+[.]t", "");
+        connect.start();
+        connect.init(accrete, "main", server.endpoint());
+        accrete.configure(Accrete.QUICK_ENGINES);
+        return accrete;
+    }
+
     /** {@code retype} is the word that changes a column's type, and {@code insert} has a place for the key. */
-    private static void live(ScratchServer server, String askVersion, String retype, String create, String insert) {
-        try (Accrete accrete = Accrete.on(server, "");
+    private static void live(
+            ScratchServer server,
+            boolean throughDebezium,
+            String askVersion,
+            String retype,
+            String create,
+            String insert) {
+        try (KafkaConnect connect = throughDebezium ? new KafkaConnect() : null;
+                Accrete accrete = throughDebezium ? project(server, connect) : Accrete.on(server, "");
                 Source source = new Source(server.endpoint(), accrete, "main")) {
             assertThat(source.server.string(askVersion)).startsWith(System.getenv("SERVER_VERSION") + ".");
             accrete.run();
