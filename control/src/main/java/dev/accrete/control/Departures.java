@@ -96,7 +96,9 @@ record Departures(Services services, ProjectWatcher watcher, Waits waits) {
 
     private void leave(ProjectTable table, SchemaEvent gone, @Nullable TableId successor) {
         Policy policy = table.config().sink().policy();
-        services.lake().find(table.lakeName()).ifPresent(base -> new BaseTable(base).keepSnapshot(policy));
+        services.lake()
+                .find(table.lakeName())
+                .ifPresent(base -> new BaseTable(base).kept().add(policy));
         Optional<String> commit = Workspace.locked(watcher.project().root(), workspace -> {
             services.checkout().requireHome();
             return Onboarding.depart(workspace, table, successor);

@@ -7,18 +7,13 @@ import dev.accrete.core.schema.Contract;
 import dev.accrete.core.schema.LakeColumn;
 import dev.accrete.core.schema.TableDefinition;
 import dev.accrete.core.schema.TableId;
-import dev.accrete.core.settings.Policy;
 import dev.accrete.core.state.AppliedState;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.state.Verified;
 import dev.accrete.core.text.Json;
 import dev.accrete.core.text.StoredFormat;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,14 +22,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManageSnapshots;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
@@ -46,11 +37,10 @@ import org.jspecify.annotations.Nullable;
 public final class BaseTable {
     private static final String WATERMARK = "accrete.watermark";
     static final String WATERMARK_TAG = "accrete_watermark";
-    private static final String KEPT_TAG = "accrete_before_";
     private static final String LOST = "accrete.unrepresentable-values";
 
     private static final String MAINTAINED = "accrete.maintained-at";
-    private static final String COMPLETE = "accrete.complete-through";
+    static final String COMPLETE = "accrete.complete-through";
     private static final String OWNER = "accrete.project";
     private static final String VERIFIED = "accrete.verified";
     private static final String GENERATION = "accrete.generation";
@@ -242,7 +232,8 @@ public final class BaseTable {
     public void settle(long lost) {
         table.refresh();
         Transaction change = table.newTransaction();
-        tag(change.manageSnapshots(), WATERMARK_TAG, Lineage.of(table).lastOwn().orElseThrow());
+        tag(change.manageSnapshots(), WATERMARK_TAG, Lineage.of(table).lastOwn().orElseThrow())
+                .commit();
         change.updateProperties().set(LOST, Long.toString(lost)).commit();
         change.commitTransaction();
     }
@@ -253,45 +244,8 @@ public final class BaseTable {
         return tagged != null && tagged.snapshotId() == table.currentSnapshot().snapshotId();
     }
 
-    /** Tags the table as it is, ahead of a change that discards something. Returns the tag. */
-    public Optional<String> keepSnapshot() {
-        return keepSnapshot(Policy.NONE);
-    }
-
-    /** The same, with a tag that expires if the table has a policy, since nobody then looks at each. */
-    public Optional<String> keepSnapshot(Policy policy) {
-        return Optional.ofNullable(table.currentSnapshot()).map(snapshot -> {
-            String name = KEPT_TAG
-                    + DateTimeFormatter.ofPattern("yyyyMMdd_HHmmss_SSS", Locale.ROOT)
-                            .format(Instant.ofEpochMilli(snapshot.timestampMillis())
-                                    .atOffset(ZoneOffset.UTC));
-            if (policy.decidesAnything() && !table.refs().containsKey(name)) {
-                // Iceberg counts a tag's age from its snapshot.
-                long age = System.currentTimeMillis() - snapshot.timestampMillis();
-                table.manageSnapshots()
-                        .createTag(name, snapshot.snapshotId())
-                        .setMaxRefAgeMs(name, age + Policy.TAGS_LAST.toMillis())
-                        .commit();
-            } else {
-                tag(table.manageSnapshots(), name, snapshot);
-            }
-            return name;
-        });
-    }
-
-    /** The tags of {@link #keepSnapshot}, oldest first. */
-    public List<String> keptSnapshots() {
-        return table.refs().keySet().stream()
-                .filter(name -> name.startsWith(KEPT_TAG))
-                .sorted()
-                .toList();
-    }
-
-    /** Lets the snapshots of {@link #keepSnapshot} that are older than this expire. */
-    public void releaseSnapshotsBefore(Instant limit) {
-        keptSnapshots().stream()
-                .filter(tag -> table.snapshot(tag).timestampMillis() < limit.toEpochMilli())
-                .forEach(tag -> table.manageSnapshots().removeTag(tag).commit());
+    public KeptSnapshots kept() {
+        return new KeptSnapshots(this);
     }
 
     /** The time of the last upkeep, or of the oldest snapshot if there has been none. */
@@ -326,34 +280,11 @@ public final class BaseTable {
         table.updateProperties().set(MAINTAINED, time.toString()).commit();
     }
 
-    /** Gives the table the rows and the columns of a tag, in one commit, and holds it there until it is rebuilt. */
-    public void restore(String tag, Hold hold) {
-        // A restore is the only commit that may move the watermark back, so it bypasses FencedOperations.
-        TableOperations operations = ((FencedOperations) ((HasTableOperations) table).operations()).table();
-        TableMetadata now = operations.refresh();
-        Snapshot snapshot = table.snapshot(tag);
-        Map<String, String> properties =
-                new HashMap<>(applied().orElseThrow().restored().asProperties());
-        properties.putAll(hold.asProperties());
-        operations.commit(
-                now,
-                TableMetadata.buildFrom(now)
-                        .setCurrentSchema(snapshot.schemaId())
-                        // The table's buckets may be by a column that it did not have then, and nothing is written
-                        // until the rebuild.
-                        .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
-                        .setDefaultSortOrder(SortOrder.unsorted())
-                        .setBranchSnapshot(snapshot.snapshotId(), SnapshotRef.MAIN_BRANCH)
-                        .setProperties(properties)
-                        .removeProperties(Set.of(COMPLETE))
-                        .build());
-    }
-
-    private void tag(ManageSnapshots refs, String name, Snapshot snapshot) {
-        (table.refs().containsKey(name)
-                        ? refs.replaceTag(name, snapshot.snapshotId())
-                        : refs.createTag(name, snapshot.snapshotId()))
-                .commit();
+    /** Creates or moves a tag, once the result is committed. */
+    ManageSnapshots tag(ManageSnapshots refs, String name, Snapshot snapshot) {
+        return table.refs().containsKey(name)
+                ? refs.replaceTag(name, snapshot.snapshotId())
+                : refs.createTag(name, snapshot.snapshotId());
     }
 
     /** Makes the next onboarding of this table rebuild it. */

@@ -109,7 +109,7 @@ final class Maintenance {
         }
         Span deadline = request.upkeep().eraseWithin();
         if (deadline != null) {
-            compacted.releaseSnapshotsBefore(now.minus(deadline.duration().dividedBy(2)));
+            compacted.kept().releaseBefore(now.minus(deadline.duration().dividedBy(2)));
         }
         expire(job, name, request.upkeep(), now);
     }

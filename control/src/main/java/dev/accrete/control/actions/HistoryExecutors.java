@@ -54,7 +54,7 @@ final class HistoryExecutors {
 
     private static void tagIfLossy(HistoryTable history, Step step) {
         if (history.losesValuesTo(step.base())) {
-            history.stored().keepSnapshot(step.facts().config().sink().policy());
+            history.stored().kept().add(step.facts().config().sink().policy());
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.accrete.control.project.Project;
 import dev.accrete.core.AccreteException;
 import dev.accrete.core.finding.Rule;
 import dev.accrete.core.generate.ProjectTable;
+import dev.accrete.core.settings.Policy;
 import dev.accrete.core.state.Hold;
 import dev.accrete.core.text.Names;
 import dev.accrete.lake.BaseTable;
@@ -21,26 +22,27 @@ public final class Restoration {
 
     /** Oldest first. */
     public static List<String> tags(Project project, ProjectTable table) {
-        return withBase(project, table, BaseTable::keptSnapshots);
+        return withBase(project, table, base -> base.kept().tags());
     }
 
     /** Returns the tag that the table's present state gets. The table no longer follows its source, so it is held. */
     public static String restore(Project project, ProjectTable table, String tag, String reason) {
         return withBase(project, table, base -> {
-            if (!base.keptSnapshots().contains(tag)) {
+            if (!base.kept().tags().contains(tag)) {
                 throw AccreteException.usage(
                         table.config().label() + " has no tag " + tag,
                         "`accrete restore " + Names.shell(table.config().label()) + "` lists them");
             }
-            String present = base.keepSnapshot().orElseThrow();
+            String present = base.kept().add(Policy.NONE).orElseThrow();
             String message = Decisions.user(project) + " restored the table to " + tag + ": " + reason;
-            base.restore(
-                    tag,
-                    Hold.starting(
-                            List.of(table.config().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
-                            "(a restore)",
-                            0,
-                            Instant.now()));
+            base.kept()
+                    .restore(
+                            tag,
+                            Hold.starting(
+                                    List.of(table.config().rebuildFinding(Rule.UNKNOWN_CHANGE, null, message)),
+                                    "(a restore)",
+                                    0,
+                                    Instant.now()));
             return present;
         });
     }

@@ -61,7 +61,7 @@ public record Step(
 
     /** Tags the base table as it is, and returns the tag. */
     public Optional<String> keepSnapshot() {
-        return base().keepSnapshot(facts().config().sink().policy());
+        return base().kept().add(facts().config().sink().policy());
     }
 
     public Optional<HistoryTable> history() {
