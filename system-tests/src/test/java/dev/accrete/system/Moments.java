@@ -2,6 +2,7 @@ package dev.accrete.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.accrete.core.schema.Dialect;
 import dev.accrete.core.state.Gap;
 import dev.accrete.core.text.Json;
 import dev.accrete.source.SqlConnection;
@@ -17,15 +18,28 @@ import org.apache.iceberg.data.Record;
 /** The accounts that a source's table had at some moments, against which its history table is checked. */
 @SuppressWarnings("AvoidCommonTypeNames")
 final class Moments {
+    /** A moment is noted only this near to the next tick, in milliseconds, so that the writer stays busy. */
+    private static final long LONGEST_WAIT = 100;
+
     private final NavigableMap<Instant, List<String>> accounts = new ConcurrentSkipListMap<>();
+
+    /** The log's times are multiples of this, in milliseconds. */
+    private final long tick;
+
+    Moments(Dialect dialect) {
+        tick = dialect == Dialect.MARIADB ? 1000 : 1;
+    }
 
     /** For the table's only writer, between two of its transactions. */
     void note(SqlConnection session) {
+        if (tick - System.currentTimeMillis() % tick > LONGEST_WAIT) {
+            return;
+        }
         List<String> rows = session.strings("SELECT concat(id, ' ', n) FROM t");
         Instant now = Instant.now();
         accounts.put(now, rows);
-        // The history has whole milliseconds, so the next commit must not share this one.
-        while (System.currentTimeMillis() <= now.toEpochMilli()) {
+        // The next commit must not share this tick.
+        while (System.currentTimeMillis() / tick <= now.toEpochMilli() / tick) {
             Thread.onSpinWait();
         }
     }

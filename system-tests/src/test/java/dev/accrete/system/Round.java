@@ -33,7 +33,7 @@ final class Round {
     private final int keys;
     private final int snapshotsBefore;
     private final List<String> statements = new ArrayList<>();
-    private final Moments moments = new Moments();
+    private final Moments moments;
     private Source source;
     private Writer writer;
     private Instant unsafeAt = Instant.MAX;
@@ -65,6 +65,7 @@ final class Round {
         // Random's first values hardly differ for seeds that are close.
         random = new Random(new SplittableRandom(seed).nextLong());
         database = rig.databases.get(databaseOf(seed) % rig.databases.size());
+        moments = new Moments(database.endpoint().dialect());
         Kind inTurn = List.of(Kind.PLAIN, Kind.MIRRORED, Kind.PLAIN, Kind.BAG, Kind.CHILD, Kind.PLAIN, Kind.MIRRORED)
                 .get(Math.floorMod(seed, 7));
         boolean refused =
