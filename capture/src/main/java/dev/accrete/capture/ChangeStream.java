@@ -66,6 +66,10 @@ public final class ChangeStream implements ChangeSink {
     private @Nullable Witness witness;
     private Position position;
     private Position resume;
+
+    /** The source's clock at the last boundary, and at the commit that is being read. */
+    private long boundaryTime;
+
     private long time;
     private boolean inTransaction;
 
@@ -78,7 +82,8 @@ public final class ChangeStream implements ChangeSink {
         witness = mark.witness();
         position = mark.position();
         resume = mark.resume();
-        time = mark.time();
+        boundaryTime = mark.time();
+        time = boundaryTime;
         follow(new CaptureRequests.Follow(settings, Set.of()));
         // An earlier release did not note cascades, so any may have come before this.
         tables.attached().stream().filter(FollowedTable::wasUnwatched).forEach(table -> table.cascade(position));
@@ -238,14 +243,19 @@ public final class ChangeStream implements ChangeSink {
             tables.shadow(name, change.after());
         } else if (pendingSchemaEvents.stream()
                 .noneMatch(event -> event.table().equals(name) && event.change().equals(change))) {
-            pendingSchemaEvents.add(table.apply(change, statement, position, time));
+            apply(table, change, statement);
         }
+    }
+
+    private void apply(FollowedTable table, Change change, String statement) {
+        pendingSchemaEvents.add(table.apply(change, statement, position, boundaryTime, time));
     }
 
     @Override
     public void end(Position reached, Position resumeAt) {
         position = reached;
         resume = resumeAt;
+        boundaryTime = time;
         inTransaction = false;
         touched.clear();
         settle();
@@ -259,7 +269,10 @@ public final class ChangeStream implements ChangeSink {
 
     @Override
     public void idle() {
-        time = inTransaction ? time : System.currentTimeMillis();
+        if (!inTransaction) {
+            time = System.currentTimeMillis();
+            boundaryTime = time;
+        }
     }
 
     void follow(CaptureRequests.Follow settings) {
@@ -340,8 +353,7 @@ public final class ChangeStream implements ChangeSink {
         for (CaptureSettings next : settings.tables()) {
             FollowedTable table = requireNonNull(tables.all().get(next.table()));
             if (table.reconfigure(next, settings.unmasked().contains(next.table()))) {
-                pendingSchemaEvents.add(table.apply(
-                        new Change(table.shape(), table.shape(), List.of()), "(new capture settings)", position, time));
+                apply(table, new Change(table.shape(), table.shape(), List.of()), "(new capture settings)");
             }
         }
     }
@@ -350,8 +362,7 @@ public final class ChangeStream implements ChangeSink {
         FollowedTable table = tables.all().get(sighting.table());
         if (table != null) {
             Drift.between(table.shape(), sighting.shape(), table.needsSighting())
-                    .ifPresent(change ->
-                            pendingSchemaEvents.add(table.apply(change, "(read from the catalog)", position, time)));
+                    .ifPresent(change -> apply(table, change, SchemaEvent.READ_FROM_CATALOG));
             tables.shadow(table.name(), null);
         } else if (!Objects.equals(tables.shapeOf(sighting.table()), sighting.shape())) {
             tables.shadow(sighting.table(), sighting.shape());
@@ -362,7 +373,7 @@ public final class ChangeStream implements ChangeSink {
     void mark() {
         publisher.flush();
         tables.all().values().forEach(FollowedTable::markTail);
-        mark = new Mark(mark.serial() + 1, position, resume, server, time, state.get(), witness);
+        mark = new Mark(mark.serial() + 1, position, resume, server, boundaryTime, state.get(), witness);
         publisher.commit(mark);
         markedAt = System.nanoTime();
     }

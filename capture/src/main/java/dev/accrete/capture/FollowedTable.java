@@ -133,9 +133,9 @@ public final class FollowedTable {
     }
 
     /** Moves to the shape after a change. The caller sets the event's end once the transaction has ended. */
-    SchemaEvent apply(Change change, String statement, Position start, long time) {
-        SchemaEvent event =
-                new SchemaEvent(name(), nextNumber++, start, start, time, statement, change, layoutAfter(change));
+    SchemaEvent apply(Change change, String statement, Position start, long startTime, long time) {
+        SchemaEvent event = new SchemaEvent(
+                name(), nextNumber++, start, start, startTime, time, statement, change, layoutAfter(change));
         adopt(event);
         if (cascades == null && hasCascades()) {
             cascades = List.of();

@@ -196,6 +196,25 @@ class ChangeStreamTest {
     }
 
     @Test
+    void untilTheNextBoundaryMarksAndUnloggedChangesHaveTheTimeOfTheLast() {
+        ChangeStream stream = capture.stream();
+        stream.exclusively(() -> {
+            stream.begin(1000);
+            stream.end(at(20), at(20));
+            stream.begin(2000);
+            stream.mark();
+            assertThat(stream.lastMark().time()).isEqualTo(1000);
+            stream.incomplete(TABLE, "a gap");
+            rename("note", "remark").accept(stream);
+            stream.end(at(30), at(30));
+            stream.mark();
+        });
+
+        assertThat(stream.lastMark().time()).isEqualTo(2000);
+        assertThat(capture.schemaEvents()).map(SchemaEvent::unchangedUntil).endsWith(1000L, 2000L);
+    }
+
+    @Test
     void aRequestForAMarkIsAnsweredOnlyOnceItsPositionIsCommitted() {
         CompletableFuture<Long> serial = capture.markAt(at(25));
         transaction(20, WRITES.get(0));

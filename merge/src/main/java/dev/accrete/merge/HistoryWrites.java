@@ -69,8 +69,9 @@ final class HistoryWrites {
     /** The new versions, and the ends of the current ones that they follow. Those have no operation. */
     private static Dataset<Row> versions(TableDefinition history, Dataset<Row> events, Dataset<Row> current) {
         List<Column> key = history.key().stream().map(Job::column).toList();
-        WindowSpec inTransaction = Window.partitionBy(columns(
-                        Stream.concat(key.stream(), Stream.of(functions.substring(column(POSITION), 1, TRANSACTION)))))
+        // Where capture counts several transactions as one, their times tell them apart.
+        Stream<Column> transaction = Stream.of(functions.substring(column(POSITION), 1, TRANSACTION), column(TIME));
+        WindowSpec inTransaction = Window.partitionBy(columns(Stream.concat(key.stream(), transaction)))
                 .orderBy(column(POSITION).desc());
         Dataset<Row> last = events.withColumn(RANK, functions.row_number().over(inTransaction))
                 .where(column(RANK).equalTo(1));

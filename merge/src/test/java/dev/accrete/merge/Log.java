@@ -78,6 +78,9 @@ final class Log {
     /** The source's clock, in epoch milliseconds. */
     long time;
 
+    /** How much later each event is than the one before, as where several transactions count as one. */
+    long tick;
+
     private final Random random;
     private final Lake lake;
     private final List<String> keyTypes;
@@ -198,6 +201,7 @@ final class Log {
     void log(Operation operation, Map<String, Object> row, List<String> unchanged) {
         unwritten.add(new RowEvent(
                 operation, end.atRow(unwritten.size() + 1), Position.START, time, "", row, Map.of(), unchanged));
+        time += tick;
     }
 
     /** Writes the events out of order, as a topic with several partitions would give them, unless it has one. */

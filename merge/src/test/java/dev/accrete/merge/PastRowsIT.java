@@ -81,13 +81,14 @@ class PastRowsIT {
             HistoryWrites.reconcile(job, new MergeRequests.ReconcileHistory(copy.name, copy.watermark(), null));
         }
         Map<Long, List<String>> states = new TreeMap<>(Map.of(0L, small.rows()));
-        // Two transactions share a time, and in the end the clock is set back.
-        for (long time : new long[] {1000, 2000, 2000, 3000, 5000, 4000}) {
+        // Two transactions share a time, later the clock is set back, and in the end each event has its own time.
+        for (long time : new long[] {1000, 2000, 2000, 3000, 5000, 4000, 6000}) {
             log.time = time;
+            log.tick = time == 6000 ? 1 : 0;
             log.change(150, true);
             small.mergeSmall();
-            states.put(time, small.rows());
-            if (time == 3000 || time == 4000) {
+            states.put(log.time, small.rows());
+            if (time == 3000 || time == 6000) {
                 assertThat(SMALL.appendHistory(history(small), log.cdc(), append(small), () -> {}))
                         .isPresent();
                 assertThat(HistoryWrites.append(job, append(spark)).badKey()).isNull();

@@ -163,8 +163,7 @@ record BackfillPlanner(
                 .filter(event -> !facts.flows(event)
                         || !code.contract().describes(event.change().after()))
                 .findFirst();
-        Watermark watermark = stop.map(event -> new Watermark(event.start(), event.number() - 1, event.time(), null))
-                .orElse(facts.endOfLog());
+        Watermark watermark = stop.map(Watermark::before).orElse(facts.endOfLog());
         Position at = watermark.position();
         return new Meeting(
                 new StagedRows(

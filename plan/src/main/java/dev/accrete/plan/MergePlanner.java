@@ -197,7 +197,7 @@ final class MergePlanner {
         if (watermark.reached().isAfter(limit)) {
             return Optional.of(RebuildPlanner.ifApproved(facts));
         }
-        Watermark next = watermarkAt(limit, stop == null ? facts.mark().time() : stop.time(), inReview);
+        Watermark next = watermarkAt(limit, stop == null ? facts.mark().time() : stop.unchangedUntil(), inReview);
         // What was merged during a review is merged again, for its new columns.
         boolean sameCode = next.position().equals(watermark.position()) && next.event() == watermark.event();
         Position from = sameCode ? watermark.reached() : watermark.position();

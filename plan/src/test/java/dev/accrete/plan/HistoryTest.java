@@ -56,6 +56,14 @@ class HistoryTest {
     }
 
     @Test
+    void aGapInTheLogStartsAtTheLastBoundaryAndNotWhenItWasFound() {
+        Instant lastKnown = table.write().now;
+        table.later(Duration.ofHours(1)).alter(Ddl.PURGED_LOG).assertSettlesHeld(Rule.INCOMPLETE_LOG);
+        assertThat(table.reonboard().upTo(Action.ReconcileHistory.class).gap().from())
+                .isEqualTo(lastKnown.toString());
+    }
+
+    @Test
     void itIsLevelBeforeAnExclusionTakesValuesOutOfItsEvents() {
         lagging().sink("{history: true, columns: {note: {exclude: true}}}").reonboard();
         table.upTo(Action.Deploy.class);

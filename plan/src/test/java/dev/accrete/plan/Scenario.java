@@ -81,7 +81,7 @@ public final class Scenario {
 
     Scenario attach() {
         moveMark();
-        return event("(attached)", new Change(null, shape, List.of()), mark());
+        return event("(attached)", new Change(null, shape, List.of()), mark(), now);
     }
 
     /** A transaction with a row of this table. */
@@ -118,9 +118,10 @@ public final class Scenario {
 
     Scenario alter(Ddl ddl) {
         Position start = mark();
+        Instant started = Instant.ofEpochMilli(journal.mark().time());
         Shape before = shape;
         shape = ddl.reshape().apply(before);
-        return moveMark().event(ddl.statement(), new Change(before, shape, ddl.effects()), start);
+        return moveMark().event(ddl.statement(), new Change(before, shape, ddl.effects()), start, started);
     }
 
     /** A schema event that changes nothing in the lake. */
@@ -130,17 +131,25 @@ public final class Scenario {
 
     /** Capture starts to publish the rows as git says now. */
     Scenario recapture() {
-        return event("(new settings)", new Change(shape, shape, List.of()), mark());
+        return event("(new settings)", new Change(shape, shape, List.of()), mark(), now);
     }
 
-    private Scenario event(String statement, Change change, Position start) {
+    private Scenario event(String statement, Change change, Position start, Instant started) {
         Map<String, String> inherited = shape == null || change.before() == null
                 ? Map.of()
                 : lastEvent().layout().inheritedAfter(change, change.before(), shape);
         Layout layout = shape == null ? Layout.UNKNOWN : git.capture().layout(shape, inherited, maskKeyId);
         long number = journal.table(ORDERS.name()).nextNumber();
-        journal = journal.with(List.of(
-                new SchemaEvent(ORDERS.name(), number, start, mark(), now.toEpochMilli(), statement, change, layout)));
+        journal = journal.with(List.of(new SchemaEvent(
+                ORDERS.name(),
+                number,
+                start,
+                mark(),
+                started.toEpochMilli(),
+                now.toEpochMilli(),
+                statement,
+                change,
+                layout)));
         return this;
     }
 

@@ -7,6 +7,7 @@ import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.FollowedTable;
 import dev.accrete.capture.debezium.ConnectValues.Lost;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.schema.Column;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Relation;
@@ -169,6 +170,7 @@ final class PostgresChanges implements Changes {
         if (stretchUntil != NO_STRETCH && !(endsBatch && time > stretchUntil)) {
             return false;
         }
+        boolean stretched = stretchUntil != NO_STRETCH;
         stretchUntil = NO_STRETCH;
         changes.histories()
                 .forEach((table, history) -> history.result()
@@ -177,7 +179,8 @@ final class PostgresChanges implements Changes {
                                 stream.touched().contains(table)
                                         ? change.with(Effect.onTable(Effect.Kind.WITH_ROWS, ""))
                                         : change,
-                                history.statement())));
+                                // In a stretch not even a TRUNCATE has a time of its own.
+                                stretched ? SchemaEvent.READ_FROM_CATALOG : history.statement())));
         if (!changes.histories().isEmpty()) {
             changes.histories().clear();
             noteShapes();

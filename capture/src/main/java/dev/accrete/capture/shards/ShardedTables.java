@@ -7,6 +7,7 @@ import dev.accrete.capture.ChangeStream;
 import dev.accrete.capture.SourceLog;
 import dev.accrete.core.event.Position;
 import dev.accrete.core.event.RowEvent;
+import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.rules.Drift;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Dialect;
@@ -170,7 +171,7 @@ final class ShardedTables {
                         followed == null && found != null
                                 ? change.with(Effect.onTable(Kind.UNKNOWN, "the shard was not followed until now"))
                                 : change,
-                        "(read from the catalog)"));
+                        SchemaEvent.READ_FROM_CATALOG));
     }
 
     void forgetServersOtherThan(List<String> kept) {

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Watermark(
         Position position, long event, long time, @Nullable Position ahead) {
+    public static Watermark before(SchemaEvent event) {
+        return new Watermark(event.start(), event.number() - 1, event.unchangedUntil(), null);
+    }
+
     public static Watermark after(SchemaEvent event) {
         return new Watermark(event.end(), event.number(), event.time(), null);
     }

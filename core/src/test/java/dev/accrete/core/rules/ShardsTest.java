@@ -28,6 +28,7 @@ class ShardsTest {
                 number,
                 Position.START,
                 Position.START,
+                0,
                 later.toMillis(),
                 "",
                 new Change(whole, whole, List.of(), new Change.Part(shard, own)),

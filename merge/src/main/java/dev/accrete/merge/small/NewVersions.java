@@ -50,11 +50,14 @@ final class NewVersions {
     static List<StructLike> of(List<Event> events, int[] keyColumns, Map<Key, StructLike> current) {
         NewVersions made = new NewVersions(keyColumns, current);
         Position start = Position.START;
+        long time = 0;
         StructLike deleted = null;
         for (Event event : events) {
-            if (!event.position().atRow(0).equals(start)) {
+            // Where capture counts several transactions as one, their times tell them apart.
+            if (!event.position().atRow(0).equals(start) || event.time() != time) {
                 made.endTransaction();
                 start = event.position().atRow(0);
+                time = event.time();
             }
             Key key = Key.of(event.row(), made.keyColumns);
             Event earlier = made.transaction.put(key, event);

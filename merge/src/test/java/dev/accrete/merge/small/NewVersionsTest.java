@@ -44,6 +44,12 @@ class NewVersionsTest {
     }
 
     @Test
+    void transactionsThatCountAsOneStillMakeAVersionEach() {
+        assertThat(versions(event(1, 1, 1, Operation.INSERT, 1, "draft"), event(1, 2, 2, Operation.UPDATE, 1, "final")))
+                .containsExactly("1 draft 1000-2000", "1 final 2000-null");
+    }
+
+    @Test
     void onlyTheEndOfATransactionMakesAVersion() {
         assertThat(versions(
                         event(1, 1, 1, Operation.INSERT, 1, "draft"),

@@ -77,6 +77,7 @@ final class Capture {
                 start,
                 end,
                 start.offset(),
+                start.offset(),
                 statement,
                 change,
                 settings.layout(change.after(), inherited, ""))));

@@ -2,6 +2,7 @@ package dev.accrete.source.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.accrete.core.event.SchemaEvent;
 import dev.accrete.core.schema.Change;
 import dev.accrete.core.schema.Effect;
 import dev.accrete.core.schema.Effect.Kind;
@@ -60,7 +61,7 @@ public final class TableHistory {
     }
 
     public String statement() {
-        String text = statements.isEmpty() ? "(read from the catalog)" : String.join(";\n", statements);
+        String text = statements.isEmpty() ? SchemaEvent.READ_FROM_CATALOG : String.join(";\n", statements);
         return text.length() > LONGEST_TEXT ? text.substring(0, LONGEST_TEXT) + "..." : text;
     }
 
@@ -102,7 +103,7 @@ public final class TableHistory {
     public void compared(@Nullable Shape next, boolean watched, boolean admitted) {
         if (next == null || relation(next).oid() != relation(shape).oid()) {
             dropped(List.of(
-                    watched ? "(read from the catalog)" : "(the catalog no longer has the table under its name)"));
+                    watched ? SchemaEvent.READ_FROM_CATALOG : "(the catalog no longer has the table under its name)"));
             return;
         }
         newLeaves(next).forEach(leaf -> doubt("the new partition " + leaf.name() + " may have come with rows"));
