@@ -18,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * modes. Each method throws an unchecked exception for a value that is not of its kind.
  */
 final class ConnectValues {
+    private static final Pattern LAST_ZEROS = Pattern.compile("0++$");
+
     private final Optional<String> decimals;
     private final Optional<String> times;
     private final Optional<String> binary;
@@ -159,7 +162,10 @@ final class ConnectValues {
                 + padded(size.toSecondsPart(), 2)
                 + (size.toNanosPart() == 0
                         ? ""
-                        : "." + padded(size.toNanosPart(), 9).replaceFirst("0+$", ""));
+                        : "."
+                                + LAST_ZEROS
+                                        .matcher(padded(size.toNanosPart(), 9))
+                                        .replaceFirst(""));
     }
 
     static String day(int year, LocalDate date) {

@@ -14,6 +14,7 @@ import dev.accrete.core.schema.TableName;
 import dev.accrete.source.mysql.RowLookup;
 import dev.accrete.source.mysql.ddl.LoggedStatement;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -43,11 +44,8 @@ final class MySqlChanges implements Changes {
         Shape shape = stream.shapeOf(table);
         if (shape != null
                 && after != null
-                && !RowImage.after(after)
-                        .columns()
-                        .propertyStream()
-                        .allMatch(value -> shape.column(value.getKey()).isPresent()
-                                || shape.omitted().contains(value.getKey()))) {
+                && !shape.hasAll(
+                        RowImage.after(after).columns().propertyStream().map(Map.Entry::getKey))) {
             Effect why =
                     Effect.onTable(Effect.Kind.UNKNOWN, "rows arrived with other columns than Debezium's DDL gave");
             stream.change(table, new Change(shape, null, List.of(why)), "(rows of another shape)");

@@ -62,11 +62,7 @@ final class CanalPublisher {
 
     private void row(TableName table, CanalMessage.Row row) {
         Shape shape = stream.shapeOf(table);
-        if (shape != null
-                && !row.values()
-                        .propertyStream()
-                        .allMatch(value -> shape.column(value.getKey()).isPresent()
-                                || shape.omitted().contains(value.getKey()))) {
+        if (shape != null && !shape.hasAll(row.values().propertyStream().map(Map.Entry::getKey))) {
             stream.change(
                     table,
                     new Change(

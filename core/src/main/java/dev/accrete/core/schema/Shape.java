@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +138,12 @@ public record Shape(
         return relation != null
                 ? relation.omitted()
                 : skipped.values().stream().map(Column::name).sorted().toList();
+    }
+
+    /** Whether each of these names is of a column, copied or omitted. */
+    public boolean hasAll(Stream<String> others) {
+        List<String> copied = names();
+        return others.allMatch(name -> copied.contains(name) || omitted().contains(name));
     }
 
     /** This shape with its skipped columns back in their places, as statements and logged rows have them. */
