@@ -34,11 +34,13 @@ public record Debezium(
     public Debezium {
         connector = Map.copyOf(requireNonNullElse(connector, Map.of()));
         properties = Map.copyOf(requireNonNullElse(properties, Map.of()));
-        if (!YamlReader.required(kafka, "kafka").matches("[\\w.:,\\[\\]-]+")
-                || !YamlReader.required(prefix, "prefix").matches("[\\w.-]+")) {
+        if (!YamlReader.required(kafka, "kafka").replace(", ", ",").matches("[\\w.:,\\[\\]-]+")) {
+            throw AccreteException.usage("kafka is no list of servers", "write it as host:port,host:port");
+        }
+        if (!YamlReader.required(prefix, "prefix").matches("[\\w.-]+")) {
             throw AccreteException.usage(
-                    "kafka or prefix cannot be read",
-                    "write kafka as host:port,host:port, and give the connector's topic.prefix");
+                    "prefix is empty, or has a character that no topic's name has",
+                    "give the connector's topic.prefix");
         }
         if (Stream.of(connect, registry).anyMatch(url -> url != null && !url.matches("(?s)(https?://|\\$\\{).+"))) {
             throw AccreteException.usage("connect or registry is no address", "write it as http://host:port");

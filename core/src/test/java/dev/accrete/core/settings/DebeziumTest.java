@@ -32,6 +32,16 @@ class DebeziumTest {
     }
 
     @Test
+    void aRefusalNamesItsSettingAndServersMayHaveSpacesBetweenThem() {
+        assertThat(new Debezium("one:1, two:1", "shop", null, null, null, null).kafka())
+                .isEqualTo("one:1, two:1");
+        assertThatThrownBy(() -> new Debezium("one:1 two:1", "shop", null, null, null, null))
+                .hasMessageStartingWith("kafka is");
+        assertThatThrownBy(() -> new Debezium("one:1", "", null, null, null, null))
+                .hasMessageStartingWith("prefix is");
+    }
+
+    @Test
     void newOptionsLeaveWhatTheyDoNotName() {
         Debezium earlier = new Debezium(
                 "old:1", "shop", "http://old", "http://registry", Map.of("a", "1", "b", "1"), Map.of("c", "1"));
