@@ -144,6 +144,10 @@ class DebeziumTrial {
         assertThat(other.call("init", url, "--debezium", CONNECT.topics("myavro"))
                         .error())
                 .contains("--registry");
+        Accrete.Result unlisted =
+                other.call("init", url, "--debezium", CONNECT.topics("none"), "--connect", CONNECT.address);
+        assertThat(unlisted.error()).contains("no connector whose topic.prefix is none");
+        assertThat(unlisted.exitCode()).isEqualTo(3);
         assertThat(other.read("accrete.yaml")).isEmpty();
         other.succeed(
                 "init",

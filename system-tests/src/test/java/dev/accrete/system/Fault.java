@@ -161,6 +161,7 @@ enum Fault {
         List<ProcessHandle> processes = Freezer.freeze(rig::processes);
         try {
             rig.accrete = frozen.cloned();
+            rig.connect.ifPresent(KafkaConnect::awaitConnectors);
             rig.accrete.run();
             rig.accrete.settle();
         } finally {

@@ -3,6 +3,7 @@ package dev.accrete.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.accrete.control.project.TextFiles;
 import dev.accrete.core.settings.Endpoint;
 import dev.accrete.core.text.Json;
@@ -194,13 +195,23 @@ final class KafkaConnect implements AutoCloseable {
 
     /** Kafka Connect leaves a task that has failed to whoever runs it. */
     void revive() {
+        if (status().findValuesAsText("state").contains("FAILED")) {
+            restartWorker();
+        }
+    }
+
+    void awaitConnectors() {
+        await().atMost(Accrete.PATIENCE).until(() -> status().size() == files.size() - 1);
+    }
+
+    /** By connector. It has none while the worker starts. */
+    private JsonNode status() {
         try (InputStream answer =
                 URI.create(address + "/connectors?expand=status").toURL().openStream()) {
-            if (Json.MAPPER.readTree(answer).findValuesAsText("state").contains("FAILED")) {
-                restartWorker();
-            }
+            return Json.MAPPER.readTree(answer);
         } catch (IOException notUpYet) {
             assertThat(worker.isAlive()).as("Kafka Connect's worker is up").isTrue();
+            return Json.MAPPER.createObjectNode();
         }
     }
 

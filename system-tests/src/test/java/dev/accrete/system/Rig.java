@@ -131,6 +131,8 @@ final class Rig implements AutoCloseable {
             kafka = broker.start(FLUSHING);
         }
         if (!accrete.running.isAlive()) {
+            // Until then it would exit, and a service manager would start it again.
+            connect.ifPresent(KafkaConnect::awaitConnectors);
             accrete.run();
         }
     }

@@ -39,10 +39,16 @@ public record ConnectorSettings(
                 .map(connector -> connector.path("info").path("config"))
                 .filter(config -> config.path("topic.prefix").asText().equals(debezium.prefix()))
                 .toList();
-        if (found.size() != 1) {
+        // A worker that is starting answers before it has its connectors, so this may pass by itself.
+        if (found.isEmpty()) {
+            throw AccreteException.broken(
+                    connect + " has no connector whose topic.prefix is " + debezium.prefix(),
+                    "wait if Kafka Connect is starting; else check `connect` and `prefix` under `debezium`");
+        }
+        if (found.size() > 1) {
             throw AccreteException.usage(
                     connect + " has " + found.size() + " connectors whose topic.prefix is " + debezium.prefix(),
-                    "name the Kafka Connect that runs the connector, and a prefix that is its alone");
+                    "give the connector a prefix that is its alone");
         }
         Map<String, String> live = new HashMap<>();
         found.get(0)
