@@ -158,6 +158,8 @@
         <configuration>
           <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1</argLine>
           <excludedGroups>${tags.left.out}</excludedGroups>
+          <!-- Under one name, an earlier build's failure would fail each later one that runs no test of that module. -->
+          <summaryFile>${project.build.directory}/failsafe-reports/summary-${maven.build.timestamp}.xml</summaryFile>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
