@@ -46,10 +46,13 @@ final class Jvm {
             command.addAll(options);
             command.add(mainClass);
             command.addAll(List.of(arguments));
+            ProcessBuilder.Redirect log = ProcessBuilder.Redirect.appendTo(
+                    folder.resolveSibling(mainClass + ".log").toFile());
+            // Only the plain Spark's output is read. Any other would stand still once it had filled the pipe.
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(folder.toFile())
-                    .redirectError(ProcessBuilder.Redirect.appendTo(
-                            folder.resolveSibling(mainClass + ".log").toFile()));
+                    .redirectOutput(module.equals("peer-spark") ? ProcessBuilder.Redirect.PIPE : log)
+                    .redirectError(log);
             builder.environment().putAll(environment);
             builder.environment()
                     .put(
