@@ -95,10 +95,22 @@ final class Round {
         try (Transfers transfers = new Transfers(rig, database, seed)) {
             rig.transfers = transfers;
             playOwnTable();
+            rig.connect.filter(connect -> stopsHeartbeats()).ifPresent(this::restart);
             transfers.judge(fault.losesEvents());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** MySQL's connector finds its log again by itself, but never the connection for its heartbeats. */
+    private boolean stopsHeartbeats() {
+        return !database.isPostgres() && (fault == Fault.KILL_DATABASE || fault == Fault.CUT_CONNECTION);
+    }
+
+    private void restart(KafkaConnect connect) {
+        connect.restartWorker();
+        connect.awaitConnectors();
+        rig.accrete.settle();
     }
 
     /** A table with no key can have none. */
